@@ -1,0 +1,28 @@
+//! The game-neutral scene: what a reader produces and an importer consumes.
+//!
+//! A scene is Z-up, right-handed and in metres, relative to [`Plan::origin`]. A reader first makes a cheap [`Plan`];
+//! meshes and textures follow through a [`Stream`].
+
+mod error;
+mod key;
+pub mod material;
+mod mesh;
+mod plan;
+mod progress;
+mod report;
+mod request;
+mod season;
+mod stream;
+mod texture;
+
+pub use error::{Error, Result};
+pub use key::Key;
+pub use material::Material;
+pub use mesh::{Bend, Edges, Mesh, Part};
+pub use plan::*;
+pub use progress::Progress;
+pub use report::{Report, Section, Severity};
+pub use request::{Earlier, Include, Region, Request, XRange};
+pub use season::{Season, Seasons};
+pub use stream::{Asset, Assets, Scene, Stream, catch_panic};
+pub use texture::{Encoding, Texture};

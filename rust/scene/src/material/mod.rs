@@ -1,0 +1,81 @@
+//! Materials as small expression graphs, one expression for each input of a PBR surface.
+
+mod functions;
+mod graph;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+pub use functions::{DETAIL, UNPACK_NORMAL};
+pub use graph::{Filter, Function, Graph, Math, Node, Op, Setting, Value, Wrap};
+
+use crate::{Key, TextureId};
+
+/// An input of the surface. Those left out keep the defaults of a Principled surface.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Channel {
+    /// Linear colour.
+    BaseColour,
+    /// 0 or 1, mostly.
+    Metallic,
+    /// Perceptual GGX roughness.
+    Roughness,
+    /// Index of refraction, which sets the strength of reflections.
+    Ior,
+    /// Coverage. A cut-out has its step in the expression.
+    Alpha,
+    /// A world-space shading normal.
+    Normal,
+    /// Emitted colour, which the scene's emission setting scales.
+    Emission,
+    /// The share of light that is scattered through to the other side, as by a leaf.
+    Translucency,
+    /// The colour by which what lies behind is multiplied and added under the reflection, as through water.
+    SeeThrough,
+}
+
+/// A surface. Equal materials compare equal whatever they were built from, apart from their names.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Material {
+    /// The name shown to the user.
+    pub name: String,
+    /// The game's name for the shader.
+    pub family: String,
+    /// A linear colour for views that do not evaluate the graph.
+    pub preview: [f32; 3],
+    /// Only the nodes that the channels use, each after its inputs.
+    pub nodes: Vec<Node>,
+    /// The node behind each channel.
+    pub channels: BTreeMap<Channel, usize>,
+}
+
+impl Material {
+    /// A material of the given channels of a graph.
+    pub fn new(name: &str, family: &str, preview: [f32; 3], graph: Graph, channels: &[(Channel, Value)]) -> Self {
+        let channels: BTreeMap<Channel, Value> = channels.iter().copied().collect();
+        let (nodes, roots) = graph.finish(channels.values().copied());
+        let channels = channels.into_keys().zip(roots).collect();
+        Self { name: name.into(), family: family.into(), preview, nodes, channels }
+    }
+
+    /// A rough surface of one colour.
+    pub fn flat(name: &str, family: &str, colour: [f32; 3]) -> Self {
+        let graph = Graph::default();
+        let channels = [(Channel::BaseColour, graph.colour(colour)), (Channel::Roughness, graph.scalar(0.8))];
+        Self::new(name, family, colour, graph, &channels)
+    }
+
+    /// Equal for materials that differ only in their constants and textures, which can be copied from one template.
+    pub fn shape(&self) -> Key {
+        let nodes: Vec<_> = self.nodes.iter().map(|node| (&node.op, &node.inputs, &node.label)).collect();
+        Key::of((nodes, &self.channels))
+    }
+
+    /// Equal for materials that look the same, given the keys of their textures.
+    pub fn key(&self, texture_key: impl Fn(TextureId) -> Key) -> Key {
+        let values = self.nodes.iter().map(|node| (node.constant.map(f32::to_bits), node.texture.map(&texture_key)));
+        Key::of((self.shape(), values.collect::<Vec<_>>(), &self.family))
+    }
+}

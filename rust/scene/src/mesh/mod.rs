@@ -1,0 +1,244 @@
+//! Triangle meshes that are valid by construction.
+
+mod edges;
+
+use std::collections::BTreeMap;
+
+use glam::{DVec3, Vec2, Vec3};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use edges::Edges;
+
+/// What a vertex does when its model is laid on a spline piece.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Bend {
+    /// It follows the piece's rigid transform.
+    #[default]
+    Rigid,
+    /// It follows the curve, and heights follow the curve's Up.
+    Banked,
+    /// It follows the curve, and heights stay vertical.
+    Upright,
+}
+
+/// Unchecked triangles of one material, in scene axes, as a reader decoded them.
+#[derive(Debug, Clone, Default)]
+pub struct Part {
+    /// Vertex positions.
+    pub positions: Vec<DVec3>,
+    /// Vertex normals of any length, or none. Zero ones are replaced by those of their faces.
+    pub normals: Vec<Vec3>,
+    /// UV sets by number, with v running up the image.
+    pub uvs: BTreeMap<u8, Vec<Vec2>>,
+    /// Linear RGBA masks for each vertex, or none.
+    pub colours: Vec<[u8; 4]>,
+    /// Vertex numbers, anticlockwise from outside.
+    pub triangles: Vec<[u32; 3]>,
+    /// The material slot.
+    pub slot: u16,
+    /// What the part does on a spline piece.
+    pub bend: Bend,
+}
+
+/// A mesh that Blender can take as it is: indices in range, finite values, no collapsed or repeated triangles.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Mesh {
+    positions: Vec<Vec3>,
+    normals: Vec<Vec3>,
+    uvs: BTreeMap<u8, Vec<Vec2>>,
+    colours: Vec<[u8; 4]>,
+    bends: Vec<Bend>,
+    triangles: Vec<[u32; 3]>,
+    slots: Vec<u16>,
+}
+
+impl Mesh {
+    /// Appends a part without its collapsed and repeated triangles and its unused vertices. Nothing is welded.
+    ///
+    /// On failure, which gives the cause as a clause, the mesh is unchanged.
+    pub fn add(&mut self, mut part: Part) -> Result<(), &'static str> {
+        part.check()?;
+        if (self.triangles.len() + part.triangles.len()) * 3 > i32::MAX as usize {
+            return Err("it has more triangles than one mesh can hold");
+        }
+        part.drop_bad_triangles();
+        part.mend_normals();
+
+        let mut used = vec![false; part.positions.len()];
+        part.triangles.iter().flatten().for_each(|&vertex| used[vertex as usize] = true);
+        let kept: Vec<usize> = (0..used.len()).filter(|&vertex| used[vertex]).collect();
+        let start = self.positions.len();
+        let mut renumbered = vec![0; used.len()];
+        kept.iter().enumerate().for_each(|(new, &old)| renumbered[old] = (start + new) as u32);
+
+        self.triangles.extend(part.triangles.iter().map(|corners| corners.map(|old| renumbered[old as usize])));
+        self.slots.resize(self.triangles.len(), part.slot);
+        self.positions.extend(kept.iter().map(|&vertex| part.positions[vertex].as_vec3()));
+        self.normals.extend(kept.iter().map(|&vertex| part.normals[vertex]));
+        let end = self.positions.len();
+        for (set, uvs) in &part.uvs {
+            let own = self.uvs.entry(*set).or_default();
+            own.resize(start, Vec2::ZERO);
+            own.extend(kept.iter().map(|&vertex| Some(uvs[vertex]).filter(|uv| uv.is_finite()).unwrap_or_default()));
+        }
+        self.uvs.values_mut().for_each(|uvs| uvs.resize(end, Vec2::ZERO));
+        if !part.colours.is_empty() {
+            self.colours.resize(start, [u8::MAX; 4]);
+            self.colours.extend(kept.iter().map(|&vertex| part.colours[vertex]));
+        } else if !self.colours.is_empty() {
+            self.colours.resize(end, [u8::MAX; 4]);
+        }
+        if part.bend != Bend::Rigid || !self.bends.is_empty() {
+            self.bends.resize(start, Bend::Rigid);
+            self.bends.resize(end, part.bend);
+        }
+        Ok(())
+    }
+
+    /// Vertex positions.
+    pub fn positions(&self) -> &[Vec3] {
+        &self.positions
+    }
+
+    /// Unit vertex normals.
+    pub fn normals(&self) -> &[Vec3] {
+        &self.normals
+    }
+
+    /// UV sets by number, each with a value for every vertex.
+    pub fn uvs(&self) -> &BTreeMap<u8, Vec<Vec2>> {
+        &self.uvs
+    }
+
+    /// Linear RGBA masks for each vertex; empty if no part has them.
+    pub fn colours(&self) -> &[[u8; 4]] {
+        &self.colours
+    }
+
+    /// What each vertex does on a spline piece; empty if all are rigid.
+    pub fn bends(&self) -> &[Bend] {
+        &self.bends
+    }
+
+    /// Vertex numbers, anticlockwise from outside.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// The material slot of each triangle.
+    pub fn slots(&self) -> &[u16] {
+        &self.slots
+    }
+}
+
+impl Part {
+    fn check(&self) -> Result<(), &'static str> {
+        let count = self.positions.len();
+        let optional = [self.normals.len(), self.colours.len()];
+        if optional.iter().any(|&len| len != 0 && len != count) || self.uvs.values().any(|uvs| uvs.len() != count) {
+            Err("its vertex attributes differ in length")
+        } else if self.triangles.iter().flatten().any(|&vertex| vertex as usize >= count) {
+            Err("a triangle names a vertex that does not exist")
+        } else if !self.positions.iter().all(|position| position.as_vec3().is_finite()) {
+            Err("a vertex position is not a finite number")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Positions are compared, not indices: the back of a two-sided face may have vertices of its own.
+    fn drop_bad_triangles(&mut self) {
+        let mut places = FxHashMap::with_capacity_and_hasher(self.positions.len(), Default::default());
+        let place_of: Vec<u32> = (self.positions.iter().zip(0..))
+            // Adding zero turns -0 into 0.
+            .map(|(position, vertex)| *places.entry((*position + 0.0).to_array().map(f64::to_bits)).or_insert(vertex))
+            .collect();
+        drop(places);
+        let mut seen = FxHashSet::with_capacity_and_hasher(self.triangles.len(), Default::default());
+        self.triangles.retain(|corners| {
+            let [a, b, c] = corners.map(|vertex| self.positions[vertex as usize]);
+            let (ab, ac) = (b - a, c - a);
+            let has_area = ab.cross(ac).length_squared() > 1e-18 * ab.length_squared() * ac.length_squared();
+            let mut places = corners.map(|vertex| place_of[vertex as usize]);
+            places.sort_unstable();
+            has_area && seen.insert(places)
+        });
+    }
+
+    fn mend_normals(&mut self) {
+        self.normals.resize(self.positions.len(), Vec3::ZERO);
+        self.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+        if !self.normals.contains(&Vec3::ZERO) {
+            return;
+        }
+        let mut sums = vec![DVec3::ZERO; self.positions.len()];
+        for corners in &self.triangles {
+            let [a, b, c] = corners.map(|vertex| self.positions[vertex as usize]);
+            corners.iter().for_each(|&vertex| sums[vertex as usize] += (b - a).cross(c - a));
+        }
+        for (normal, sum) in self.normals.iter_mut().zip(sums).filter(|(normal, _)| **normal == Vec3::ZERO) {
+            *normal = sum.normalize_or(DVec3::Z).as_vec3();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn part(positions: &[[f64; 3]], triangles: &[[u32; 3]]) -> Part {
+        Part {
+            positions: positions.iter().map(|&p| p.into()).collect(),
+            triangles: triangles.into(),
+            ..Part::default()
+        }
+    }
+
+    const CORNER: [[f64; 3]; 3] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+
+    #[test]
+    fn keeps_one_face_of_each_repeated_set_and_none_without_area() {
+        let positions = [&CORNER[..], &CORNER, &[[2.0, 0.0, 0.0]]].concat();
+        let mut mesh = Mesh::default();
+        mesh.add(part(&positions, &[[0, 1, 2], [1, 2, 0], [3, 5, 4], [0, 1, 6], [0, 0, 1], [0, 3, 1]])).unwrap();
+        assert_eq!(mesh.triangles(), [[0, 1, 2]]);
+        assert_eq!(mesh.positions().len(), 3);
+    }
+
+    #[test]
+    fn equal_faces_of_different_parts_both_stay() {
+        let mut mesh = Mesh::default();
+        mesh.add(part(&CORNER, &[[0, 1, 2]])).unwrap();
+        mesh.add(Part { slot: 1, ..part(&CORNER, &[[0, 1, 2]]) }).unwrap();
+        assert_eq!(mesh.triangles(), [[0, 1, 2], [3, 4, 5]]);
+        assert_eq!(mesh.slots(), [0, 1]);
+    }
+
+    #[test]
+    fn a_zero_normal_takes_its_face_normal() {
+        let mut mesh = Mesh::default();
+        mesh.add(Part { normals: vec![Vec3::ZERO, Vec3::X * 2.0, Vec3::NAN], ..part(&CORNER, &[[0, 1, 2]]) }).unwrap();
+        assert_eq!(mesh.normals(), [Vec3::Z, Vec3::X, Vec3::Z]);
+    }
+
+    #[test]
+    fn attributes_that_only_some_parts_have_cover_every_vertex() {
+        let plain = || part(&CORNER, &[[0, 1, 2]]);
+        let uvs = BTreeMap::from([(3, vec![Vec2::ONE; 3])]);
+        let mut mesh = Mesh::default();
+        for part in [plain(), Part { uvs, colours: vec![[1; 4]; 3], bend: Bend::Upright, ..plain() }, plain()] {
+            mesh.add(part).unwrap();
+        }
+        assert_eq!(mesh.uvs()[&3], [[Vec2::ZERO; 3], [Vec2::ONE; 3], [Vec2::ZERO; 3]].concat());
+        assert_eq!(mesh.colours(), [[[255; 4]; 3], [[1; 4]; 3], [[255; 4]; 3]].concat());
+        assert_eq!(mesh.bends(), [[Bend::Rigid; 3], [Bend::Upright; 3], [Bend::Rigid; 3]].concat());
+    }
+
+    #[test]
+    fn a_bad_part_is_refused_and_changes_nothing() {
+        let mut mesh = Mesh::default();
+        assert!(mesh.add(part(&CORNER, &[[0, 1, 3]])).is_err());
+        assert!(mesh.add(part(&[[f64::NAN; 3], [1e300; 3], [0.0; 3]], &[[0, 1, 2]])).is_err());
+        assert_eq!(mesh, Mesh::default());
+    }
+}

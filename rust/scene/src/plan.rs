@@ -1,0 +1,283 @@
+//! Everything about a scene except its vertices and pixels.
+
+use std::ops::{Index, IndexMut};
+
+use glam::{DAffine3, DVec3};
+
+use crate::{Key, Material, Region, Report, Seasons};
+
+macro_rules! typed_index {
+    ($(#[$doc:meta])* $id:ident => $item:ty, $list:ident) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $id(pub usize);
+
+        impl Index<$id> for Plan {
+            type Output = $item;
+            fn index(&self, id: $id) -> &$item {
+                &self.$list[id.0]
+            }
+        }
+
+        impl IndexMut<$id> for Plan {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$list[id.0]
+            }
+        }
+    };
+}
+
+typed_index!(/** A place in [`Plan::textures`]. */ TextureId => TextureInfo, textures);
+typed_index!(/** A place in [`Plan::materials`]. */ MaterialId => Material, materials);
+typed_index!(/** A place in [`Plan::meshes`]. */ MeshId => MeshInfo, meshes);
+typed_index!(/** A place in [`Plan::models`]. */ ModelId => Model, models);
+
+/// Which track a scene comes from.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Track {
+    /// The name shown to the user.
+    pub name: String,
+    /// A key of where it is installed, which survives a patch. A key, so that saved files hold no personal path.
+    pub location: Key,
+    /// A key of its content, which survives a move.
+    pub fingerprint: Key,
+}
+
+impl Track {
+    /// Whether both are one install, perhaps since patched or moved.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.name == other.name && (self.location == other.location || self.fingerprint == other.fingerprint)
+    }
+}
+
+/// A texture whose pixels follow in the stream.
+#[derive(Debug, Clone, PartialEq)]
+pub struct TextureInfo {
+    /// The name shown to the user.
+    pub name: String,
+    /// Linear RGBA that stands in if the pixels turn out to be damaged.
+    pub neutral: [f32; 4],
+}
+
+/// A mesh whose vertices follow in the stream.
+#[derive(Debug, Clone, PartialEq)]
+pub struct MeshInfo {
+    /// The name shown to the user.
+    pub name: String,
+    /// Equal keys mean equal meshes, in any import.
+    pub key: Key,
+    /// The stored triangle count; clean-up may lower it.
+    pub triangles: usize,
+    /// A box that holds the vertices.
+    pub bounds: Bounds,
+}
+
+/// A mesh with materials: what a placement shows.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Model {
+    /// The name shown to the user.
+    pub name: String,
+    /// The geometry, which other seasons and variants may share.
+    pub mesh: MeshId,
+    /// One material for each slot of the mesh.
+    pub materials: Vec<MaterialId>,
+    /// Decals cast no shadow, or they would outline themselves.
+    pub casts_shadow: bool,
+    /// The extent along X that is mapped onto a spline piece.
+    pub x_range: [f64; 2],
+}
+
+/// One rigid copy of a model.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Placement {
+    /// Its identity within the track.
+    pub id: Key,
+    /// From the model to the scene. It may mirror and shear.
+    pub transform: DAffine3,
+    /// Two values from 0 to 1 that materials read through [`Graph::variation`](crate::material::Graph::variation).
+    pub variation: [f32; 2],
+}
+
+/// The cubic `c[0] + c[1] t + c[2] t² + c[3] t³`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Cubic(pub [DVec3; 4]);
+
+impl Cubic {
+    /// The value at `t`.
+    pub fn at(&self, t: f64) -> DVec3 {
+        let [c0, c1, c2, c3] = self.0;
+        c0 + t * (c1 + t * (c2 + t * c3))
+    }
+
+    /// The derivative at `t`.
+    pub fn slope(&self, t: f64) -> DVec3 {
+        let [_, c1, c2, c3] = self.0;
+        c1 + t * (2.0 * c2 + t * 3.0 * c3)
+    }
+
+    /// The control points of the same curve as a Bézier segment.
+    pub fn bezier(&self) -> [DVec3; 4] {
+        let end = self.at(1.0);
+        [self.0[0], self.0[0] + self.0[1] / 3.0, end - self.slope(1.0) / 3.0, end]
+    }
+}
+
+/// One copy of a model bent along a curve.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Piece {
+    /// Where the parts that do not bend go.
+    pub placement: Placement,
+    /// The curve that the model's X axis follows, for `t` from 0 to 1.
+    pub path: Cubic,
+    /// The model's Z axis along the curve; its length scales heights.
+    pub up: Cubic,
+}
+
+/// Pieces in order, each ending within a few millimetres of where the next starts.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Chain {
+    /// At least one piece.
+    pub pieces: Vec<Piece>,
+    /// Whether the last piece leads back to the first.
+    pub closed: bool,
+}
+
+/// Where the copies of a group stand.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Layout {
+    /// One copy, whose transform has no shear to speak of.
+    Single(Placement),
+    /// Any number of rigid copies.
+    Scatter(Vec<Placement>),
+    /// Bent copies that share one editable path.
+    Run(Vec<Chain>),
+}
+
+/// A model that a group shows in some seasons.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Shown {
+    /// What.
+    pub model: ModelId,
+    /// When.
+    pub seasons: Seasons,
+}
+
+/// Placements that show the same models and are edited together.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Group {
+    /// The name shown to the user.
+    pub name: String,
+    /// The names of the collections that hold it, outermost first.
+    pub category: Vec<String>,
+    /// Where.
+    pub layout: Layout,
+    /// What stands at every placement. Seasons may overlap: a wall and its decals are two models.
+    pub shown: Vec<Shown>,
+}
+
+impl Group {
+    /// Every placement, bent or not.
+    pub fn placements(&self) -> Box<dyn Iterator<Item = &Placement> + '_> {
+        match &self.layout {
+            Layout::Single(placement) => Box::new(std::iter::once(placement)),
+            Layout::Scatter(placements) => Box::new(placements.iter()),
+            Layout::Run(chains) => Box::new(chains.iter().flat_map(|chain| &chain.pieces).map(|p| &p.placement)),
+        }
+    }
+}
+
+/// An axis-aligned box.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Bounds {
+    /// The lowest corner.
+    pub min: DVec3,
+    /// The highest corner.
+    pub max: DVec3,
+}
+
+impl Bounds {
+    /// The box that holds nothing.
+    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+
+    /// Whether it holds nothing.
+    pub fn is_empty(&self) -> bool {
+        !self.min.cmple(self.max).all()
+    }
+
+    /// The smallest box that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The middle.
+    pub fn centre(&self) -> DVec3 {
+        self.min.midpoint(self.max)
+    }
+
+    /// The distance from the coordinate origin to the farthest corner.
+    pub fn reach(&self) -> f64 {
+        self.min.abs().max(self.max.abs()).length()
+    }
+
+    /// The smallest box that holds this one after `transform`.
+    pub fn transformed(&self, transform: &DAffine3) -> Self {
+        let centre = transform.transform_point3(self.centre());
+        let half = transform.matrix3.abs() * (self.max - self.min) / 2.0;
+        Self { min: centre - half, max: centre + half }
+    }
+}
+
+impl Default for Bounds {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
+impl FromIterator<DVec3> for Bounds {
+    fn from_iter<I: IntoIterator<Item = DVec3>>(points: I) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
+    }
+}
+
+/// Names, placements and counts: enough to estimate an import, and to build it once the assets arrive.
+#[derive(Debug, Clone, Default)]
+pub struct Plan {
+    /// Where it comes from.
+    pub track: Track,
+    /// The absolute position of the scene's zero.
+    pub origin: DVec3,
+    /// The region that was read, if the source has regions.
+    pub region: Option<Region>,
+    /// What a view should frame, in scene coordinates. It leaves out backdrops.
+    pub bounds: Bounds,
+    /// The seasons that were read; empty if the source has none, and then everything shows all year.
+    pub seasons: Seasons,
+    /// Textures, in stream order.
+    pub textures: Vec<TextureInfo>,
+    /// Materials.
+    pub materials: Vec<Material>,
+    /// Meshes, in stream order.
+    pub meshes: Vec<MeshInfo>,
+    /// Meshes with materials.
+    pub models: Vec<Model>,
+    /// Placements.
+    pub groups: Vec<Group>,
+    /// What was left out, and why.
+    pub report: Report,
+}
+
+impl Layout {
+    /// The layout of rigid placements of a model that extends `reach` metres from its origin.
+    ///
+    /// A lone placement becomes an object, unless dropping its shear, as objects do, would move a vertex by 0.1 mm.
+    pub fn rigid(placements: Vec<Placement>, reach: f64) -> Self {
+        if let [only] = placements[..] {
+            let [x, y, z] = [0, 1, 2].map(|axis| only.transform.matrix3.col(axis));
+            let lean = |a: DVec3, b: DVec3| a.dot(b).abs() / a.length().min(b.length());
+            if [lean(x, y), lean(y, z), lean(z, x)].iter().all(|lean| lean * reach < 1e-4) {
+                return Self::Single(only);
+            }
+        }
+        Self::Scatter(placements)
+    }
+}

@@ -1,0 +1,138 @@
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use crate::{Error, Mesh, MeshId, Plan, Report, Result, Texture, TextureId};
+
+/// Decodes the meshes and textures of a plan, from any thread.
+pub trait Assets: Send + Sync {
+    /// Decodes a mesh. Parts of it that are lost go in `report`.
+    fn mesh(&self, id: MeshId, report: &mut Report) -> Result<Mesh>;
+    /// Reads a texture.
+    fn texture(&self, id: TextureId) -> Result<Texture>;
+}
+
+/// What a reader returns.
+pub struct Scene {
+    /// Names, placements and counts.
+    pub plan: Plan,
+    /// The way to its vertices and pixels.
+    pub assets: Arc<dyn Assets>,
+}
+
+/// One decoded asset.
+#[derive(Debug)]
+pub enum Asset {
+    /// A texture; its neutral stand-in if it was damaged.
+    Texture(TextureId, Texture),
+    /// A mesh; `None` if it was damaged or has no triangles.
+    Mesh(MeshId, Option<Mesh>),
+}
+
+/// Runs `work`, and turns a panic into an error about `name`, so that a bug costs one asset and not the program.
+pub fn catch_panic<T>(name: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(Error::named(name, "reading it hit a bug in Trackside; please report this")))
+}
+
+type Job<T> = Box<dyn FnOnce(&dyn Assets) -> (T, Report) + Send>;
+
+/// Decodes assets in parallel, a bounded way ahead of the consumer, and hands them over in plan order.
+///
+/// Dropping the stream cancels the work that has not started.
+pub struct Stream<T> {
+    assets: Arc<Arc<dyn Assets>>,
+    waiting: VecDeque<(usize, Job<T>)>,
+    running: VecDeque<(usize, Receiver<(T, Report)>)>,
+    /// Losses met so far.
+    pub report: Report,
+}
+
+impl<T: Send + 'static> Stream<T> {
+    /// The most work in flight, in triangles. Any asset counts for at least a 64th of it.
+    const WINDOW: usize = 2_000_000;
+
+    /// Streams every texture, then each mesh that is `wanted`. `prepare` runs on the workers.
+    pub fn new(scene: &Scene, wanted: impl Fn(MeshId) -> bool, prepare: fn(Asset) -> T) -> Self {
+        let least = Self::WINDOW / 64;
+        let mut waiting = VecDeque::<(usize, Job<T>)>::new();
+        for (index, info) in scene.plan.textures.iter().cloned().enumerate() {
+            let job = move |assets: &dyn Assets| {
+                let (id, mut report) = (TextureId(index), Report::default());
+                let texture = catch_panic(&info.name, || assets.texture(id)).unwrap_or_else(|error| {
+                    report.warn("Damaged textures, replaced by a neutral value", error);
+                    Texture::solid(info.neutral)
+                });
+                (prepare(Asset::Texture(id, texture)), report)
+            };
+            waiting.push_back((least, Box::new(job)));
+        }
+        for (index, info) in scene.plan.meshes.iter().enumerate().filter(|(index, _)| wanted(MeshId(*index))) {
+            let name = info.name.clone();
+            let job = move |assets: &dyn Assets| {
+                let (id, mut report) = (MeshId(index), Report::default());
+                let mesh = catch_panic(&name, || assets.mesh(id, &mut report));
+                let mesh = mesh.map_err(|error| report.warn("Damaged models, left out", error)).ok();
+                (prepare(Asset::Mesh(id, mesh.filter(|mesh| !mesh.triangles().is_empty()))), report)
+            };
+            waiting.push_back((info.triangles.clamp(least, Self::WINDOW / 3), Box::new(job)));
+        }
+        let assets = Arc::new(scene.assets.clone());
+        let mut stream = Self { assets, waiting, running: VecDeque::new(), report: Report::default() };
+        stream.top_up();
+        stream
+    }
+
+    /// How many assets are still to come.
+    pub fn remaining(&self) -> usize {
+        self.waiting.len() + self.running.len()
+    }
+
+    /// The next asset; `None` if there is none, or if it is not ready within `timeout`.
+    pub fn poll(&mut self, timeout: Duration) -> Option<T> {
+        let received = self.running.front()?.1.recv_timeout(timeout);
+        if received.as_ref().is_err_and(|error| *error == RecvTimeoutError::Timeout) {
+            return None;
+        }
+        self.running.pop_front();
+        self.top_up();
+        let (item, report) = received.ok()?;
+        self.report.merge(report);
+        Some(item)
+    }
+
+    fn top_up(&mut self) {
+        let mut load: usize = self.running.iter().map(|(cost, _)| cost).sum();
+        while load < Self::WINDOW
+            && let Some((cost, job)) = self.waiting.pop_front()
+        {
+            let (sender, receiver) = channel();
+            let assets: Weak<Arc<dyn Assets>> = Arc::downgrade(&self.assets);
+            rayon::spawn_fifo(move || {
+                // A panic that left a rayon job would abort the process.
+                if let Some(assets) = assets.upgrade().map(|shared| Arc::clone(&*shared))
+                    && let Ok(result) = catch_unwind(AssertUnwindSafe(|| job(&*assets)))
+                {
+                    let _ = sender.send(result);
+                }
+            });
+            self.running.push_back((cost, receiver));
+            load += cost;
+        }
+    }
+}
+
+impl<T: Send + 'static> Iterator for Stream<T> {
+    type Item = T;
+
+    fn next(&mut self) -> Option<T> {
+        while self.remaining() > 0 {
+            if let Some(item) = self.poll(Duration::from_secs(1)) {
+                return Some(item);
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,290 @@
+use half::f16;
+
+use crate::Key;
+
+/// How pixels are stored. Blocks are the standard Direct3D ones, and channels are in the order of their names.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Encoding {
+    Bc1,
+    Bc2,
+    Bc3,
+    Bc4,
+    Bc4Signed,
+    Bc5,
+    Bc5Signed,
+    Bc6,
+    Bc6Signed,
+    Bc7,
+    RgbaF32,
+    RgbaF16,
+    Rgba16,
+    Rgba8,
+    Bgra8,
+    B5G6R5,
+    B5G5R5A1,
+    Rg8,
+    R8,
+    A8,
+}
+
+impl Encoding {
+    /// The side of a block in pixels, and its size in bytes.
+    fn block(self) -> (usize, usize) {
+        use Encoding::*;
+        match self {
+            Bc1 | Bc4 | Bc4Signed => (4, 8),
+            Bc2 | Bc3 | Bc5 | Bc5Signed | Bc6 | Bc6Signed | Bc7 => (4, 16),
+            RgbaF32 => (1, 16),
+            RgbaF16 | Rgba16 => (1, 8),
+            Rgba8 | Bgra8 => (1, 4),
+            B5G6R5 | B5G5R5A1 | Rg8 => (1, 2),
+            R8 | A8 => (1, 1),
+        }
+    }
+
+    /// The bytes that an image of this size takes.
+    pub fn byte_size(self, width: u32, height: u32) -> u64 {
+        let (side, bytes) = self.block();
+        let blocks = |pixels: u32| u64::from(pixels).div_ceil(side as u64);
+        (blocks(width) * blocks(height)).saturating_mul(bytes as u64)
+    }
+
+    /// How many of red, green and blue it stores. Blender makes up the others, where a game reads 0.
+    pub fn colour_channels(self) -> usize {
+        match self {
+            Self::A8 => 0,
+            Self::Bc4 | Self::Bc4Signed | Self::R8 => 1,
+            Self::Bc5 | Self::Bc5Signed | Self::Rg8 => 2,
+            _ => 3,
+        }
+    }
+
+    /// Whether Direct3D has an sRGB form of it.
+    pub fn has_srgb_form(self) -> bool {
+        matches!(self, Self::Bc1 | Self::Bc2 | Self::Bc3 | Self::Bc7 | Self::Rgba8 | Self::Bgra8)
+    }
+
+    /// The linear DXGI format, if Blender loads it faithfully.
+    fn dxgi(self) -> Option<u32> {
+        match self {
+            Self::Bc1 => Some(71),
+            Self::Bc2 => Some(74),
+            Self::Bc3 => Some(77),
+            Self::Bc4 => Some(80),
+            Self::Bc5 => Some(83),
+            Self::Bc6 => Some(95),
+            Self::Bc7 => Some(98),
+            Self::Rgba8 => Some(28),
+            _ => None,
+        }
+    }
+}
+
+/// One image, with its top row first.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Texture {
+    width: u32,
+    height: u32,
+    encoding: Encoding,
+    srgb: bool,
+    data: Vec<u8>,
+}
+
+impl Texture {
+    /// The longest side that Direct3D allows.
+    pub const MAX_SIDE: u32 = 16_384;
+
+    /// Checks the size of `data`, and gives the cause of a refusal as a clause.
+    pub fn new(width: u32, height: u32, encoding: Encoding, srgb: bool, data: Vec<u8>) -> Result<Self, String> {
+        if width.min(height) == 0 || width.max(height) > Self::MAX_SIDE {
+            return Err(format!("its size of {width} x {height} pixels is impossible"));
+        }
+        let expected = encoding.byte_size(width, height);
+        if data.len() as u64 != expected {
+            return Err(format!("it has {} bytes of pixels where {width} x {height} takes {expected}", data.len()));
+        }
+        Ok(Self { width, height, encoding, srgb: srgb && encoding.has_srgb_form(), data })
+    }
+
+    /// One pixel of a linear colour.
+    pub fn solid(colour: [f32; 4]) -> Self {
+        Self { width: 1, height: 1, encoding: Encoding::Rgba8, srgb: false, data: colour.map(to_byte).into() }
+    }
+
+    /// Width and height in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        [self.width, self.height]
+    }
+
+    /// Whether red, green and blue are sRGB-encoded. Alpha never is.
+    pub fn is_srgb(&self) -> bool {
+        self.srgb
+    }
+
+    /// Equal keys mean equal pixels.
+    pub fn key(&self) -> Key {
+        Key::of((self.width, self.height, self.encoding, self.srgb, Key::of_bytes(&self.data)))
+    }
+
+    /// A file that Blender loads, with its extension: the stored blocks in a DDS where possible, else decoded pixels.
+    pub fn to_file(&self) -> (Vec<u8>, &'static str) {
+        use Encoding::*;
+        match (self.encoding.dxgi(), self.encoding) {
+            (Some(format), _) => (self.dds(format + u32::from(self.srgb), &self.data), "dds"),
+            (None, Bc6Signed | RgbaF32 | RgbaF16 | Rgba16) => (self.float_tiff(), "tif"),
+            (None, _) => {
+                let bytes = self.decode(|pixel| pixel.map(to_byte));
+                (self.dds(28 + u32::from(self.srgb), bytes.as_flattened()), "dds")
+            }
+        }
+    }
+
+    /// RGBA as stored, with no sRGB decoding. Missing colours are 0, a missing alpha is 1, and negatives become 0.
+    pub fn pixels(&self) -> Vec<[f32; 4]> {
+        self.decode(|pixel| pixel)
+    }
+
+    fn decode<T: Copy + Default>(&self, convert: impl Fn([f32; 4]) -> T) -> Vec<T> {
+        let (width, height) = (self.width as usize, self.height as usize);
+        let (side, bytes) = self.encoding.block();
+        let mut pixels = vec![T::default(); width * height];
+        let across = width.div_ceil(side);
+        let mut block = [[0.0; 4]; 16];
+        for (index, data) in self.data.chunks_exact(bytes).enumerate() {
+            decode_block(self.encoding, data, &mut block);
+            for (texel, pixel) in block[..side * side].iter().enumerate() {
+                let (x, y) = (index % across * side + texel % side, index / across * side + texel / side);
+                if x < width && y < height {
+                    pixels[y * width + x] =
+                        convert(pixel.map(|value| if value > 0.0 { value.min(65_504.0) } else { 0.0 }));
+                }
+            }
+        }
+        pixels
+    }
+
+    fn dds(&self, dxgi: u32, data: &[u8]) -> Vec<u8> {
+        let mut words = [0u32; 37];
+        words[..8].copy_from_slice(&[0x2053_4444, 124, 0x0008_1007, self.height, self.width, data.len() as u32, 0, 1]);
+        words[19..22].copy_from_slice(&[32, 4, u32::from_le_bytes(*b"DX10")]);
+        words[27] = 0x1000;
+        words[32..36].copy_from_slice(&[dxgi, 3, 0, 1]);
+        [words.map(u32::to_le_bytes).as_flattened(), data].concat()
+    }
+
+    /// Blender reads no uncompressed float DDS, and a baseline TIFF is only a fixed header before the pixels.
+    fn float_tiff(&self) -> Vec<u8> {
+        const SHORT: u16 = 3;
+        const LONG: u16 = 4;
+        const BITS_AT: u32 = 8;
+        const FORMATS_AT: u32 = 16;
+        const PIXELS_AT: u32 = 24;
+        let pixels = self.decode(|pixel| pixel.map(f32::to_le_bytes));
+        let pixels = pixels.as_flattened().as_flattened();
+        let tags: [(u16, u16, u32, u32); 11] = [
+            (256, LONG, 1, self.width),
+            (257, LONG, 1, self.height),
+            (258, SHORT, 4, BITS_AT),
+            (259, SHORT, 1, 1), // uncompressed
+            (262, SHORT, 1, 2), // RGB
+            (273, LONG, 1, PIXELS_AT),
+            (277, SHORT, 1, 4), // samples in a pixel
+            (278, LONG, 1, self.height),
+            (279, LONG, 1, pixels.len() as u32),
+            (338, SHORT, 1, 1), // associated alpha, which loaders leave alone
+            (339, SHORT, 4, FORMATS_AT),
+        ];
+        let mut file = b"II*\0".to_vec();
+        file.extend(PIXELS_AT.wrapping_add(pixels.len() as u32).to_le_bytes());
+        file.extend([32u16, 32, 32, 32, 3, 3, 3, 3].map(u16::to_le_bytes).as_flattened());
+        file.extend(pixels);
+        file.extend((tags.len() as u16).to_le_bytes());
+        for (tag, kind, count, value) in tags {
+            file.extend([tag, kind].map(u16::to_le_bytes).as_flattened());
+            file.extend([count, value].map(u32::to_le_bytes).as_flattened());
+        }
+        file.extend([0; 4]);
+        file
+    }
+}
+
+fn to_byte(value: f32) -> u8 {
+    (value * 255.0).round() as u8
+}
+
+/// Decodes one block, or one pixel of an uncompressed encoding, into the start of `out`.
+fn decode_block(encoding: Encoding, data: &[u8], out: &mut [[f32; 4]; 16]) {
+    use Encoding::*;
+    let byte = |at: usize| f32::from(data[at]) / 255.0;
+    let word = |at: usize| u16::from_le_bytes([data[2 * at], data[2 * at + 1]]);
+    let field = |shift: u16, max: u16| f32::from(word(0) >> shift & max) / f32::from(max);
+    let from_bytes = |decode: fn(&[u8], &mut [u8], usize), out: &mut [[f32; 4]; 16]| {
+        let mut bytes = [[0u8; 4]; 16];
+        decode(data, bytes.as_flattened_mut(), 16);
+        *out = bytes.map(|pixel| pixel.map(|value| f32::from(value) / 255.0));
+    };
+    let from_floats = |decode: fn(&[u8], &mut [f32], usize, bool), channels: usize, out: &mut [[f32; 4]; 16]| {
+        let mut floats = [0.0; 48];
+        decode(data, &mut floats, 4 * channels, matches!(encoding, Bc4Signed | Bc5Signed | Bc6Signed));
+        for (pixel, values) in out.iter_mut().zip(floats.chunks(channels)) {
+            *pixel = [0.0, 0.0, 0.0, 1.0];
+            pixel[..channels].copy_from_slice(values);
+        }
+    };
+    match encoding {
+        Bc1 => from_bytes(bcdec_rs::bc1, out),
+        Bc2 => from_bytes(bcdec_rs::bc2, out),
+        Bc3 => from_bytes(bcdec_rs::bc3, out),
+        Bc7 => from_bytes(bcdec_rs::bc7, out),
+        Bc4 | Bc4Signed => from_floats(bcdec_rs::bc4_float, 1, out),
+        Bc5 | Bc5Signed => from_floats(bcdec_rs::bc5_float, 2, out),
+        Bc6 | Bc6Signed => from_floats(bcdec_rs::bc6h_float, 3, out),
+        RgbaF32 => out[0] = [0, 1, 2, 3].map(|at| f32::from_le_bytes(data.as_chunks().0[at])),
+        RgbaF16 => out[0] = [0, 1, 2, 3].map(|at| f16::from_bits(word(at)).to_f32()),
+        Rgba16 => out[0] = [0, 1, 2, 3].map(|at| f32::from(word(at)) / 65_535.0),
+        Rgba8 => out[0] = [0, 1, 2, 3].map(byte),
+        Bgra8 => out[0] = [2, 1, 0, 3].map(byte),
+        B5G6R5 => out[0] = [field(11, 31), field(5, 63), field(0, 31), 1.0],
+        B5G5R5A1 => out[0] = [field(10, 31), field(5, 31), field(0, 31), field(15, 1)],
+        Rg8 => out[0] = [byte(0), byte(1), 0.0, 1.0],
+        R8 => out[0] = [byte(0), 0.0, 0.0, 1.0],
+        A8 => out[0] = [0.0, 0.0, 0.0, byte(0)],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn first_pixel(encoding: Encoding, data: &[u8]) -> [f32; 4] {
+        Texture::new(1, 1, encoding, false, data.into()).unwrap().pixels()[0]
+    }
+
+    #[test]
+    fn signed_blocks_are_clamped_and_not_remapped() {
+        let block = |endpoint: i8| [endpoint as u8, 0x81, 0, 0, 0, 0, 0, 0];
+        assert_eq!(first_pixel(Encoding::Bc4Signed, &block(127)), [1.0, 0.0, 0.0, 1.0]);
+        let [red, green, ..] = first_pixel(Encoding::Bc5Signed, &[block(64), block(-64)].concat());
+        assert!((red - 64.0 / 127.0).abs() < 1e-6 && green == 0.0);
+    }
+
+    #[test]
+    fn packed_pixels_have_blue_in_the_low_bits() {
+        assert_eq!(first_pixel(Encoding::B5G6R5, &[0x1F, 0x00]), [0.0, 0.0, 1.0, 1.0]);
+        assert_eq!(first_pixel(Encoding::B5G5R5A1, &[0x00, 0x7C]), [1.0, 0.0, 0.0, 0.0]);
+    }
+
+    #[test]
+    fn blocks_reach_a_dds_unchanged() {
+        let block = [0x00, 0xF8, 0x1F, 0, 0, 0, 0, 0];
+        let (file, extension) = Texture::new(4, 4, Encoding::Bc1, true, block.into()).unwrap().to_file();
+        assert_eq!((extension, &file[..4], &file[84..88], file[128]), ("dds", &b"DDS "[..], &b"DX10"[..], 72));
+        assert_eq!(file[148..], block);
+    }
+
+    #[test]
+    fn a_wrong_byte_count_is_refused() {
+        assert!(Texture::new(5, 4, Encoding::Bc7, false, vec![0; 16]).unwrap_err().contains("takes 32"));
+    }
+}
