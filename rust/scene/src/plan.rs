@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 
 use crate::{Key, Material, Region, Report, Seasons};
 
@@ -246,6 +246,8 @@ pub struct Plan {
     pub track: Track,
     /// The absolute position of the scene's zero.
     pub origin: DVec3,
+    /// Turns absolute positions into the game's own coordinates.
+    pub to_game: DMat3,
     /// The region that was read, if the source has regions.
     pub region: Option<Region>,
     /// What a view should frame, in scene coordinates. It leaves out backdrops.

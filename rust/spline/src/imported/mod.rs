@@ -1,0 +1,21 @@
+//! Spline pieces as a game places them: one cubic for each piece, bent by the game's own formula.
+
+mod bend;
+mod chains;
+mod path;
+
+pub use bend::{bend_mesh, bend_vertex};
+pub use chains::{JOIN_DISTANCE, chain, pack};
+pub use path::{PathPoint, RunPath};
+
+#[cfg(test)]
+pub(crate) fn straight(from: glam::DVec3, to: glam::DVec3) -> trackside_scene::Piece {
+    use glam::{DAffine3, DVec3};
+    use trackside_scene::{Cubic, Key, Piece, Placement};
+    let id = Key::of(from.to_array().map(f64::to_bits));
+    Piece {
+        placement: Placement { id, transform: DAffine3::from_translation(from), variation: [0.0; 2] },
+        path: Cubic([from, to - from, DVec3::ZERO, DVec3::ZERO]),
+        up: Cubic([DVec3::Z, DVec3::ZERO, DVec3::ZERO, DVec3::ZERO]),
+    }
+}
