@@ -1,0 +1,125 @@
+//! Synthetic game installs, written in the real formats.
+//!
+//! The crate shares no code with the readers, so that a mistake in one is not hidden by the same mistake in the other.
+//! `forza` holds the file formats, `modelling` and `paint` make meshes and images, and each preset is content built on
+//! those three.
+
+#![allow(dead_code, unused_imports)]
+
+mod bytes;
+mod forza;
+mod modelling;
+mod paint;
+mod pass;
+mod random;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+/// The largest accepted scale.
+pub const MAX_SCALE: f64 = 100.0;
+
+/// A file that tells a sample's `media` folder from a game's.
+const MARKER: &str = "trackside-sample.txt";
+
+/// Which install to write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Preset {
+    /// A mountain pass above a village and its rice paddies, 1 km square
+    Pass,
+}
+
+/// What was written. It is also saved as `sample.json`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// The version of this record's layout.
+    pub format: u32,
+    /// The ground that the track covers: x0, z0, x1, z1 in game metres.
+    pub region: [f64; 4],
+    /// The route id of the race line.
+    pub race: u32,
+    /// Composed shots, best first.
+    pub views: Vec<View>,
+}
+
+/// A camera, in absolute game coordinates (y up).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct View {
+    /// A short lower-case name, fit for a file name.
+    pub name: String,
+    /// Where the camera stands.
+    pub eye: [f64; 3],
+    /// The point in the middle of the picture.
+    pub target: [f64; 3],
+    /// The focal length on a sensor 36 mm wide.
+    pub lens_mm: f64,
+}
+
+/// Why a sample was not written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The scale is out of range or not a number.
+    #[error("the scale must be above 0 and at most {MAX_SCALE}, not {0}")]
+    Scale(f64),
+    /// The folder holds something that may be a real install.
+    #[error("{}: this is not an earlier sample and may be a game, so nothing was written", .0.display())]
+    NotASample(PathBuf),
+    /// A file or folder could not be written.
+    #[error("{}: {source}", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// The cause.
+        source: std::io::Error,
+    },
+}
+
+/// A path below the install's root, with `/` between its parts, and the file's contents.
+type File = (String, Vec<u8>);
+
+/// Writes a preset to `dir/media` and its summary to `dir/sample.json`.
+///
+/// `scale` multiplies the counts of scattered things. The same arguments always give the same bytes. An earlier sample
+/// is overwritten; any other `media` folder is refused.
+pub fn write(dir: &Path, preset: Preset, scale: f64) -> Result<Summary, Error> {
+    if !(scale > 0.0 && scale <= MAX_SCALE) {
+        return Err(Error::Scale(scale));
+    }
+    claim(dir)?;
+    let (files, summary) = match preset {
+        Preset::Pass => pass::build(scale as f32),
+    };
+    for (name, contents) in &files {
+        save(&dir.join(name), contents)?;
+    }
+    let json = serde_json::to_string_pretty(&summary).expect("a summary is plain data");
+    save(&dir.join("sample.json"), (json + "\n").as_bytes())?;
+    Ok(summary)
+}
+
+/// Marks `dir` as a sample before anything else is written, so that an interrupted run can be repeated.
+fn claim(dir: &Path) -> Result<(), Error> {
+    let dir = if dir.as_os_str().is_empty() { Path::new(".") } else { dir };
+    fs::create_dir_all(dir).map_err(io_error(dir))?;
+    for entry in fs::read_dir(dir).map_err(io_error(dir))? {
+        let entry = entry.map_err(io_error(dir))?;
+        if entry.file_name().eq_ignore_ascii_case("media") && !entry.path().join(MARKER).is_file() {
+            return Err(Error::NotASample(entry.path()));
+        }
+    }
+    save(&dir.join("media").join(MARKER), b"A synthetic install. `trackside sample` may overwrite it.\n")
+}
+
+fn save(path: &Path, contents: &[u8]) -> Result<(), Error> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).map_err(io_error(folder))?;
+    }
+    fs::write(path, contents).map_err(io_error(path))
+}
+
+fn io_error(path: &Path) -> impl Fn(std::io::Error) -> Error {
+    move |source| Error::Io { path: path.to_owned(), source }
+}

@@ -1,0 +1,6 @@
+//! Procedural images.
+
+pub mod blocks;
+mod image;
+
+pub use image::{Image, rgb};
