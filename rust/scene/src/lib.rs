@@ -5,6 +5,7 @@
 
 mod error;
 mod key;
+mod level;
 pub mod material;
 mod mesh;
 mod plan;
@@ -14,9 +15,11 @@ mod request;
 mod season;
 mod stream;
 mod texture;
+pub mod tree;
 
 pub use error::{Error, Result};
 pub use key::Key;
+pub use level::{Content, LevelRequest, TreeReading, WorldState};
 pub use material::Material;
 pub use mesh::{Bend, Edges, Mesh, Part};
 pub use plan::*;

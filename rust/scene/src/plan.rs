@@ -1,10 +1,12 @@
 //! Everything about a scene except its vertices and pixels.
 
+use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use crate::{Key, Material, Region, Report, Seasons};
+use crate::tree::Tree;
+use crate::{Key, Material, Region, Report, Seasons, WorldState};
 
 macro_rules! typed_index {
     ($(#[$doc:meta])* $id:ident => $item:ty, $list:ident) => {
@@ -264,6 +266,10 @@ pub struct Plan {
     pub models: Vec<Model>,
     /// Placements.
     pub groups: Vec<Group>,
+    /// The models that are trees. One that no group shows is an asset, for the artist to plant.
+    pub trees: BTreeMap<ModelId, Tree>,
+    /// The models that show in only one state of the world.
+    pub only_in: BTreeMap<ModelId, WorldState>,
     /// What was left out, and why.
     pub report: Report,
 }

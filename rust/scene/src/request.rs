@@ -3,7 +3,7 @@ use std::fmt;
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
-use crate::{Key, Seasons, Track};
+use crate::{Key, LevelRequest, Seasons, Track};
 
 /// A box on the ground plan, in absolute metres east and north. The minimum is inside it and the maximum is not.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -97,6 +97,8 @@ pub struct Request {
     pub texture_limit: u32,
     /// Metres added to the stored height of decals.
     pub decal_lift: f64,
+    /// What only levels have.
+    pub level: LevelRequest,
     /// Imports to line up with and not to repeat.
     pub earlier: Vec<Earlier>,
 }
@@ -111,6 +113,7 @@ impl Default for Request {
             x_range: XRange::default(),
             texture_limit: 1024,
             decal_lift: 0.0,
+            level: LevelRequest::default(),
             earlier: Vec::new(),
         }
     }

@@ -32,6 +32,8 @@ pub enum Filter {
 pub enum Setting {
     /// The strength of procedural detail on the ground; 0 turns it off.
     GroundDetail,
+    /// 1 in the grey state of a level, 0 in the restored one.
+    Grey,
 }
 
 /// Arithmetic on scalars or, component by component, on vectors.
@@ -89,6 +91,8 @@ pub enum Op {
     MeshPosition,
     /// The interpolated world-space normal.
     SceneNormal,
+    /// [`Crown::normal`](crate::tree::Crown::normal) in world space, the same on both faces of a leaf.
+    CrownNormal,
     /// The colour of [`Node::texture`] at the coordinates given.
     Sample {
         wrap: Wrap,
@@ -278,6 +282,10 @@ impl Graph {
 
     pub fn scene_normal(&self) -> Value {
         self.push(Op::SceneNormal, &[], true)
+    }
+
+    pub fn crown_normal(&self) -> Value {
+        self.push(Op::CrownNormal, &[], true)
     }
 
     /// Reads a texture at coordinates whose v runs up the image.
