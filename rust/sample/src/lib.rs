@@ -4,8 +4,6 @@
 //! `forza` holds the file formats, `modelling` and `paint` make meshes and images, and each preset is content built on
 //! those three.
 
-#![allow(dead_code, unused_imports)]
-
 mod bytes;
 mod forza;
 mod modelling;

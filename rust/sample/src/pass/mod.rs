@@ -1,35 +1,110 @@
-//! The `pass` preset.
+//! The `pass` preset: a road that leaves a village among rice paddies and climbs to a saddle by five hairpins.
+//!
+//! Everything is laid out in metres east and north of the south-west corner, and moved to `ORIGIN` as it is placed.
 
-use glam::{DVec3, Quat, Vec3, dvec3, vec3};
+mod backdrop;
+mod barriers;
+mod cover;
+mod ground;
+mod landform;
+mod materials;
+mod paddies;
+mod railway;
+mod road;
+mod roadside;
+mod shrine;
+mod site;
+mod terrain;
+mod village;
+mod woods;
 
-use crate::forza::{Category, Encoding, Family, Instance, Knot, Lod, Model, Parent, Placement, Track, Value};
-use crate::modelling::Mesh;
-use crate::paint::{Image, rgb};
+use glam::{Affine3A, DVec3, Quat, Vec2, Vec3, Vec3Swizzles, dvec3, vec2, vec3};
+
+use crate::forza::{Instance, Landmark, Lod, Model, Placement, RaceNode, Track};
 use crate::{File, Summary, View};
+use ground::Ground;
+use materials::Materials;
+use site::Site;
 
+/// The south-west corner, which is a corner of the terrain's cells.
 const ORIGIN: DVec3 = dvec3(6144.0, 256.0, -8704.0);
+const SIZE: f32 = 1024.0;
+const RACE: u32 = 101;
+
+fn world(local: Vec3) -> DVec3 {
+    ORIGIN + local.as_dvec3()
+}
+
+fn placed(local: Vec3, rotation: Quat) -> Placement {
+    Placement::new(world(local), rotation)
+}
+
+/// How far a point lies inside the track's square; negative outside it.
+fn inset(point: Vec2) -> f32 {
+    point.min(SIZE - point).min_element()
+}
+
+fn detailed() -> Model {
+    Model::new(Lod::Level(0))
+}
+
+fn place_one_off(track: &mut Track, name: &str, model: Model, local: Vec3, rotation: Quat) {
+    let asset = track.asset(&format!(r"models\landmarks\{name}"), [model]);
+    let transform = Affine3A::from_rotation_translation(rotation, world(local).as_vec3());
+    track.place_by_hand(&asset, Instance { transform, ..Instance::default() });
+}
 
 pub fn build(scale: f32) -> (Vec<File>, Summary) {
+    let site = Site::new();
+    let ground = Ground::new(&site);
     let mut track = Track::new("Pass");
-    let green = track.texture("green", Encoding::Colour, || Image::paint(256, |_| rgb(0x557733).extend(1.0)));
-    let plain = track.material(Parent::new("plain", Family::Environment).with("DiffAlphaTex_A", green));
-    let ground = Mesh::card(vec3(256.0, 0.0, 256.0), 256.0 * Vec3::X, 256.0 * Vec3::Z);
-    let ground = Model::in_world(Lod::Level(0), ORIGIN).part(ground, &plain);
-    let ground = track.asset(r"tbheightfield\autoterrain_x12276_z-17391", [ground]);
-    track.place_by_hand(&ground, Instance::default());
-    let beam = Mesh::faceted(&[[0.0, 0.0], [0.0, 1.0], [0.3, 1.0], [0.3, 0.0]], 4.0, 4);
-    let bent = plain.derive("bent").with("SplineDeform", Value::ON);
-    let wall = track.template(Category::Barriers, "bar_wall", [Model::new(Lod::Level(0)).part(beam, &bent)]);
-    let knot = |index: u32| {
-        let turn = Quat::from_rotation_y(index as f32 * 0.1);
-        let position = ORIGIN + (vec3(256.0, 0.0, 256.0) + turn * Vec3::Z * 40.0).as_dvec3();
-        Knot { position, along: turn * Vec3::X, up: Vec3::Y }
+    let materials = Materials::new(&mut track);
+    terrain::add(&mut track, &site, &ground, &materials);
+    backdrop::add(&mut track, &site, &ground);
+    barriers::add(&mut track, &site, &materials);
+    roadside::add(&mut track, &site, &ground, &materials);
+    railway::add(&mut track, &site, &materials);
+    village::add(&mut track, &site, &ground, &materials);
+    shrine::add(&mut track, &ground, &materials);
+    woods::add(&mut track, &site, &ground, &materials, scale);
+    track.races.push((RACE, race_line(&site)));
+    let places = [
+        ("village", vec2(470.0, 432.0), 150.0),
+        ("hairpins", vec2(635.0, 590.0), 160.0),
+        ("shrine", site::PAGODA, 50.0),
+    ];
+    track.landmarks.extend(places.map(|(name, at, radius)| Landmark { name, centre: world(ground.point(at)), radius }));
+    let region = [ORIGIN.x, ORIGIN.z, ORIGIN.x + f64::from(SIZE), ORIGIN.z + f64::from(SIZE)];
+    (track.into_files(), Summary { format: 1, region, race: RACE, views: views(&site) })
+}
+
+fn race_line(site: &Site) -> Vec<RaceNode> {
+    let road = &site.road;
+    let node = |at: f32| RaceNode {
+        position: world(road.point(at, 0.0)),
+        to_left_edge: road.left(at) * site::ASPHALT,
+        up: road.up(at, 0.0),
     };
-    for index in 0..(50.0 * scale.min(1.0)).ceil() as u32 {
-        track.place(wall, Placement::between(knot(index), knot(index + 1)));
-    }
-    let [eye, target] = [dvec3(256.0, 50.0, 150.0), dvec3(256.0, 0.0, 256.0)].map(|at| (ORIGIN + at).to_array());
-    let views = vec![View { name: "hero".to_owned(), eye, target, lens_mm: 35.0 }];
-    let region = [ORIGIN.x, ORIGIN.z, ORIGIN.x + 1024.0, ORIGIN.z + 1024.0];
-    (track.into_files(), Summary { format: 1, region, race: 101, views })
+    let distances = road.spaced(0.0..road.length(), 0.0, 4.0).into_iter();
+    distances.filter(|&at| inset(road.point(at, 0.0).xz()) > 20.0).map(node).collect()
+}
+
+fn views(site: &Site) -> Vec<View> {
+    let view = |name: &str, eye: Vec3, target: Vec3, lens_mm| {
+        let [eye, target] = [eye, target].map(|at| world(at).to_array().map(|metres| (metres * 100.0).round() / 100.0));
+        View { name: name.to_owned(), eye, target, lens_mm }
+    };
+    let on_road = |distance: f32, offset: f32, height: f32| site.road.point(distance, offset) + Vec3::Y * height;
+    let (bend, street, train) = (site.hairpins[2], site.village.start, railway::train_position(site));
+    vec![
+        view("pass", vec3(800.0, 125.0, 610.0), vec3(560.0, 30.0, 480.0), 26.0),
+        view("hairpin", on_road(bend + 26.0, -1.6, 1.4), on_road(bend + 4.0, -3.0, 1.2), 24.0),
+        view("village", on_road(street + 40.0, -1.5, 2.2), on_road(street + 110.0, 6.0, 6.0), 30.0),
+        view(
+            "railway",
+            site.railway.point(train + 42.0, -17.0) + Vec3::Y * 6.0,
+            site.railway.point(train, 10.0) + Vec3::Y * 5.0,
+            32.0,
+        ),
+    ]
 }

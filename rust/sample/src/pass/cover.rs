@@ -1,0 +1,112 @@
+//! The ground's far-field maps. They are functions of position alone, so neighbouring maps meet without a seam.
+
+use glam::{Vec2, Vec3, Vec3Swizzles, Vec4, vec2};
+
+use super::ORIGIN;
+use super::site::{ASPHALT, Site};
+use crate::forza::{Encoding, Material, Season, Track, Value};
+use crate::paint::{Image, rgb};
+use crate::random::{ease, fractal, mix, noise};
+
+/// The brightness about which the detail varies. The colour map is divided by it.
+pub const BRIGHTNESS: f32 = 0.72;
+
+/// The ground's colours in one season.
+pub struct Palette {
+    grass: [Vec3; 3],
+    litter: Vec3,
+    earth: Vec3,
+    asphalt: Vec3,
+}
+
+impl Palette {
+    pub fn of(season: Season) -> Self {
+        let (grass, litter, earth) = match season {
+            Season::Spring => ([0x4F6A2E, 0x728A3E, 0x8C8C52], 0x4A4A2A, 0x857A66),
+            Season::Summer => ([0x3B5624, 0x5C7830, 0x7A8442], 0x333D1E, 0x857A66),
+            Season::Autumn => ([0x5C602C, 0x84793A, 0xA08A52], 0x5E4022, 0x80725C),
+            Season::Winter => ([0xDADFE8, 0xE6EAF0, 0xE8EAEE], 0xCED2DA, 0xD2D4D8),
+        };
+        Self { grass: grass.map(rgb), litter: rgb(litter), earth: rgb(earth), asphalt: rgb(0x555557) }
+    }
+
+    pub fn colour(&self, site: &Site, at: Vec2) -> Vec3 {
+        let around = site.around(at);
+        let (broad, fine) = (fractal(at / 34.0, 3, 60), fractal(at / 4.5, 2, 64));
+        let lushness = broad + 0.6 * fine;
+        let grass = self.grass[0]
+            .lerp(self.grass[1], ease(-0.6, 0.1, lushness))
+            .lerp(self.grass[2], ease(0.15, 0.75, lushness));
+        let trodden = ease(2.5, 0.0, around.built + 2.5 * fine).max(ease(6.2, 4.6, around.road + fine));
+        let land = grass.lerp(self.litter, around.woods * 0.85).lerp(self.earth, trodden * 0.85);
+        land.lerp(self.asphalt * (1.0 + 0.15 * broad), ease(ASPHALT + 1.3, ASPHALT + 0.7, around.road))
+    }
+}
+
+/// A texel of the main map: the world-space normal, roughened, and the root of the brightness.
+pub fn main_texel(normal: Vec3, bump: Vec2, brightness: f32) -> Vec4 {
+    let normal = (normal + Vec3::new(bump.x, 0.0, bump.y)).normalize().xz() * 0.5 + 0.5;
+    Vec4::new(normal.x, normal.y, 0.0, (BRIGHTNESS * brightness).clamp(0.0, 1.0).sqrt())
+}
+
+/// Tussocks off the road, or with `snow` the gentler drifts over them.
+pub fn detail(site: &Site, normal: Vec3, at: Vec2, snow: bool) -> Vec4 {
+    let road = site.around(at).road;
+    let rough = ease(ASPHALT + 0.5, ASPHALT + 2.0, road) * if snow { 0.15 } else { 1.0 };
+    let bump = vec2(noise(at / 1.9, 70), noise(at / 1.9, 71));
+    let wheel_tracks = if road < ASPHALT { 0.07 * (road * 3.7).cos() } else { 0.0 };
+    main_texel(
+        normal,
+        bump * 0.16 * rough,
+        1.0 + mix(0.02, 0.3, rough) * (noise(at * 1.3, 72) + 0.5 * bump.x) + wheel_tracks,
+    )
+}
+
+/// A square of ground with maps of its own.
+#[derive(Clone, Copy)]
+pub struct MapArea {
+    /// The south-west corner.
+    pub corner: Vec2,
+    pub metres: f32,
+}
+
+impl MapArea {
+    /// Maps reach this far past their area.
+    const BLEED: f32 = 0.25;
+
+    fn span(self) -> f32 {
+        self.metres + 2.0 * Self::BLEED
+    }
+
+    /// Paints a map, north at the top, from a function of the point of the plan.
+    pub fn paint(self, size: usize, shade: impl Fn(Vec2) -> Vec4 + Sync) -> Image {
+        Image::paint(size, |uv| shade(self.corner - Self::BLEED + vec2(uv.x, 1.0 - uv.y) * self.span()))
+    }
+
+    /// Adds a colour map for each season.
+    pub fn colour_maps<'a>(
+        self,
+        track: &mut Track<'a>,
+        label: &str,
+        colour: impl Fn(Season, &Palette, Vec2) -> Vec3 + Sync + Clone + 'a,
+    ) -> [Value; 4] {
+        Season::ALL.map(|season| {
+            let (palette, colour) = (Palette::of(season), colour.clone());
+            track.texture(&format!("submap_{label}_x{}x_diff", season.name()), Encoding::GroundColour, move || {
+                self.paint(512, |at| (colour(season, &palette, at) / BRIGHTNESS).extend(1.0))
+            })
+        })
+    }
+
+    /// Points a ground material at this area's maps. As in the game, the first two names are the wrong way round.
+    pub fn material(self, base: &Material, label: &str, main: [Value; 4], colour: [Value; 4]) -> Material {
+        let span = f64::from(self.span());
+        let corner = ORIGIN.xz() + (self.corner - Self::BLEED).as_dvec2();
+        let vector = |x: f64, y: f64| Value::Vector([x as f32, y as f32, 0.0, 0.0]);
+        base.derive(label)
+            .seasonal("TerrainColourTexture", main)
+            .seasonal("TerrainNormalTexture", colour)
+            .with("BlendMapScale", vector(1.0 / span, -1.0 / span))
+            .with("BlendMapOffset", vector(-corner.x / span, 1.0 + corner.y / span))
+    }
+}
