@@ -1,0 +1,55 @@
+//! The two blocks of an entry: a directory, and the objects that it lists.
+
+use std::fmt;
+
+use binrw::BinRead;
+
+/// The CRC-32 of a class name.
+#[derive(BinRead, Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Class(pub u32);
+
+impl Class {
+    pub const CELL: Self = Self(0xAC2B_BF68);
+    pub const ENTITY: Self = Self(0x0984_415E);
+    pub const VISUAL: Self = Self(0xEC65_8D29);
+    pub const COMPONENT: Self = Self(0x3C6C_77C8);
+    pub const MESH: Self = Self(0x415D_9568);
+    pub const COMPILED_MESH: Self = Self(0xFC9E_1595);
+    pub const LOD_SELECTOR: Self = Self(0x51DC_6B80);
+    pub const MATERIAL: Self = Self(0xB71F_6261);
+    pub const TEXTURE_SPEC: Self = Self(0x989D_C6B2);
+    pub const TEXTURE: Self = Self(0xA2B7_E917);
+    pub const COMPILED_TEXTURE: Self = Self(0x1323_7FE9);
+    pub const TREE: Self = Self(0xCD0D_35E6);
+    pub const TREE_PART: Self = Self(0xFE8C_CC18);
+    pub const COMPILED_TREE: Self = Self(0x5E5E_7E30);
+}
+
+impl fmt::Display for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#010X}", self.0)
+    }
+}
+
+/// The directory is a u16 count of these.
+#[derive(BinRead, Debug, Clone, Copy)]
+pub struct DirectoryRow {
+    pub id: u32,
+    /// The distance to the next object. Some classes have more bytes than their header accounts for.
+    pub size: u32,
+}
+
+/// Followed by the name, one byte and the body.
+#[derive(BinRead, Debug)]
+pub struct ObjectHeader {
+    pub class: Class,
+    pub body_size: u32,
+    pub name_length: u32,
+}
+
+impl ObjectHeader {
+    pub const SIZE: u64 = 12;
+}
+
+/// The length of the flag, id and class that open every body.
+pub const MANAGED_HEADER: usize = 9;

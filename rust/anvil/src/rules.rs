@@ -1,0 +1,95 @@
+//! What a level holds but a player does not see. No flag for it is known, so these rules go by name.
+
+use trackside_scene::LevelRequest;
+
+/// Content that is left out unless asked for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Optional {
+    Missions,
+    Helpers,
+    Effects,
+    Characters,
+}
+
+impl Optional {
+    /// The name of its collection.
+    pub fn name(self) -> &'static str {
+        ["Missions", "Helpers", "Effects", "Characters"][self as usize]
+    }
+
+    /// The heading under which the report counts it.
+    pub fn heading(self) -> &'static str {
+        ["Mission objects left out", "Helpers left out", "Effects left out", "Characters left out"][self as usize]
+    }
+
+    pub fn is_wanted(self, request: &LevelRequest) -> bool {
+        [request.missions, request.helpers, request.effects, request.characters][self as usize]
+    }
+}
+
+/// Whether a cell is a square of the world, and not a mission's or an event's.
+pub fn is_world_cell(name: &str) -> bool {
+    let digits = name.strip_prefix("Cell").and_then(|rest| rest.strip_suffix("_DataBlock"));
+    digits.is_some_and(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+/// Whether a placed mesh is a helper or an effect. One material is enough to decide for the whole mesh.
+pub fn classify(entity: &str, mesh: &str, materials: &[&str]) -> Option<Optional> {
+    let starts = |name: &str, starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
+    let is_helper_word = |word: &str| starts(word, &["trig", "deathzone"]) || word == "outofbound";
+    let is_helper_material = |name: &&str| {
+        name.starts_with("PLH_") || matches!(*name, "Gen_Obj_Skate_blocker_01" | "Gen_Obj_RedSelfElum_Mat")
+    };
+    let is_effect_material =
+        |name: &&str| starts(name, &["GFX_Feedback", "GFX_Glow_Solarize", "GFX_CheckpointSolarize"]);
+
+    let is_helper = entity.to_ascii_lowercase().split('_').any(is_helper_word)
+        || entity.starts_with("FPP_Blocker")
+        || starts(mesh, &["Collectible_Blocker", "00_ChangeWorld_Trig"])
+        || materials.iter().any(is_helper_material);
+    let is_effect = entity.starts_with("GFX_")
+        || mesh.starts_with("GFX_")
+        || mesh == "RACE_CHECKPOINT"
+        || materials.iter().any(is_effect_material);
+    is_helper.then_some(Optional::Helpers).or(is_effect.then_some(Optional::Effects))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Optional::*;
+    use super::*;
+
+    #[test]
+    fn words_ignore_case_and_whole_names_do_not() {
+        let cases = [
+            (("01_TRIGGER_Gate", "Box", "Stone"), Some(Helpers)),
+            (("Sea_DeathZone02", "Box", "Stone"), Some(Helpers)),
+            (("A_OutOfBound_1", "Box", "Stone"), Some(Helpers)),
+            (("FPP_Blocker7", "Box", "Stone"), Some(Helpers)),
+            (("A", "Collectible_Blocker_2", "Stone"), Some(Helpers)),
+            (("A", "00_ChangeWorld_Trig", "Stone"), Some(Helpers)),
+            (("A", "Box", "PLH_Grid"), Some(Helpers)),
+            (("A", "Box", "Gen_Obj_Skate_blocker_01"), Some(Helpers)),
+            (("A", "Box", "Gen_Obj_RedSelfElum_Mat"), Some(Helpers)),
+            (("GFX_Smoke", "Box", "Stone"), Some(Effects)),
+            (("A", "GFX_Ring", "Stone"), Some(Effects)),
+            (("A", "RACE_CHECKPOINT", "Stone"), Some(Effects)),
+            (("A", "Box", "GFX_Feedback_Blue"), Some(Effects)),
+            (("A", "Box", "GFX_Glow_Solarize"), Some(Effects)),
+            (("A", "Box", "GFX_CheckpointSolarize2"), Some(Effects)),
+            (("Outrigger_OutOfBounds", "RACE_CHECKPOINT_Arch", "GFX_Neon"), None),
+            (("fpp_blocker", "gfx_Ring", "Gen_Obj_Skate_blocker_012"), None),
+        ];
+        for ((entity, mesh, material), expected) in cases {
+            assert_eq!(classify(entity, mesh, &["Wood", material]), expected, "{entity} {mesh} {material}");
+        }
+    }
+
+    #[test]
+    fn world_cells_are_numbered() {
+        assert!(is_world_cell("Cell05460_DataBlock"));
+        assert!(
+            !["Cell_DataBlock", "Cellar01_DataBlock", "Cell01", "M01_Cell01_DataBlock"].into_iter().any(is_world_cell)
+        );
+    }
+}
