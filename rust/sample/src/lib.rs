@@ -1,15 +1,17 @@
 //! Synthetic game installs, written in the real formats.
 //!
 //! The crate shares no code with the readers, so that a mistake in one is not hidden by the same mistake in the other.
-//! `forza` holds the file formats, `modelling` and `paint` make meshes and images, and each preset is content built on
-//! those three.
+//! `forza` and `anvil` hold the file formats, `modelling` and `paint` make meshes and images, and each preset is content built on
+//! those.
 
+mod anvil;
 mod bytes;
 mod forza;
 mod modelling;
 mod paint;
 mod pass;
 mod random;
+mod trees;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -27,6 +29,8 @@ const MARKER: &str = "trackside-sample.txt";
 pub enum Preset {
     /// A mountain pass above a village and its rice paddies, 1 km square
     Pass,
+    /// A town plaza with three kinds of tree, as a level of Shaun White Skateboarding
+    Trees,
 }
 
 /// What was written. It is also saved as `sample.json`.
@@ -36,7 +40,7 @@ pub struct Summary {
     pub format: u32,
     /// The ground that the track covers: x0, z0, x1, z1 in game metres.
     pub region: [f64; 4],
-    /// The route id of the race line.
+    /// The route id of the race line; 0 if there is none.
     pub race: u32,
     /// Composed shots, best first.
     pub views: Vec<View>,
@@ -78,10 +82,10 @@ pub enum Error {
 /// A path below the install's root, with `/` between its parts, and the file's contents.
 type File = (String, Vec<u8>);
 
-/// Writes a preset to `dir/media` and its summary to `dir/sample.json`.
+/// Writes a preset to `dir/media`, or as a `.forge` to `dir`, and its summary to `dir/sample.json`.
 ///
 /// `scale` multiplies the counts of scattered things. The same arguments always give the same bytes. An earlier sample
-/// is overwritten; any other `media` folder is refused.
+/// is overwritten; any other `media` folder or `.forge` is refused.
 pub fn write(dir: &Path, preset: Preset, scale: f64) -> Result<Summary, Error> {
     if !(scale > 0.0 && scale <= MAX_SCALE) {
         return Err(Error::Scale(scale));
@@ -89,6 +93,7 @@ pub fn write(dir: &Path, preset: Preset, scale: f64) -> Result<Summary, Error> {
     claim(dir)?;
     let (files, summary) = match preset {
         Preset::Pass => pass::build(scale as f32),
+        Preset::Trees => trees::build(scale as f32),
     };
     for (name, contents) in &files {
         save(&dir.join(name), contents)?;
@@ -104,7 +109,9 @@ fn claim(dir: &Path) -> Result<(), Error> {
     fs::create_dir_all(dir).map_err(io_error(dir))?;
     for entry in fs::read_dir(dir).map_err(io_error(dir))? {
         let entry = entry.map_err(io_error(dir))?;
-        if entry.file_name().eq_ignore_ascii_case("media") && !entry.path().join(MARKER).is_file() {
+        let is_forge = entry.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("forge"));
+        let is_foreign_media = entry.file_name().eq_ignore_ascii_case("media") && !entry.path().join(MARKER).is_file();
+        if is_foreign_media || (is_forge && !anvil::is_sample(&entry.path())) {
             return Err(Error::NotASample(entry.path()));
         }
     }
