@@ -256,11 +256,11 @@ pub struct Plan {
     pub bounds: Bounds,
     /// The seasons that were read; empty if the source has none, and then everything shows all year.
     pub seasons: Seasons,
-    /// Textures, in stream order.
+    /// Textures.
     pub textures: Vec<TextureInfo>,
     /// Materials.
     pub materials: Vec<Material>,
-    /// Meshes, in stream order.
+    /// Meshes.
     pub meshes: Vec<MeshInfo>,
     /// Meshes with materials.
     pub models: Vec<Model>,

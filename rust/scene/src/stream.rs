@@ -37,9 +37,15 @@ pub fn catch_panic<T>(name: &str, work: impl FnOnce() -> Result<T>) -> Result<T>
         .unwrap_or_else(|_| Err(Error::named(name, "reading it hit a bug in Trackside; please report this")))
 }
 
+fn by_name<T>(items: &[T], name: fn(&T) -> &str) -> impl Iterator<Item = (usize, &T)> {
+    let mut numbered: Vec<_> = items.iter().enumerate().collect();
+    numbered.sort_by_cached_key(|(_, item)| name(item).to_lowercase());
+    numbered.into_iter()
+}
+
 type Job<T> = Box<dyn FnOnce(&dyn Assets) -> (T, Report) + Send>;
 
-/// Decodes assets in parallel, a bounded way ahead of the consumer, and hands them over in plan order.
+/// Decodes assets in parallel, a bounded way ahead of the consumer, and hands them over in order.
 ///
 /// Dropping the stream cancels the work that has not started.
 pub struct Stream<T> {
@@ -55,10 +61,13 @@ impl<T: Send + 'static> Stream<T> {
     const WINDOW: usize = 2_000_000;
 
     /// Streams every texture, then each mesh that is `wanted`. `prepare` runs on the workers.
+    ///
+    /// Each kind comes in name order, in which Blender creates data-blocks many times faster.
     pub fn new(scene: &Scene, wanted: impl Fn(MeshId) -> bool, prepare: fn(Asset) -> T) -> Self {
         let least = Self::WINDOW / 64;
         let mut waiting = VecDeque::<(usize, Job<T>)>::new();
-        for (index, info) in scene.plan.textures.iter().cloned().enumerate() {
+        for (index, info) in by_name(&scene.plan.textures, |info| &info.name) {
+            let info = info.clone();
             let job = move |assets: &dyn Assets| {
                 let (id, mut report) = (TextureId(index), Report::default());
                 let texture = catch_panic(&info.name, || assets.texture(id)).unwrap_or_else(|error| {
@@ -69,7 +78,8 @@ impl<T: Send + 'static> Stream<T> {
             };
             waiting.push_back((least, Box::new(job)));
         }
-        for (index, info) in scene.plan.meshes.iter().enumerate().filter(|(index, _)| wanted(MeshId(*index))) {
+        for (index, info) in by_name(&scene.plan.meshes, |info| &info.name).filter(|(index, _)| wanted(MeshId(*index)))
+        {
             let name = info.name.clone();
             let job = move |assets: &dyn Assets| {
                 let (id, mut report) = (MeshId(index), Report::default());

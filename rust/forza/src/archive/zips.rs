@@ -1,0 +1,62 @@
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use trackside_scene::{Error, Result};
+use zip::ZipArchive;
+use zip::result::ZipError;
+
+use super::{MAX_ENTRY_SIZE, unsupported_method};
+use crate::format::contents::normalise;
+
+/// An ordinary zip, indexed by normalised name.
+#[derive(Debug)]
+pub struct Zip {
+    /// Where it is.
+    pub path: PathBuf,
+    names: BTreeMap<String, usize>,
+    archive: Mutex<ZipArchive<BufReader<File>>>,
+}
+
+impl Zip {
+    /// Reads the directory.
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = File::open(path).map_err(|error| Error::io(path, &error))?;
+        let archive = ZipArchive::new(BufReader::new(file))
+            .map_err(|_| Error::at(path, crate::format::wrong_magic("a zip archive")))?;
+        let name = |index| Some((normalise(&archive.name_for_index(index)?.ok()?), index));
+        let names = (0..archive.len()).filter_map(name).collect();
+        Ok(Self { path: path.into(), names, archive: Mutex::new(archive) })
+    }
+
+    /// The normalised names of its entries.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.keys().map(String::as_str)
+    }
+
+    /// Whether it has an entry of this normalised name.
+    pub fn contains(&self, name: &str) -> bool {
+        self.names.contains_key(name)
+    }
+
+    /// Unpacks an entry.
+    pub fn read(&self, name: &str) -> Result<Vec<u8>> {
+        let index = *self.names.get(name).ok_or_else(|| self.fault(name, "there is no such entry".into()))?;
+        let mut archive = self.archive.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut bytes = Vec::new();
+        let unpacked =
+            archive.by_index(index).and_then(|entry| Ok(entry.take(MAX_ENTRY_SIZE).read_to_end(&mut bytes)?));
+        match unpacked {
+            Ok(_) => Ok(bytes),
+            Err(ZipError::CompressionMethodNotSupported(method)) => Err(self.fault(name, unsupported_method(method))),
+            Err(error) => Err(self.fault(name, format!("it is damaged ({error})"))),
+        }
+    }
+
+    /// An error that names an entry and this archive.
+    pub fn fault(&self, name: &str, cause: String) -> Error {
+        Error::named(format_args!("{name} in {}", self.path.file_name().unwrap_or_default().display()), cause)
+    }
+}

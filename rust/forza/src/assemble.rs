@@ -1,0 +1,245 @@
+//! From a selection to a plan: reads its models and materials, and shares whatever turns out to be equal.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3, Vec3Swizzles};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use trackside_scene::*;
+use trackside_spline::imported::{chain, pack};
+
+use crate::assets::{MeshRecipe, TrackAssets};
+use crate::axes;
+use crate::install::Install;
+use crate::look::{self, Layer};
+use crate::material::{Materials, TextureChoice, Textures};
+use crate::model::{self, Drawn, Store};
+use crate::shared::Log;
+use crate::world::{BACKDROPS, Batch, Item, Selection};
+
+/// Completes `plan`, which names the track, the region and the seasons.
+pub fn scene(
+    mut plan: Plan,
+    selection: Selection,
+    store: Store,
+    install: &Install,
+    request: &Request,
+    progress: &Progress,
+) -> Result<Scene> {
+    let Selection { sources, batches, report, .. } = selection;
+    let log = Log::default();
+    log.merge(report);
+
+    progress.begin("Reading models", sources.len())?;
+    let load = || {
+        sources
+            .par_iter()
+            .map(|source| progress.step().map(|()| model::load(&store, source, request, &log)))
+            .collect::<Result<Vec<_>>>()
+    };
+    let (models, textures) = rayon::join(load, || Textures::open(install, store.chunk(), request.texture_limit, &log));
+    let models = models?;
+    frame(&mut plan, &batches, &models, request);
+
+    let uses = |batch: &Batch| Season::ALL.map(|season| Some((batch.sources[season as usize]?, batch.variant, season)));
+    let wanted: BTreeSet<(usize, u8, Season)> = batches.keys().flat_map(uses).flatten().collect();
+    progress.begin("Reading materials", wanted.len())?;
+    let materials = Materials::new(install, &textures, &models, wanted.iter().copied(), plan.origin, &log);
+    let looks = wanted.into_par_iter().map(|(source, variant, season)| {
+        progress
+            .step()
+            .map(|()| ((source, variant, season), look::layers(&models[source], variant, season, &materials)))
+    });
+    let looks: FxHashMap<_, _> = looks.collect::<Result<_>>()?;
+    drop(materials);
+
+    progress.begin("Arranging placements", batches.len())?;
+    let mut tables = Tables::new(plan, request, &textures);
+    let mut groups = BTreeMap::<(Vec<String>, Vec<(ModelId, Seasons)>), Vec<Item>>::new();
+    for (batch, mut items) in batches {
+        progress.step()?;
+        let mut shown = BTreeMap::<ModelId, Seasons>::new();
+        let mut pivot = DVec3::ZERO;
+        for key @ (source, variant, season) in uses(&batch).into_iter().flatten() {
+            let model = &models[source];
+            // Only lone files have a pivot, and those are the same in every season.
+            pivot = model.pivot;
+            if model.files.iter().flat_map(|file| &file.meshes).any(|mesh| mesh.variants.len() <= variant.into()) {
+                log.warn(model::BAD_VARIANT, format_args!("{}: it has no variant {variant}", model.name));
+            }
+            for layer in &looks[&key] {
+                *shown.entry(tables.model(model, variant, layer)).or_default() |= season.into();
+            }
+        }
+        items.iter_mut().for_each(|item| move_to_scene(item, pivot, tables.plan.origin));
+        if !shown.is_empty() {
+            groups.entry((batch.category, shown.into_iter().collect())).or_default().append(&mut items);
+        }
+    }
+    for ((category, shown), items) in groups {
+        progress.check()?;
+        tables.add_groups(
+            category,
+            shown.into_iter().map(|(model, seasons)| Shown { model, seasons }).collect(),
+            items,
+        );
+    }
+
+    let Tables { mut plan, mesh_recipes: meshes, texture_choices, .. } = tables;
+    plan.groups.sort_by(|a, b| a.name.cmp(&b.name));
+    plan.to_game = axes::SWAP;
+    plan.report = log.into_report();
+    Ok(Scene { plan, assets: Arc::new(TrackAssets { store, meshes, library: textures, textures: texture_choices }) })
+}
+
+/// Chooses the origin, in the middle of what is imported, and the box to look at.
+fn frame(plan: &mut Plan, batches: &BTreeMap<Batch, Vec<Item>>, models: &[Drawn], request: &Request) {
+    let (mut bounds, mut heights) = (Bounds::EMPTY, Vec::new());
+    for (batch, items) in batches.iter().filter(|(batch, _)| !batch.category.iter().any(|name| name == BACKDROPS)) {
+        let Some(model) = batch.sources.iter().flatten().map(|&source| &models[source]).find(|m| !m.files.is_empty())
+        else {
+            continue;
+        };
+        for placed in items.iter().map(|item| model.bounds.transformed(&item.placement.transform)) {
+            bounds = bounds.union(placed);
+            heights.push(placed.centre().z);
+        }
+    }
+    let mut origin = plan.region.map_or_else(|| models[0].pivot, |region| region.centre().round().extend(0.0));
+    if let (Some(region), false) = (plan.region, bounds.is_empty()) {
+        let clip = |corner: DVec3| corner.xy().clamp(region.min, region.max).extend(corner.z);
+        bounds = Bounds { min: clip(bounds.min), max: clip(bounds.max) };
+        let middle = heights.len() / 2;
+        origin = bounds.centre().with_z(*heights.select_nth_unstable_by(middle, f64::total_cmp).1).round();
+    }
+    plan.origin = request.earlier_origin(&plan.track).unwrap_or(origin);
+    plan.bounds = Bounds { min: bounds.min - plan.origin, max: bounds.max - plan.origin };
+}
+
+fn move_to_scene(item: &mut Item, pivot: DVec3, origin: DVec3) {
+    let transform = &mut item.placement.transform;
+    *transform = DAffine3::from_translation(-origin) * *transform * DAffine3::from_translation(pivot);
+    if let Some(curve) = &mut item.curve {
+        curve[0].0[0] -= origin;
+    }
+}
+
+/// A plan being filled, with the look-ups that keep each thing in it once.
+struct Tables<'a> {
+    plan: Plan,
+    request: &'a Request,
+    library: &'a Textures,
+    mesh_recipes: Vec<MeshRecipe>,
+    texture_choices: Vec<TextureChoice>,
+    textures: FxHashMap<TextureId, TextureId>,
+    materials: FxHashMap<Key, MaterialId>,
+    materials_by_address: FxHashMap<*const Material, MaterialId>,
+    meshes: FxHashMap<Key, MeshId>,
+    models: FxHashMap<(MeshId, Vec<MaterialId>, [u64; 2]), ModelId>,
+}
+
+impl<'a> Tables<'a> {
+    fn new(plan: Plan, request: &'a Request, library: &'a Textures) -> Self {
+        Self {
+            plan,
+            request,
+            library,
+            mesh_recipes: Vec::new(),
+            texture_choices: Vec::new(),
+            textures: FxHashMap::default(),
+            materials: FxHashMap::default(),
+            materials_by_address: FxHashMap::default(),
+            meshes: FxHashMap::default(),
+            models: FxHashMap::default(),
+        }
+    }
+
+    /// Recipes name textures by handle, because they run in parallel. Here each gets its place in the plan.
+    fn texture(&mut self, handle: TextureId) -> TextureId {
+        *self.textures.entry(handle).or_insert_with(|| {
+            let (info, choice) = self.library.describe(handle);
+            self.plan.textures.push(info);
+            self.texture_choices.push(choice);
+            TextureId(self.plan.textures.len() - 1)
+        })
+    }
+
+    fn material(&mut self, material: &Arc<Material>) -> MaterialId {
+        if let Some(&id) = self.materials_by_address.get(&Arc::as_ptr(material)) {
+            return id;
+        }
+        let mut own = Material::clone(material);
+        own.nodes
+            .iter_mut()
+            .filter_map(|node| node.texture.as_mut())
+            .for_each(|texture| *texture = self.texture(*texture));
+        let id = *self.materials.entry(own.key(|texture| Key(texture.0 as u64))).or_insert_with(|| {
+            self.plan.materials.push(own);
+            MaterialId(self.plan.materials.len() - 1)
+        });
+        self.materials_by_address.insert(Arc::as_ptr(material), id);
+        id
+    }
+
+    fn model(&mut self, model: &Drawn, variant: u8, layer: &Layer) -> ModelId {
+        let suffix = if layer.is_decal { " decals" } else { "" };
+        let recipe = MeshRecipe {
+            parts: layer.parts.clone(),
+            pivot: model.pivot,
+            decal_lift: layer.is_decal.then_some(self.request.decal_lift),
+        };
+        let pivot_bits = recipe.pivot.to_array().map(f64::to_bits);
+        let key =
+            Key::of((self.plan.track.fingerprint, &recipe.parts, pivot_bits, recipe.decal_lift.map(f64::to_bits)));
+        let mesh = *self.meshes.entry(key).or_insert_with(|| {
+            let bounds = Bounds { min: model.bounds.min - model.pivot, max: model.bounds.max - model.pivot };
+            self.plan.meshes.push(MeshInfo {
+                name: format!("{}{suffix}", model.name),
+                key,
+                triangles: layer.triangles,
+                bounds,
+            });
+            self.mesh_recipes.push(recipe);
+            MeshId(self.plan.meshes.len() - 1)
+        });
+        let materials: Vec<MaterialId> = layer.materials.iter().map(|material| self.material(material)).collect();
+        let x_range = model.x_range.unwrap_or([0.0, 1.0]).map(|x| x - model.pivot.x);
+        *self.models.entry((mesh, materials.clone(), x_range.map(f64::to_bits))).or_insert_with(|| {
+            let variant = if variant > 0 { format!(" v{variant}") } else { String::new() };
+            let name = format!("{}{variant}{suffix}", model.name);
+            self.plan.models.push(Model { name, mesh, materials, casts_shadow: !layer.is_decal, x_range });
+            ModelId(self.plan.models.len() - 1)
+        })
+    }
+
+    /// A curve alone bends nothing: placements become runs only if some mesh of theirs bends in some season.
+    fn add_groups(&mut self, category: Vec<String>, shown: Vec<Shown>, items: Vec<Item>) {
+        let meshes = || shown.iter().map(|shown| self.plan[shown.model].mesh);
+        let bends = meshes().flat_map(|mesh| &self.mesh_recipes[mesh.0].parts).any(|part| part.bend != Bend::Rigid);
+        let reach = meshes().map(|mesh| self.plan[mesh].bounds.reach()).fold(0.0, f64::max);
+        let (mut rigid, mut pieces) = (Vec::new(), Vec::new());
+        for Item { placement, curve } in items {
+            match curve.as_deref() {
+                Some(&[path, up]) if bends && can_bend(&path, &up) => pieces.push(Piece { placement, path, up }),
+                _ => rigid.push(placement),
+            }
+        }
+        let summer = shown.iter().find(|shown| shown.seasons.contains(Season::Summer)).unwrap_or(&shown[0]);
+        let name = self.plan[summer.model].name.clone();
+        let runs = pack(chain(&pieces)).into_iter().map(Layout::Run);
+        for layout in runs.chain((!rigid.is_empty()).then(|| Layout::rigid(rigid, reach))) {
+            self.plan.groups.push(Group {
+                name: name.clone(),
+                category: category.clone(),
+                layout,
+                shown: shown.clone(),
+            });
+        }
+    }
+}
+
+fn can_bend(path: &Cubic, up: &Cubic) -> bool {
+    let is_sane = path.0.iter().chain(&up.0).flat_map(|vector| vector.to_array()).all(|value| value.abs() < 1e6);
+    is_sane && path.at(0.0).distance(path.at(1.0)) > 1e-3 && up.at(0.0) != DVec3::ZERO
+}

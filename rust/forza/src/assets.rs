@@ -1,0 +1,72 @@
+//! Decoding the meshes and textures that a plan names.
+
+use glam::DVec3;
+use trackside_scene::{Assets, Bend, Mesh, MeshId, Report, Result, Texture, TextureId};
+
+use crate::material::{TextureChoice, Textures};
+use crate::model::{self, ModelFile, Store};
+
+/// One stored mesh, and what it becomes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct MeshPart {
+    pub entry: usize,
+    pub index: usize,
+    pub slot: u16,
+    pub bend: Bend,
+}
+
+/// How to make one scene mesh.
+#[derive(Debug, Clone)]
+pub struct MeshRecipe {
+    /// Those of one entry are together.
+    pub parts: Vec<MeshPart>,
+    pub pivot: DVec3,
+    /// For decals, the extra lift in metres.
+    pub decal_lift: Option<f64>,
+}
+
+pub struct TrackAssets {
+    pub store: Store,
+    pub meshes: Vec<MeshRecipe>,
+    pub library: Textures,
+    pub textures: Vec<TextureChoice>,
+}
+
+impl Assets for TrackAssets {
+    fn mesh(&self, id: MeshId, report: &mut Report) -> Result<Mesh> {
+        let recipe = &self.meshes[id.0];
+        let mut mesh = Mesh::default();
+        for wanted in recipe.parts.chunk_by(|a, b| a.entry == b.entry) {
+            let entry = wanted[0].entry;
+            let bytes = self.store.read(entry)?;
+            let file = ModelFile::parse(&bytes).map_err(|cause| self.store.fault(entry, cause))?;
+            let mut lose = |index: usize, cause: &str| {
+                report.warn(model::DAMAGED, self.store.fault(entry, format!("mesh {index}: {cause}")));
+            };
+            let mut decoded = Vec::new();
+            for &MeshPart { index, slot, bend, .. } in wanted {
+                let draw = file.draws.get(index).cloned().unwrap_or(Err("it changed while it was being read".into()));
+                match draw.and_then(|draw| Ok((draw.order, file.part(&draw, recipe.pivot)?))) {
+                    Ok((order, part)) => decoded.push(((order, index), trackside_scene::Part { slot, bend, ..part })),
+                    Err(cause) => lose(index, &cause),
+                }
+            }
+            if recipe.decal_lift.is_some() {
+                decoded.sort_by_key(|(order, _)| *order);
+            }
+            let (orders, mut parts): (Vec<_>, Vec<_>) = decoded.into_iter().unzip();
+            if let Some(lift) = recipe.decal_lift {
+                model::break_ties(&mut parts);
+                parts.iter_mut().for_each(|part| model::lift(part, lift));
+            }
+            for ((_, index), part) in orders.into_iter().zip(parts) {
+                mesh.add(part).unwrap_or_else(|cause| lose(index, cause));
+            }
+        }
+        Ok(mesh)
+    }
+
+    fn texture(&self, id: TextureId) -> Result<Texture> {
+        self.library.read(&self.textures[id.0])
+    }
+}

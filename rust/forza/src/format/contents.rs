@@ -1,0 +1,105 @@
+//! The two companions of an archive: the contents list names its entries, and the chunk map types them.
+
+use std::ops::Range;
+
+use super::Parsed;
+
+/// What an entry is, and the number by which other files refer to it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Resource {
+    /// One of the constants below, or something that an import does not need.
+    pub kind: u8,
+    /// For a model, its number in the `.pvs`.
+    pub id: u32,
+}
+
+impl Resource {
+    /// A `.pgeo`.
+    pub const PLACEMENTS: u8 = 0;
+    /// A `.modelbin`.
+    pub const MODEL: u8 = 4;
+    /// A `.pb`.
+    pub const TEXTURE: u8 = 5;
+}
+
+/// Reads a `ChunkMapN.dat`.
+pub fn chunk_map(bytes: &[u8], entries: usize) -> Parsed<Vec<Resource>> {
+    if bytes.len() != 4 * entries {
+        return Err(format!("it has {} bytes, but its archive's {entries} entries need {}", bytes.len(), 4 * entries));
+    }
+    let resource = |&[a, b, c, kind]: &[u8; 4]| Resource { kind, id: u32::from_le_bytes([a, b, c, 0]) };
+    Ok(bytes.as_chunks().0.iter().map(resource).collect())
+}
+
+/// Lower case with backslashes, the form in which all game paths are compared and hashed.
+pub fn normalise(path: &str) -> String {
+    path.to_ascii_lowercase().replace('/', "\\")
+}
+
+/// The last component of a normalised path.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('\\').next().unwrap_or(path)
+}
+
+/// A path without the extension of its last component.
+pub fn without_extension(path: &str) -> &str {
+    path.rsplit_once('.').filter(|(_, extension)| !extension.contains('\\')).map_or(path, |(stem, _)| stem)
+}
+
+/// The entry paths of a `ChunkContentsMiniZipN.txt`, normalised and relative to `media`.
+#[derive(Debug)]
+pub struct Contents {
+    text: String,
+    paths: Vec<Range<usize>>,
+}
+
+impl Contents {
+    /// Refuses a wrong line count, since every later name would then be wrong.
+    pub fn parse(mut bytes: Vec<u8>, entries: usize) -> Parsed<Self> {
+        const BUILD_FOLDER_END: &str = "\\zipcache\\pc\\";
+        bytes.iter_mut().for_each(|byte| *byte = if *byte == b'/' { b'\\' } else { byte.to_ascii_lowercase() });
+        let text = String::from_utf8(bytes).map_err(|_| super::wrong_magic("a text file"))?;
+        let mut paths = Vec::with_capacity(entries);
+        for line in text.trim_start_matches('\u{feff}').trim_end().lines() {
+            let name = line.rsplit_once('|').map_or(line, |(name, _folder)| name);
+            let path = name.split_once(BUILD_FOLDER_END).map_or(name, |(_, path)| path);
+            let start = path.as_ptr().addr() - text.as_ptr().addr();
+            paths.push(start..start + path.len());
+        }
+        if paths.len() != entries {
+            return Err(format!("it has {} lines, but its archive has {entries} entries", paths.len()));
+        }
+        Ok(Self { text, paths })
+    }
+
+    /// The path of an entry.
+    pub fn path(&self, entry: usize) -> &str {
+        &self.text[self.paths[entry].clone()]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::format::hex;
+
+    #[test]
+    fn a_chunk_map_word_is_an_id_and_a_type() {
+        assert_eq!(chunk_map(&hex("20 1F 00 04"), 1), Ok(vec![Resource { kind: 4, id: 7968 }]));
+        assert!(chunk_map(&hex("20 1F 00 04"), 2).is_err());
+    }
+
+    #[test]
+    fn lines_give_paths_whatever_their_ending_or_build_folder() {
+        let text = "\u{feff}<PREZIPPED>e:\\a|b\\ZipCache\\pc\\Tracks\\x.pgeo|1234\r\n__04965.pvsz|30579\n";
+        let contents = Contents::parse(text.into(), 2).unwrap();
+        assert_eq!([contents.path(0), contents.path(1)], ["tracks\\x.pgeo", "__04965.pvsz"]);
+        assert_eq!(Contents::parse(text.into(), 3).unwrap_err(), "it has 2 lines, but its archive has 3 entries");
+    }
+
+    #[test]
+    fn only_the_last_component_has_an_extension() {
+        assert_eq!(without_extension("a.b\\rock_a.max"), "a.b\\rock_a");
+        assert_eq!(without_extension("a.b\\rock_a"), "a.b\\rock_a");
+    }
+}

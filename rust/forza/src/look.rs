@@ -1,0 +1,49 @@
+//! What a model looks like in one variant and season: which of its meshes show, how each bends, and with what material.
+
+use std::sync::Arc;
+
+use trackside_scene::{Material, Season};
+
+use crate::assets::MeshPart;
+use crate::material::{Materials, Role};
+use crate::model::{Drawn, Instance};
+
+/// The meshes that become one object. Decals are kept apart so that they can cast no shadow.
+#[derive(Debug, Default)]
+pub struct Layer {
+    pub is_decal: bool,
+    pub parts: Vec<MeshPart>,
+    /// One for each slot.
+    pub materials: Vec<Arc<Material>>,
+    pub triangles: usize,
+}
+
+/// The solid layer and the decal layer, as far as the model has them.
+pub fn layers(model: &Drawn, variant: u8, season: Season, materials: &Materials) -> Vec<Layer> {
+    let mut layers = [Layer::default(), Layer { is_decal: true, ..Layer::default() }];
+    // Meshes share a slot only if they agree in every variant and season, so that all looks can share one mesh.
+    let mut slots = [Vec::new(), Vec::new()];
+    let none = Instance::default();
+    for file in &model.files {
+        for mesh in &file.meshes {
+            let instance = file.instances.get(&mesh.material(variant, season)).map_or(&none, |instance| instance);
+            let parameters = materials.parameters(instance, season);
+            let side = match parameters.role() {
+                Role::Hidden => continue,
+                Role::Solid => 0,
+                Role::Decal => 1,
+            };
+            let (layer, slots) = (&mut layers[side], &mut slots[side]);
+            let identity = (file.entry, &mesh.variants, mesh.surface);
+            let slot = slots.iter().position(|own| *own == identity).unwrap_or_else(|| {
+                slots.push(identity);
+                layer.materials.push(materials.material(&instance.name, &parameters, mesh.surface, model, season));
+                slots.len() - 1
+            });
+            let bend = model.x_range.map(|_| parameters.bend()).unwrap_or_default();
+            layer.parts.push(MeshPart { entry: file.entry, index: mesh.index, slot: slot.min(32_766) as u16, bend });
+            layer.triangles += mesh.triangles;
+        }
+    }
+    layers.into_iter().filter(|layer| !layer.parts.is_empty()).collect()
+}

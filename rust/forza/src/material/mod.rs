@@ -1,0 +1,101 @@
+//! From a model's material instance to a [`Material`]: the chain of parents, the merged parameters, then the recipe.
+
+mod chain;
+mod parameters;
+mod recipes;
+mod textures;
+
+use std::sync::Arc;
+
+use glam::{DVec3, IVec2, Vec3Swizzles};
+use rustc_hash::FxHashMap;
+use trackside_scene::{Key, Material, Season};
+
+pub use parameters::{Parameters, Role};
+pub use textures::{TextureChoice, Textures};
+
+use crate::install::Install;
+use crate::model::{Drawn, Instance};
+use crate::shared::{Cache, Log};
+
+pub const DAMAGED: &str = "Missing or damaged materials, for which defaults stand in (such barriers may not bend)";
+
+/// What a recipe needs to know of the mesh that it is for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Surface {
+    /// Bit `n` is set if it has UV set `n`.
+    pub uv_sets: u8,
+    pub has_colour: bool,
+    pub cut_out: bool,
+    pub blended: bool,
+}
+
+/// Builds each distinct material once, from any thread.
+pub struct Materials<'a> {
+    chains: chain::Chains<'a>,
+    textures: &'a Textures,
+    origin: DVec3,
+    log: &'a Log,
+    /// For each terrain cell and season, the ground's parameters, from which rural roads borrow.
+    grounds: FxHashMap<(IVec2, Season), Arc<Parameters>>,
+    built: Cache<Key, Arc<Material>>,
+}
+
+impl<'a> Materials<'a> {
+    /// `uses` are the models that will be asked for, each with a variant and a season.
+    pub fn new(
+        install: &'a Install,
+        textures: &'a Textures,
+        models: &[Drawn],
+        uses: impl Iterator<Item = (usize, u8, Season)>,
+        origin: DVec3,
+        log: &'a Log,
+    ) -> Self {
+        let chains = chain::Chains::open(install, log);
+        let mut grounds = FxHashMap::default();
+        for (source, variant, season) in uses {
+            let Some(cell) = models[source].terrain_cell else { continue };
+            let instances = models[source].files.iter().flat_map(|file| {
+                file.meshes.iter().filter_map(|mesh| file.instances.get(&mesh.material(variant, season)))
+            });
+            if let Some(ground) =
+                instances.map(|instance| chains.merge(instance, season)).find(|merged| merged.family == "terr_mega")
+            {
+                grounds.entry((cell, season)).or_insert(ground);
+            }
+        }
+        Self { chains, textures, origin, log, grounds, built: Cache::default() }
+    }
+
+    /// The instance's values over its season's parent's, over its shader's defaults.
+    pub fn parameters(&self, instance: &Instance, season: Season) -> Arc<Parameters> {
+        self.chains.merge(instance, season)
+    }
+
+    pub fn material(
+        &self,
+        name: &str,
+        parameters: &Parameters,
+        surface: Surface,
+        model: &Drawn,
+        season: Season,
+    ) -> Arc<Material> {
+        let site = recipes::Site {
+            origin: self.origin.xy(),
+            pivot: model.in_place.then_some(model.pivot.xy()),
+            cell: model.terrain_cell,
+            ground: model.terrain_cell.and_then(|cell| self.grounds.get(&(cell, season))).map(|ground| &**ground),
+        };
+        let place = (site.pivot.map(|pivot| pivot.as_ivec2()), site.cell, site.ground.map(|ground| ground.key));
+        self.built.get(Key::of((parameters.key, surface, place)), || {
+            Arc::new(recipes::build(
+                if name.is_empty() { "Default" } else { name },
+                parameters,
+                surface,
+                site,
+                self.textures,
+                self.log,
+            ))
+        })
+    }
+}

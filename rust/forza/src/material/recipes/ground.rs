@@ -1,0 +1,132 @@
+//! Terrain, roads and road paint.
+
+use trackside_scene::material::{Channel, DETAIL, Math, Value, Wrap};
+
+use super::environment::GAMMA;
+use super::recipe::{Coords, Map, Recipe, neutral};
+use crate::index::TERRAIN_CELL;
+use crate::material::Parameters;
+
+/// Reads a far-field map. What a rural road lacks comes from its cell's ground, or from the cell's position.
+fn far_field<'a>(r: &'a Recipe, name: &str, label: &str, neutral: [f32; 4]) -> Map<'a> {
+    let sources = || [Some(r.p), r.site.ground].into_iter().flatten();
+    let stored =
+        |p: &Parameters| p.pair("BlendMapScale").filter(|scale| *scale != [0.0; 2]).zip(p.pair("BlendMapOffset"));
+    let derived = r.site.cell.map(|cell| {
+        // Each map reaches a quarter of a metre past its cell, and its first row is north.
+        let (corner, span) = (cell.as_dvec2() * TERRAIN_CELL, TERRAIN_CELL + 0.5);
+        let offset = [0.25 - corner.x, corner.y + TERRAIN_CELL + 0.25];
+        ([1.0, -1.0].map(|sign| (sign / span) as f32), offset.map(|metres| (metres / span) as f32))
+    });
+    let mapping = sources().find_map(stored).or(derived);
+    let (scale, offset) = mapping.unwrap_or_default();
+    let mut hashes = sources().filter_map(|p| p.texture(name)).filter(|_| mapping.is_some());
+    let first = hashes.next();
+    let read = |hash| r.read(label, hash, r.anchored().tile(scale).shift(offset), neutral, Some(Wrap::Clamp));
+    Some(read(first)).filter(Map::is_found).unwrap_or_else(|| read(hashes.next()))
+}
+
+/// The two parameter names are the opposite of what the maps hold.
+fn far_colour<'a>(r: &'a Recipe) -> Map<'a> {
+    let g = &r.g;
+    let main = far_field(r, "TerrainColourTexture", "Normal and Brightness", neutral::NORMAL);
+    let hue = far_field(r, "TerrainNormalTexture", "Hue", neutral::COLOUR);
+    let colour = g.label("Far-Field Colour", g.mul(hue.rgb(), g.mul(main.a(), main.a())));
+    r.set(Channel::BaseColour, g.call(&DETAIL, &[colour]));
+    let gloss = far_field(r, "TerrainGlossTexture", "Roughness", [0.8 * 0.93; 4]);
+    r.set(Channel::Roughness, if gloss.is_found() { g.ramp(gloss.r(), 0.0, 0.93) } else { g.scalar(0.8) });
+    main
+}
+
+pub fn terrain(r: &Recipe) {
+    let main = far_colour(r);
+    r.set(
+        Channel::Normal,
+        main.unpacked().filter(|_| r.site.pivot.is_some()).map(|normal| r.g.mesh_normal_map(normal)),
+    );
+}
+
+pub fn rural_road(r: &Recipe) {
+    far_colour(r);
+}
+
+fn road_layer<'a>(r: &'a Recipe, layer: char) -> (Map<'a>, Map<'a>) {
+    let name = |suffix: &str| format!("UberRoad{layer}{suffix}");
+    let at: Coords = match r.number(&name("UVSet"), 0.0) {
+        set if set < 0.0 => r.world().tile([1.0, -1.0]).tile(r.tiling(&name("WorldUVScale"))),
+        set => r.uv(set as u8),
+    };
+    let at = at.tile(r.tiling(&name("UVTiling")));
+    (r.map(&name("DiffuseTexture"), at, neutral::ROUGH_COLOUR), r.map(&name("NormalTexture"), at, [0.5, 0.5, 1.0, 0.5]))
+}
+
+pub fn city_road(r: &Recipe) {
+    let g = &r.g;
+    let upper_layers =
+        ["Blend2", "Blend3", "Blend4"].iter().rposition(|switch| r.p.is_on(switch)).map_or(0, |last| last + 1);
+    let (base, relief) = road_layer(r, 'A');
+    let (mut colour, mut roughness, mut normal) = (base.rgb(), base.a(), relief.normal(1.0));
+    let weights = (upper_layers > 0).then(|| r.map("BlendTexture", r.uv(2), neutral::BLACK)).filter(Map::is_found);
+    if let Some(weights) = weights {
+        let shuffle = r.p.vector("BlendShuffle").unwrap_or([0.0, 1.0, 2.0, 3.0]);
+        let softness = r.number("BlendSmoothness", 0.0).max(0.001);
+        for (layer, channel) in "BCD".chars().zip(shuffle).take(upper_layers) {
+            let (upper, relief) = road_layer(r, layer);
+            let reach = g.add(g.affine(weights.channel(channel as usize), 1.0 + softness, -1.0), relief.a());
+            let share = g.label(&format!("Share of Layer {layer}"), g.smoothstep(g.scale(reach, 1.0 / softness)));
+            colour = g.mix(colour, upper.rgb(), share);
+            roughness = g.mix(roughness, upper.a(), share);
+            normal = r.mix_normals(normal, relief.normal(1.0), share);
+        }
+    }
+    r.set(Channel::BaseColour, g.overlay(colour, r.map("TintTexture", r.uv(2), neutral::OVERLAY).rgb()));
+    r.set(Channel::Roughness, roughness);
+    r.set(Channel::Normal, normal);
+}
+
+pub fn road_decal(r: &Recipe) {
+    let (g, is_retro) = (&r.g, r.p.family == "uber_roaddecalretro");
+    let at = r.uv(0).tile(r.tiling("RoadUVMultiplierA"));
+    let paint = r.map("DecalDiffuseATexture", at, neutral::ROUGH_COLOUR);
+    let relief = r.map("DecalNormalA", at, neutral::NORMAL);
+    let (mut colour, mut roughness) = (paint.rgb(), paint.a());
+    if let Some(tint) = r.p.colour("ObjectTintColor").filter(|_| r.p.is_on("PerObjectTint0OnOff")) {
+        colour = g.label("Object Tint", g.overlay(colour, g.pow(g.colour(tint), 1.0 / GAMMA)));
+    }
+    if let Some(tint) = r.vertex(2).filter(|_| r.p.is_on("Tint")) {
+        colour = g.label("Vertex Tint", g.overlay(colour, tint));
+    }
+    if let Some(amount) = r.vertex(0).filter(|_| r.p.is_on("Modulate")) {
+        let at = r.uv(r.number("ModulateUV", 0.0) as u8).tile(r.tiling("ModulateUVTiling"));
+        let wear = r.map("ModulateTexture", at, neutral::WHITE);
+        let share = g.label(
+            "Wear",
+            g.mul(amount, g.saturate(g.add(relief.a(), g.scalar(1.0 - r.number("HeightInfluence", 0.0))))),
+        );
+        colour = g.mul(colour, g.mix(g.scalar(1.0), wear.a(), share));
+        roughness = g.mul(roughness, g.mix(g.scalar(1.0), wear.b(), share));
+    }
+    r.set(Channel::BaseColour, colour);
+    r.set(Channel::Roughness, roughness);
+    r.set(Channel::Normal, relief.normal(1.0));
+    if !is_retro && r.p.is_on("Metalness") {
+        r.set(Channel::Metallic, r.map("Mask_MetalnessATexture", at, neutral::BLACK).r());
+    }
+    if is_retro || r.p.switch("AlphaMask").unwrap_or(!r.p.has_names()) {
+        r.set(Channel::Alpha, decal_coverage(r, is_retro));
+    }
+}
+
+/// The game dithers its alpha test, which averages to this. A decal without its mask is hidden.
+fn decal_coverage(r: &Recipe, is_retro: bool) -> Value {
+    let (g, mask) = (&r.g, r.map("DecalMaskATexture", r.uv(0), neutral::BLACK));
+    if !mask.is_found() {
+        return g.scalar(0.0);
+    }
+    let fade = r.vertex(1).filter(|_| r.p.is_on("AlphaFadeOnOff")).unwrap_or_else(|| g.scalar(1.0));
+    let value = match is_retro && r.p.is_on("HeightAlpha") {
+        true => g.ramp(g.add(mask.r(), fade), 1.0, 1.0 + r.number("MaxHeightAlpha", 1.0)),
+        false => g.mul(mask.r(), fade),
+    };
+    g.label("Coverage", g.math(Math::Multiply, &[value, g.ramp(value, 0.2, 0.4)]))
+}

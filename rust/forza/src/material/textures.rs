@@ -1,0 +1,214 @@
+//! Finding textures by path hash across the chunks and the library zips, in the best tier that fits the size limit.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::BufReader;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+use trackside_scene::material::Wrap;
+use trackside_scene::{Encoding, Report, Result, Texture, TextureId, TextureInfo};
+
+use crate::archive::{Chunk, Zip};
+use crate::format::contents::{Resource, file_name, without_extension};
+use crate::format::manifest::Manifest;
+use crate::format::material::path_hash;
+use crate::format::texture::{Header, read_mip};
+use crate::install::{self, Install};
+use crate::shared::{Cache, Log};
+
+const UNREADABLE: &str = "Textures and texture archives that cannot be read";
+
+#[derive(Debug, Clone)]
+enum Location {
+    Chunk(Arc<Chunk>, usize),
+    Zip(Arc<Zip>, String),
+}
+
+impl Location {
+    fn path(&self) -> &str {
+        match self {
+            Self::Chunk(chunk, entry) => chunk.path(*entry),
+            Self::Zip(_, name) => name,
+        }
+    }
+
+    fn header(&self) -> Result<Header> {
+        match self {
+            Self::Chunk(chunk, entry) => chunk.peek(*entry, Header::parse),
+            Self::Zip(zip, name) => Header::parse(&zip.read(name)?).map_err(|cause| zip.fault(name, cause)),
+        }
+    }
+}
+
+/// A path without its extension and its `_quality<N>`: what all tiers of a texture share.
+fn tierless(path: &str) -> &str {
+    let stem = without_extension(path);
+    stem.rsplit_once("_quality").filter(|(_, tier)| tier.parse::<u8>().is_ok()).map_or(stem, |(stem, _)| stem)
+}
+
+/// One level of one file.
+#[derive(Debug, Clone)]
+pub struct TextureChoice {
+    location: Location,
+    level: usize,
+}
+
+/// What a recipe needs to know of a texture.
+#[derive(Debug, Clone, Copy)]
+pub struct Found {
+    /// For [`Textures::describe`]; not yet a place in the plan.
+    pub handle: TextureId,
+    pub encoding: Encoding,
+    pub wrap: Wrap,
+}
+
+/// The textures outside the chunks, which are indexed only when something is not in the chunks.
+#[derive(Default)]
+struct Libraries {
+    by_hash: FxHashMap<u32, Vec<Location>>,
+    by_file_name: FxHashMap<String, Vec<Location>>,
+}
+
+pub struct Textures {
+    /// 0 means that no textures are wanted.
+    pub limit: u32,
+    install: Install,
+    in_chunks: FxHashMap<u32, Vec<Location>>,
+    libraries: OnceLock<Libraries>,
+    manifest_names: OnceLock<FxHashMap<u32, String>>,
+    choices: Cache<(u32, u32), Option<(TextureChoice, Header)>>,
+    in_use: Mutex<BTreeMap<TextureId, (TextureInfo, TextureChoice)>>,
+}
+
+impl Textures {
+    /// Indexes the chunks. Those after the first only add larger tiers, and may be absent.
+    pub fn open(install: &Install, first_chunk: Option<Arc<Chunk>>, limit: u32, log: &Log) -> Self {
+        let mut report = Report::default();
+        let mut chunks = Vec::from_iter(first_chunk.filter(|_| limit > 0));
+        if let Some(track) = install.track.as_deref().filter(|_| limit > 0) {
+            for number in (chunks.len()..10).filter(|n| install::find(track, &format!("GeoChunk{n}.minizip")).is_some())
+            {
+                chunks
+                    .extend(Chunk::open(track, number, &mut report).map(Arc::new).map_err(|e| log.warn(UNREADABLE, e)));
+            }
+        }
+        log.merge(report);
+        let mut in_chunks = FxHashMap::<u32, Vec<Location>>::default();
+        for chunk in chunks {
+            for (entry, _) in chunk.entries_of(Resource::TEXTURE) {
+                let hash = path_hash(&format!("game:\\media\\{}.swatchbin", tierless(chunk.path(entry))));
+                in_chunks.entry(hash).or_default().push(Location::Chunk(chunk.clone(), entry));
+            }
+        }
+        Self {
+            limit,
+            install: install.clone(),
+            in_chunks,
+            libraries: OnceLock::new(),
+            manifest_names: OnceLock::new(),
+            choices: Cache::default(),
+            in_use: Mutex::default(),
+        }
+    }
+
+    /// Chooses a texture for a recipe. `whole` ignores the size limit, as palettes must.
+    pub fn find(&self, hash: u32, whole: bool, neutral: [f32; 4], log: &Log) -> Option<Found> {
+        let limit = if whole { u32::MAX } else { self.limit };
+        let (choice, header) = self.choices.get((hash, limit), || self.choose(hash, limit, log))?;
+        let handle = TextureId(hash as usize * 2 + usize::from(whole));
+        let info = TextureInfo { name: readable_name(choice.location.path()), neutral };
+        let mut in_use = self.in_use.lock().unwrap_or_else(PoisonError::into_inner);
+        let (known, _) = in_use.entry(handle).or_insert((info, choice));
+        // Whichever thread comes first, a texture that serves two slots gets the same stand-in.
+        known.neutral = if neutral < known.neutral { neutral } else { known.neutral };
+        Some(Found { handle, encoding: header.encoding, wrap: header.wrap })
+    }
+
+    /// What [`find`](Self::find) chose.
+    pub fn describe(&self, handle: TextureId) -> (TextureInfo, TextureChoice) {
+        self.in_use.lock().unwrap_or_else(PoisonError::into_inner)[&handle].clone()
+    }
+
+    /// The file name of a texture, or its hash if nothing knows it.
+    pub fn file_name(&self, hash: u32, log: &Log) -> String {
+        let stored = self.tiers(hash, log).first().map(|location| file_name(tierless(location.path())));
+        let name = stored.or_else(|| self.manifest_names().get(&hash).map(String::as_str));
+        name.map_or_else(|| format!("path hash {hash:#010X}"), Into::into)
+    }
+
+    pub fn read(&self, choice: &TextureChoice) -> Result<Texture> {
+        match &choice.location {
+            Location::Chunk(chunk, entry) => {
+                read_mip(&chunk.read(*entry)?, choice.level).map_err(|c| chunk.fault(*entry, c))
+            }
+            Location::Zip(zip, name) => {
+                read_mip(&zip.read(name)?, choice.level).map_err(|cause| zip.fault(name, cause))
+            }
+        }
+    }
+
+    /// A tier number is not a size, so every header is read. If nothing fits, the smallest level is taken.
+    fn choose(&self, hash: u32, limit: u32, log: &Log) -> Option<(TextureChoice, Header)> {
+        let tiers = self.tiers(hash, log).iter();
+        let tiers: Vec<_> =
+            tiers.filter_map(|tier| Some((tier, tier.header().map_err(|e| log.warn(UNREADABLE, e)).ok()?))).collect();
+        let levels =
+            tiers.iter().flat_map(|(tier, header)| (0..header.mips.len()).map(move |level| (*tier, header, level)));
+        let (location, header, level) = levels.min_by_key(|(_, header, level)| {
+            let side = header.mips[*level].width.max(header.mips[*level].height);
+            (side > limit, side.abs_diff(limit), *level)
+        })?;
+        Some((TextureChoice { location: location.clone(), level }, header.clone()))
+    }
+
+    fn tiers(&self, hash: u32, log: &Log) -> &[Location] {
+        let libraries = || self.libraries.get_or_init(|| self.open_libraries(log));
+        // File names hold a unique id, so they serve where the folder of the game path is not known.
+        let by_name = || libraries().by_file_name.get(self.manifest_names().get(&hash)?);
+        self.in_chunks.get(&hash).or_else(|| libraries().by_hash.get(&hash)).or_else(by_name).map_or(&[], Vec::as_slice)
+    }
+
+    fn open_libraries(&self, log: &Log) -> Libraries {
+        let mut libraries = Libraries::default();
+        let find = |relative| install::find(self.install.media.as_deref()?, relative);
+        let shared = find("_library/TexturesPG").map(|folder| install::children(&folder)).unwrap_or_default();
+        let shared = shared.into_iter().filter(|path| install::has_extension(path, "zip")).map(|path| {
+            // It is not known whether the zip's own name is a folder of the game path.
+            let own = format!("_library\\texturespg\\{}", path.file_stem().unwrap_or_default().display());
+            (path, vec![own, "_library\\texturespg".into()])
+        });
+        let more = find("_library/Textures.zip").map(|path| (path, vec!["_library\\textures".into()]));
+        let stripped = find("Stripped/gs/swatchbins.zip").map(|path| (path, Vec::new()));
+        for (path, folders) in shared.chain(more).chain(stripped) {
+            let Ok(zip) = Zip::open(&path).map(Arc::new).map_err(|error| log.warn(UNREADABLE, error)) else { continue };
+            for name in zip.names() {
+                let location = Location::Zip(zip.clone(), name.into());
+                for folder in &folders {
+                    let hash = path_hash(&format!("game:\\media\\{folder}\\{}.swatchbin", tierless(name)));
+                    libraries.by_hash.entry(hash).or_default().push(location.clone());
+                }
+                libraries.by_file_name.entry(file_name(tierless(name)).into()).or_default().push(location);
+            }
+        }
+        libraries
+    }
+
+    /// From the loose manifest, which is optional.
+    fn manifest_names(&self) -> &FxHashMap<u32, String> {
+        self.manifest_names.get_or_init(|| {
+            let read = || -> Option<Manifest> {
+                let path = install::find(self.install.track.as_deref()?, "AssetManifest.xml")?;
+                Manifest::parse(BufReader::new(File::open(path).ok()?)).ok()
+            };
+            let textures = read().unwrap_or_default().textures.into_iter();
+            textures.map(|(hash, source)| (hash, file_name(without_extension(&source)).into())).collect()
+        })
+    }
+}
+
+/// A file name without the GUID or seven-character id at its end.
+fn readable_name(path: &str) -> String {
+    let name = file_name(tierless(path));
+    name.rsplit_once('_').filter(|(_, id)| matches!(id.len(), 7 | 36)).map_or(name, |(name, _)| name).into()
+}

@@ -1,0 +1,184 @@
+//! Decoding one mesh's indices and vertices.
+
+use glam::{DVec3, Vec2, Vec3};
+use half::f16;
+use trackside_scene::Part;
+
+use super::ModelFile;
+use crate::axes;
+use crate::format::model::{Draw, Layout};
+use crate::format::{Parsed, slice};
+
+const SNORM16_X4: u32 = 13;
+const SNORM16_X2: u32 = 37;
+const UNORM16_X2: u32 = 35;
+const UNORM8_X4: u32 = 28;
+const UNORM10_X3: u32 = 24;
+const FLOAT_X4: u32 = 2;
+const FLOAT_X3: u32 = 6;
+const FLOAT_X2: u32 = 16;
+const HALF_X4: u32 = 10;
+const HALF_X2: u32 = 34;
+
+fn format_size(format: u32) -> Parsed<i64> {
+    match format {
+        SNORM16_X2 | UNORM16_X2 | UNORM8_X4 | UNORM10_X3 | HALF_X2 => Ok(4),
+        SNORM16_X4 | HALF_X4 | FLOAT_X2 => Ok(8),
+        FLOAT_X3 => Ok(12),
+        FLOAT_X4 => Ok(16),
+        _ => Err(format!("vertex format {format} is unknown")),
+    }
+}
+
+fn word(bytes: &[u8], index: usize) -> u16 {
+    u16::from_le_bytes([bytes[2 * index], bytes[2 * index + 1]])
+}
+
+fn snorm(bytes: &[u8], index: usize) -> f64 {
+    (f64::from(word(bytes, index) as i16) / 32_767.0).max(-1.0)
+}
+
+fn half(bytes: &[u8], index: usize) -> f32 {
+    f16::from_bits(word(bytes, index)).to_f32()
+}
+
+fn float(bytes: &[u8], index: usize) -> f32 {
+    f32::from_le_bytes(bytes.as_chunks().0[index])
+}
+
+/// One attribute of the vertices that a mesh uses. Every address has been checked.
+struct Column<'a> {
+    format: u32,
+    data: &'a [u8],
+    start: i64,
+    stride: i64,
+    vertices: &'a [u32],
+}
+
+impl Column<'_> {
+    fn values(&self) -> impl Iterator<Item = &[u8]> {
+        self.vertices.iter().map(|&vertex| &self.data[(self.start + i64::from(vertex) * self.stride) as usize..])
+    }
+
+    fn decode<T>(&self, decode: impl Fn(&[u8]) -> T) -> Vec<T> {
+        self.values().map(decode).collect()
+    }
+
+    fn unsupported<T>(&self, name: &str) -> Parsed<T> {
+        Err(format!("its {name} have vertex format {}, which is not supported", self.format))
+    }
+}
+
+impl ModelFile<'_> {
+    /// Decodes a mesh in scene axes, relative to `pivot`.
+    pub fn part(&self, draw: &Draw, pivot: DVec3) -> Parsed<Part> {
+        let (vertices, triangles) = self.triangles(draw)?;
+        let mut part = Part { triangles, ..Part::default() };
+        if vertices.is_empty() {
+            return Ok(part);
+        }
+        let layout = self.layout(draw)?;
+        let column = |name, index| self.column(draw, &layout, &vertices, name, index);
+
+        let positions = column("POSITION", 0)?.ok_or("it has no positions")?;
+        let [scale, translate] = [draw.scale, draw.translate].map(|[x, y, z, _]| axes::point([x, y, z]));
+        part.positions = match positions.format {
+            SNORM16_X4 => {
+                positions.decode(|b| axes::point([0, 1, 2].map(|k| snorm(b, k))) * scale + (translate - pivot))
+            }
+            FLOAT_X3 | FLOAT_X4 => positions.decode(|b| axes::point([0, 1, 2].map(|k| float(b, k))) - pivot),
+            _ => positions.unsupported("positions")?,
+        };
+        if let Some(normals) = column("NORMAL", 0)? {
+            let normal = |xyz: [f32; 3]| Vec3::new(xyz[0], xyz[2], xyz[1]);
+            part.normals = match normals.format {
+                // The normal's x is in the position's w.
+                SNORM16_X2 if positions.format == SNORM16_X4 => (positions.values().zip(normals.values()))
+                    .map(|(p, n)| normal([snorm(p, 3), snorm(n, 0), snorm(n, 1)].map(|value| value as f32)))
+                    .collect(),
+                HALF_X4 => normals.decode(|b| normal([0, 1, 2].map(|k| half(b, k)))),
+                FLOAT_X3 | FLOAT_X4 => normals.decode(|b| normal([0, 1, 2].map(|k| float(b, k)))),
+                _ => normals.unsupported("normals")?,
+            };
+        }
+        for (&[u_offset, u_scale, v_offset, v_scale], set) in draw.uv_transforms.iter().zip(0u8..) {
+            let Some(uvs) = column("TEXCOORD", set.into())? else { continue };
+            let uv = |[u, v]: [f32; 2]| Vec2::new(u * u_scale + u_offset, 1.0 - (v * v_scale + v_offset));
+            let decoded = match uvs.format {
+                UNORM16_X2 => uvs.decode(|b| uv([0, 1].map(|k| f32::from(word(b, k)) / 65_535.0))),
+                HALF_X2 => uvs.decode(|b| uv([0, 1].map(|k| half(b, k)))),
+                FLOAT_X2 => uvs.decode(|b| uv([0, 1].map(|k| float(b, k)))),
+                _ => uvs.unsupported("UVs")?,
+            };
+            part.uvs.insert(set, decoded);
+        }
+        if let Some(colours) = column("COLOR", 0)?.filter(|colours| colours.format == UNORM8_X4) {
+            part.colours = colours.decode(|b| [b[0], b[1], b[2], b[3]]);
+        }
+        Ok(part)
+    }
+
+    /// The stored numbers of the vertices to decode, in order, and triangles that count within that list.
+    fn triangles(&self, draw: &Draw) -> Parsed<(Vec<u32>, Vec<[u32; 3]>)> {
+        if draw.topology != 4 {
+            return Err(format!("topology {} is not a triangle list", draw.topology));
+        }
+        let width = if draw.wide_indices == 0 { 2 } else { 4 };
+        let start =
+            u64::try_from(i64::from(draw.index_offset) + i64::from(draw.first_index) * width).unwrap_or(u64::MAX);
+        let bytes = slice(self.buffer(b"IndB", draw.index_buffer)?, start, u64::from(draw.index_count) * width as u64)
+            .ok_or("its indices lie outside the index buffer")?;
+        let mut indices: Vec<u32> = match width {
+            2 => bytes.as_chunks().0.iter().map(|&index| u16::from_le_bytes(index).into()).collect(),
+            _ => bytes.as_chunks().0.iter().map(|&index| u32::from_le_bytes(index)).collect(),
+        };
+        let (Some(&low), Some(&high)) = (indices.iter().min(), indices.iter().max()) else {
+            return Ok(Default::default());
+        };
+        let mut vertices: Vec<u32>;
+        if ((high - low) as usize) < 2 * indices.len() {
+            vertices = (low..=high).collect();
+            indices.iter_mut().for_each(|index| *index -= low);
+        } else {
+            vertices = indices.clone();
+            vertices.sort_unstable();
+            vertices.dedup();
+            indices.iter_mut().for_each(|index| *index = vertices.partition_point(|vertex| vertex < index) as u32);
+        }
+        // The change of axes is a mirror, so the winding turns round.
+        Ok((vertices, indices.as_chunks().0.iter().map(|&[a, b, c]| [a, c, b]).collect()))
+    }
+
+    fn column<'a>(
+        &'a self,
+        draw: &Draw,
+        layout: &Layout,
+        vertices: &'a [u32],
+        name: &str,
+        index: u16,
+    ) -> Parsed<Option<Column<'a>>> {
+        let Some(position) = layout.elements.iter().position(|element| layout.is(element, name, index)) else {
+            return Ok(None);
+        };
+        let element = layout.elements[position];
+        let (mut offset, mut end) = (0, 0);
+        for earlier in layout.elements[..=position].iter().filter(|earlier| earlier.slot == element.slot) {
+            offset = if earlier.offset < 0 { end } else { earlier.offset.into() };
+            end = offset + format_size(earlier.format)?;
+        }
+        let binding = draw.bindings.iter().find(|binding| binding.slot == element.slot.into());
+        let binding = binding.ok_or_else(|| format!("it binds no buffer to slot {}", element.slot))?;
+        let data = self.buffer(b"VerB", binding.buffer)?;
+        // Both the base vertex and the binding's offset apply, in every slot; one alone breaks all but the first run.
+        let stride = i64::from(binding.stride.min(u16::MAX.into()));
+        let base = i64::from(binding.offset) + i64::from(draw.base_vertex) * stride;
+        let address = |vertex: u32| base + i64::from(vertex) * stride;
+        if address(vertices[0]) + offset < 0 || address(vertices[vertices.len() - 1]) + end > data.len() as i64 {
+            return Err("its vertices lie outside the vertex buffer".into());
+        }
+        Ok(Some(Column { format: element.format, data, start: base + offset, stride, vertices }))
+    }
+}
+
+#[cfg(test)]
+mod tests;

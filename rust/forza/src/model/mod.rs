@@ -1,0 +1,65 @@
+//! From `.modelbin` files to what a placement draws.
+
+mod decals;
+mod file;
+mod geometry;
+mod levels;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use trackside_scene::{Error, Key, Result};
+
+pub use decals::{break_ties, lift};
+pub use file::{Instance, ModelFile};
+pub use levels::{BAD_VARIANT, DAMAGED, Drawn, load};
+
+use crate::archive::Chunk;
+use crate::format::contents::file_name;
+
+/// Where model files are read from. A loose model is entry 0.
+pub enum Store {
+    Chunk(Arc<Chunk>),
+    Loose { path: PathBuf, bytes: Arc<Vec<u8>> },
+}
+
+impl Store {
+    pub fn read(&self, entry: usize) -> Result<Arc<Vec<u8>>> {
+        match self {
+            Self::Chunk(chunk) => chunk.read(entry).map(Arc::new),
+            Self::Loose { bytes, .. } => Ok(bytes.clone()),
+        }
+    }
+
+    /// An error that names an entry.
+    pub fn fault(&self, entry: usize, cause: String) -> Error {
+        match self {
+            Self::Chunk(chunk) => chunk.fault(entry, cause),
+            Self::Loose { path, .. } => Error::at(path, cause),
+        }
+    }
+
+    /// An entry's file name without its extensions.
+    pub fn name(&self, entry: usize) -> String {
+        let name = match self {
+            Self::Chunk(chunk) => file_name(chunk.path(entry)).into(),
+            Self::Loose { path, .. } => path.file_stem().unwrap_or_default().to_string_lossy(),
+        };
+        let name = name.trim_end_matches(".modelbin");
+        name.strip_suffix(".i").or(name.strip_suffix(".a")).unwrap_or(name).into()
+    }
+
+    pub fn fingerprint(&self) -> Key {
+        match self {
+            Self::Chunk(chunk) => chunk.fingerprint(),
+            Self::Loose { bytes, .. } => Key::of_bytes(bytes),
+        }
+    }
+
+    pub fn chunk(&self) -> Option<Arc<Chunk>> {
+        match self {
+            Self::Chunk(chunk) => Some(chunk.clone()),
+            Self::Loose { .. } => None,
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Route and tag gating. No readable file says which tags are on, so this is a policy.
+
+use trackside_scene::Include;
+
+pub const LEFT_OUT: &str = "Placements left out because they need a race, an event or progress (see Gated Content)";
+
+/// The collections for something of `category`, outermost first; `None` if it is gated and that was not asked for.
+pub fn collections<'a>(
+    category: String,
+    routes: impl Iterator<Item = &'a str>,
+    tag: &str,
+    include: Include,
+) -> Option<Vec<String>> {
+    let routes: Vec<&str> = routes.filter(|route| !route.is_empty()).collect();
+    let mut gates = Vec::new();
+    if !routes.is_empty() && !routes.contains(&"0") {
+        gates.push(format!("Route {}", routes.join(", ")));
+    }
+    if !tag.is_empty() && tag != "[BRIDGE_PILLARS]" {
+        gates.push(tag.to_string());
+    }
+    if category == "Evolving World" {
+        gates.push(category.clone());
+    }
+    match gates.is_empty() {
+        true => Some(vec![category]),
+        false => include.gated.then(|| vec!["Gated".into(), gates.join(" + ")]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn path(category: &str, routes: &str, tag: &str, gated: bool) -> Option<String> {
+        Some(collections(category.into(), routes.split(';'), tag, Include { gated, ..Include::default() })?.join("/"))
+    }
+
+    #[test]
+    fn free_roam_and_bridge_pillars_are_not_gated() {
+        for (routes, tag) in [("", ""), ("0", ""), ("8003;0", ""), ("", "[BRIDGE_PILLARS]")] {
+            assert_eq!(path("Props", routes, tag, false).as_deref(), Some("Props"));
+        }
+    }
+
+    #[test]
+    fn the_rest_is_opt_in_and_named_by_its_gate() {
+        for (category, routes, tag, expected) in [
+            ("Props", "8003", "", "Gated/Route 8003"),
+            ("Props", "0", "TAXIJOB", "Gated/TAXIJOB"),
+            ("Props", "1", "[DRIFT_ZONE_17]", "Gated/Route 1 + [DRIFT_ZONE_17]"),
+            ("Evolving World", "", "", "Gated/Evolving World"),
+        ] {
+            assert_eq!(path(category, routes, tag, false), None);
+            assert_eq!(path(category, routes, tag, true).as_deref(), Some(expected));
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Which placements a region draws. The world is the sum of the hand-placed set and the rule-placed set.
+
+mod gate;
+mod hand_placed;
+mod rule_placed;
+mod templates;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use glam::DAffine3;
+use rustc_hash::FxHashMap;
+use trackside_scene::{Cubic, Key, Placement, Progress, Region, Report, Request, Result, Seasons};
+
+use crate::index::Index;
+
+pub const PRESENT: &str = "Placements that the scene already has";
+/// The one category that a view should not frame.
+pub const BACKDROPS: &str = "Backdrops";
+
+/// Where a placement's model comes from.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// Every file of a template, of which one level will be drawn, and the bits of the library's x range.
+    Template { files: Vec<usize>, library_range: [u32; 2] },
+    /// One file. `in_place` means that its vertices are already where they belong on the map.
+    File { entry: usize, in_place: bool },
+}
+
+/// What placements must share to be drawn alike.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Batch {
+    pub category: Vec<String>,
+    /// For each season, a place in [`Selection::sources`].
+    pub sources: [Option<usize>; 4],
+    pub variant: u8,
+}
+
+/// A placement in absolute scene coordinates, with its path and Up if it has a curve.
+#[derive(Debug, Clone)]
+pub struct Item {
+    pub placement: Placement,
+    pub curve: Option<Box<[Cubic; 2]>>,
+}
+
+/// A placement with its seasons and its variant.
+type Candidate = (Seasons, u8, Item);
+
+/// The placements to import.
+#[derive(Debug, Default)]
+pub struct Selection {
+    pub sources: Vec<Source>,
+    pub batches: BTreeMap<Batch, Vec<Item>>,
+    pub report: Report,
+    source_numbers: FxHashMap<Source, usize>,
+    present: FxHashMap<Key, Seasons>,
+    taken: FxHashMap<Key, Seasons>,
+}
+
+impl Selection {
+    /// An empty selection that will pass over what is `present` in the destination.
+    pub fn new(present: FxHashMap<Key, Seasons>, report: Report) -> Self {
+        Self { present, report, ..Self::default() }
+    }
+
+    /// Entry 0 at the origin.
+    pub fn of_loose_model(seasons: Seasons) -> Self {
+        let mut selection = Self::default();
+        let placement = Placement { id: Key::default(), transform: DAffine3::IDENTITY, variation: [1.0; 2] };
+        let source = Source::File { entry: 0, in_place: true };
+        selection.add(&[], [Some(&source); 4], [(seasons, 0, Item { placement, curve: None })]);
+        selection
+    }
+
+    /// Whether the region held nothing at all, not even what the destination already has.
+    pub fn is_empty(&self) -> bool {
+        self.taken.is_empty() && self.report.warnings().next().is_none()
+    }
+
+    /// Adds placements. A placement is never drawn twice in one season.
+    fn add(&mut self, category: &[String], sources: [Option<&Source>; 4], items: impl IntoIterator<Item = Candidate>) {
+        let available: Seasons = Seasons::ALL.iter().filter(|&season| sources[season as usize].is_some()).collect();
+        let mut fresh = BTreeMap::<(Seasons, u8), Vec<Item>>::new();
+        let (mut present, mut repeats) = (0, 0);
+        for (seasons, variant, item) in items {
+            let (id, seasons) = (item.placement.id, seasons & available);
+            if seasons.is_empty() {
+                continue;
+            }
+            let taken = self.taken.entry(id).or_default();
+            let unseen = seasons - *taken;
+            *taken |= seasons;
+            match unseen - self.present.get(&id).copied().unwrap_or_default() {
+                _ if unseen.is_empty() => repeats += 1,
+                Seasons::NONE => present += 1,
+                seasons => fresh.entry((seasons, variant)).or_default().push(item),
+            }
+        }
+        self.report.count(PRESENT, present);
+        self.report.count("Placements that repeat another exactly, merged", repeats);
+        for ((seasons, variant), items) in fresh {
+            let mut numbers = [None; 4];
+            for season in seasons.iter() {
+                numbers[season as usize] = sources[season as usize].map(|source| self.number(source));
+            }
+            self.batches
+                .entry(Batch { category: category.into(), sources: numbers, variant })
+                .or_default()
+                .extend(items);
+        }
+    }
+
+    fn number(&mut self, source: &Source) -> usize {
+        self.source_numbers.get(source).copied().unwrap_or_else(|| {
+            self.sources.push(source.clone());
+            self.source_numbers.insert(source.clone(), self.sources.len() - 1);
+            self.sources.len() - 1
+        })
+    }
+}
+
+/// Adds everything that `region` draws to `selection`.
+pub fn select(
+    track: &Path,
+    index: &Index,
+    region: Region,
+    request: &Request,
+    progress: &Progress,
+    selection: &mut Selection,
+) -> Result<()> {
+    let (world, libraries) =
+        rayon::join(|| hand_placed::read(track), || templates::Libraries::read(track, request.seasons));
+    let (world, libraries) = (world?, libraries?);
+    hand_placed::select(&world, index, region, request, selection);
+    rule_placed::select(&libraries, index, region, request, progress, selection)
+}
+
+/// `EVOLVING_WORLD` as `Evolving World`.
+pub fn title_case(name: &str) -> String {
+    let word = |word: &str| {
+        let mut letters = word.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters.flat_map(char::to_lowercase)).collect()
+    };
+    name.split('_').map(word).collect::<Vec<String>>().join(" ")
+}
+
+/// The seasons in which an exclusion mask shows something.
+fn shown_in(hidden_in: u8) -> Seasons {
+    Seasons::from_bits(!hidden_in)
+}
+
+/// Whether a transform can place anything: finite, and not flattened to nothing.
+fn is_usable(transform: &DAffine3) -> bool {
+    let columns = transform.to_cols_array();
+    columns.iter().all(|value| value.abs() < 1e9) && transform.matrix3.determinant() != 0.0
+}
+
+const UNUSABLE: &str = "Placements with a broken transform, left out";
