@@ -1,0 +1,87 @@
+//! Buffers in exactly the form that Blender's attributes take, so that Python only has to hand them on.
+
+use bytemuck::Pod;
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+use trackside_scene::Key;
+
+enum Values {
+    Float(Vec<f32>),
+    Int(Vec<i32>),
+    Byte(Vec<i8>),
+    Bool(Vec<bool>),
+}
+
+/// An attribute before it meets Python, which any thread can prepare.
+pub struct Buffer {
+    name: String,
+    kind: &'static str,
+    domain: &'static str,
+    values: Values,
+}
+
+impl Buffer {
+    /// `N` floats for each element.
+    pub fn floats<const N: usize>(
+        name: &str,
+        domain: &'static str,
+        values: impl IntoIterator<Item = [f32; N]>,
+    ) -> Self {
+        let kind = match N {
+            1 => "FLOAT",
+            2 => "FLOAT2",
+            3 => "FLOAT_VECTOR",
+            4 => "FLOAT_COLOR",
+            _ => "FLOAT4X4",
+        };
+        let values = values.into_iter().collect::<Vec<_>>().into_flattened();
+        Self { name: name.into(), kind, domain, values: Values::Float(values) }
+    }
+
+    /// One 32-bit integer for each element, or two if `T` is a pair.
+    pub fn ints<T: Pod>(name: &str, domain: &'static str, values: Vec<T>) -> Self {
+        let kind = if size_of::<T>() == 8 { "INT32_2D" } else { "INT" };
+        let values = bytemuck::try_cast_vec(values).unwrap_or_else(|(_, values)| bytemuck::pod_collect_to_vec(&values));
+        Self { name: name.into(), kind, domain, values: Values::Int(values) }
+    }
+
+    pub fn bytes(name: &str, domain: &'static str, values: impl IntoIterator<Item = i8>) -> Self {
+        Self { name: name.into(), kind: "INT8", domain, values: Values::Byte(values.into_iter().collect()) }
+    }
+
+    pub fn bools(name: &str, domain: &'static str, values: impl IntoIterator<Item = bool>) -> Self {
+        Self { name: name.into(), kind: "BOOLEAN", domain, values: Values::Bool(values.into_iter().collect()) }
+    }
+
+    /// Placement identities, each as two integers, since Blender has none of 64 bits.
+    pub fn ids(ids: impl IntoIterator<Item = Key>) -> Self {
+        Self::ints("trackside_id", "POINT", ids.into_iter().map(|id| id.0).collect())
+    }
+
+    pub fn variations(variations: impl IntoIterator<Item = [f32; 2]>) -> Self {
+        Self::floats("trackside_variation", "POINT", variations.into_iter().map(|[x, y]| [x, y, 0.0]))
+    }
+}
+
+/// The name, type, domain and flat values of a Blender attribute.
+#[pyclass(frozen, get_all, module = "trackside._core")]
+pub struct Attribute {
+    name: String,
+    kind: &'static str,
+    domain: &'static str,
+    values: Py<PyAny>,
+}
+
+/// Hands buffers to NumPy without copying them.
+pub fn to_python(py: Python, buffers: impl IntoIterator<Item = Buffer>) -> PyResult<Vec<Py<Attribute>>> {
+    let convert = |Buffer { name, kind, domain, values }| {
+        let values = match values {
+            Values::Float(values) => values.into_pyarray(py).into_any(),
+            Values::Int(values) => values.into_pyarray(py).into_any(),
+            Values::Byte(values) => values.into_pyarray(py).into_any(),
+            Values::Bool(values) => values.into_pyarray(py).into_any(),
+        };
+        Py::new(py, Attribute { name, kind, domain, values: values.unbind() })
+    };
+    buffers.into_iter().map(convert).collect()
+}

@@ -1,0 +1,189 @@
+//! A planned scene, as the add-on reads it.
+
+use std::sync::Arc;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use trackside_scene::material::Op;
+use trackside_scene::{self as core, Key, MaterialId};
+
+use crate::loading::track_token;
+use crate::stream::Stream;
+use crate::{layouts, refused};
+
+#[pyclass(frozen, module = "trackside._core")]
+pub struct Scene(pub Arc<core::Scene>);
+
+#[pymethods]
+impl Scene {
+    #[getter]
+    fn name(&self) -> &str {
+        &self.0.plan.track.name
+    }
+
+    #[getter]
+    fn track(&self) -> String {
+        track_token(&self.0.plan.track)
+    }
+
+    #[getter]
+    fn origin(&self) -> [f64; 3] {
+        self.0.plan.origin.into()
+    }
+
+    #[getter]
+    fn to_game(&self) -> [f64; 9] {
+        self.0.plan.to_game.transpose().to_cols_array()
+    }
+
+    #[getter]
+    fn region(&self) -> Option<[f64; 4]> {
+        self.0.plan.region.map(|region| [region.min.x, region.min.y, region.max.x, region.max.y])
+    }
+
+    #[getter]
+    fn bounds(&self) -> Option<[[f64; 3]; 2]> {
+        Some(self.0.plan.bounds)
+            .filter(|bounds| !bounds.is_empty())
+            .map(|bounds| [bounds.min.into(), bounds.max.into()])
+    }
+
+    #[getter]
+    fn seasons(&self) -> u8 {
+        self.0.plan.seasons.bits()
+    }
+
+    fn mesh_keys(&self) -> Vec<String> {
+        self.0.plan.meshes.iter().map(|mesh| mesh.key.to_string()).collect()
+    }
+
+    fn materials(&self, py: Python, image_keys: Vec<String>) -> PyResult<Vec<Material>> {
+        if image_keys.len() != self.0.plan.textures.len() {
+            return Err(PyValueError::new_err("there must be one key for each image"));
+        }
+        let describe = |(index, material): (usize, &core::Material)| Material {
+            scene: self.0.clone(),
+            id: MaterialId(index),
+            key: material.key(|texture| Key::of_bytes(image_keys[texture.0].as_bytes())).to_string(),
+            shape: material.shape().to_string(),
+        };
+        Ok(py.detach(|| self.0.plan.materials.iter().enumerate().map(describe).collect()))
+    }
+
+    fn models(&self) -> Vec<Model> {
+        let describe = |model: &core::Model| Model {
+            name: model.name.clone(),
+            mesh: model.mesh.0,
+            materials: model.materials.iter().map(|material| material.0).collect(),
+            casts_shadow: model.casts_shadow,
+            x_range: model.x_range,
+        };
+        self.0.plan.models.iter().map(describe).collect()
+    }
+
+    fn groups(&self) -> Vec<Group> {
+        (0..self.0.plan.groups.len()).map(|index| Group { scene: self.0.clone(), index }).collect()
+    }
+
+    fn stream(&self, wanted_meshes: Vec<bool>) -> Stream {
+        Stream::new(self.0.clone(), &wanted_meshes)
+    }
+}
+
+#[pyclass(frozen, get_all, module = "trackside._core")]
+pub struct Model {
+    name: String,
+    mesh: usize,
+    materials: Vec<usize>,
+    casts_shadow: bool,
+    x_range: [f64; 2],
+}
+
+#[pyclass(frozen, module = "trackside._core")]
+pub struct Group {
+    scene: Arc<core::Scene>,
+    index: usize,
+}
+
+impl Group {
+    fn get(&self) -> &core::Group {
+        &self.scene.plan.groups[self.index]
+    }
+}
+
+#[pymethods]
+impl Group {
+    #[getter]
+    fn name(&self) -> &str {
+        &self.get().name
+    }
+
+    #[getter]
+    fn category(&self) -> Vec<String> {
+        self.get().category.clone()
+    }
+
+    #[getter]
+    fn shown(&self) -> Vec<(usize, u8)> {
+        self.get().shown.iter().map(|shown| (shown.model.0, shown.seasons.bits())).collect()
+    }
+
+    #[getter]
+    fn count(&self) -> usize {
+        self.get().placements().count()
+    }
+
+    fn layout(&self, py: Python) -> PyResult<Py<PyAny>> {
+        layouts::to_object(py, &self.get().layout)
+    }
+}
+
+#[pyclass(frozen, module = "trackside._core")]
+pub struct Material {
+    scene: Arc<core::Scene>,
+    id: MaterialId,
+    #[pyo3(get)]
+    key: String,
+    #[pyo3(get)]
+    shape: String,
+}
+
+impl Material {
+    fn get(&self) -> &core::Material {
+        &self.scene.plan[self.id]
+    }
+}
+
+#[pymethods]
+impl Material {
+    #[getter]
+    fn name(&self) -> &str {
+        &self.get().name
+    }
+
+    #[getter]
+    fn family(&self) -> &str {
+        &self.get().family
+    }
+
+    #[getter]
+    fn preview(&self) -> [f32; 3] {
+        self.get().preview
+    }
+
+    fn graph(&self) -> PyResult<String> {
+        serde_json::to_string(&(&self.get().nodes, &self.get().channels)).map_err(refused)
+    }
+
+    fn constants(&self) -> Vec<(usize, [f32; 3])> {
+        let nodes = self.get().nodes.iter().enumerate();
+        nodes
+            .filter(|(_, node)| matches!(node.op, Op::Scalar | Op::Vector | Op::Colour))
+            .map(|(index, node)| (index, node.constant))
+            .collect()
+    }
+
+    fn images(&self) -> Vec<(usize, usize)> {
+        self.get().nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.texture?.0))).collect()
+    }
+}

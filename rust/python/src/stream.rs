@@ -1,0 +1,134 @@
+//! Meshes and images, made ready for Blender on the worker threads.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use trackside_scene::{self as core, Asset, Key, MeshId, TextureId};
+
+use crate::attributes::{Attribute, Buffer, to_python};
+
+enum Ready {
+    Image { id: TextureId, key: Key, srgb: bool, file: Vec<u8>, extension: &'static str },
+    Mesh { id: MeshId, counts: [usize; 3], buffers: Vec<Buffer> },
+    Lost,
+}
+
+fn prepare(asset: Asset) -> Ready {
+    match asset {
+        Asset::Texture(id, texture) => {
+            let (file, extension) = texture.to_file();
+            Ready::Image { id, key: texture.key(), srgb: texture.is_srgb(), file, extension }
+        }
+        Asset::Mesh(id, Some(mesh)) => {
+            let (counts, buffers) = mesh_buffers(&mesh);
+            Ready::Mesh { id, counts, buffers }
+        }
+        Asset::Mesh(_, None) => Ready::Lost,
+    }
+}
+
+/// The counts of vertices, edges and triangles, and every attribute.
+pub fn mesh_buffers(mesh: &core::Mesh) -> ([usize; 3], Vec<Buffer>) {
+    let (edges, corners) = (mesh.edges(), mesh.triangles().as_flattened());
+    let counts = [mesh.positions().len(), edges.vertices.len(), mesh.triangles().len()];
+    let mut buffers = vec![
+        Buffer::floats("position", "POINT", mesh.positions().iter().map(|position| position.to_array())),
+        Buffer::ints(".edge_verts", "EDGE", edges.vertices),
+        Buffer::ints(".corner_vert", "CORNER", corners.to_vec()),
+        Buffer::ints(".corner_edge", "CORNER", edges.of_corners),
+        Buffer::floats("custom_normal", "POINT", mesh.normals().iter().map(|normal| normal.to_array())),
+    ];
+    for (set, uvs) in mesh.uvs() {
+        let values = corners.iter().map(|&vertex| uvs[vertex as usize].to_array());
+        buffers.push(Buffer::floats(&format!("TEXCOORD{set}"), "CORNER", values));
+    }
+    if mesh.slots().iter().any(|&slot| slot > 0) {
+        buffers.push(Buffer::ints(
+            "material_index",
+            "FACE",
+            mesh.slots().iter().map(|&slot| i32::from(slot)).collect(),
+        ));
+    }
+    if !mesh.colours().is_empty() {
+        // As floats, because Blender's byte colours are sRGB and would shift a mask's values.
+        let values = mesh.colours().iter().map(|colour| colour.map(|byte| f32::from(byte) / 255.0));
+        buffers.push(Buffer::floats("trackside_masks", "POINT", values));
+    }
+    if !mesh.bends().is_empty() {
+        buffers.push(Buffer::bytes("trackside_bend", "POINT", mesh.bends().iter().map(|&bend| bend as i8)));
+    }
+    (counts, buffers)
+}
+
+#[pyclass(frozen, get_all, module = "trackside._core")]
+pub struct Image {
+    index: usize,
+    name: String,
+    key: String,
+    srgb: bool,
+    file: Py<PyBytes>,
+    extension: &'static str,
+}
+
+#[pyclass(frozen, get_all, module = "trackside._core")]
+pub struct Mesh {
+    index: usize,
+    name: String,
+    /// Vertices, edges and triangles.
+    counts: [usize; 3],
+    attributes: Vec<Py<Attribute>>,
+}
+
+#[pyclass(frozen, module = "trackside._core")]
+pub struct Stream {
+    scene: Arc<core::Scene>,
+    stream: Mutex<core::Stream<Ready>>,
+}
+
+impl Stream {
+    pub fn new(scene: Arc<core::Scene>, wanted: &[bool]) -> Self {
+        let stream = core::Stream::new(&scene, |mesh| wanted.get(mesh.0) != Some(&false), prepare);
+        Self { scene, stream: Mutex::new(stream) }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, core::Stream<Ready>> {
+        self.stream.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[pymethods]
+impl Stream {
+    #[getter]
+    fn remaining(&self) -> usize {
+        self.lock().remaining()
+    }
+
+    #[getter]
+    fn image_count(&self) -> usize {
+        self.scene.plan.textures.len()
+    }
+
+    fn poll(&self, py: Python, timeout: f64) -> PyResult<Option<Py<PyAny>>> {
+        let plan = &self.scene.plan;
+        Ok(match py.detach(|| self.lock().poll(Duration::try_from_secs_f64(timeout).unwrap_or_default())) {
+            Some(Ready::Image { id, key, srgb, file, extension }) => {
+                let (name, file) = (plan[id].name.clone(), PyBytes::new(py, &file).unbind());
+                Some(Py::new(py, Image { index: id.0, name, key: key.to_string(), srgb, file, extension })?.into_any())
+            }
+            Some(Ready::Mesh { id, counts, buffers }) => {
+                let mesh =
+                    Mesh { index: id.0, name: plan[id].name.clone(), counts, attributes: to_python(py, buffers)? };
+                Some(Py::new(py, mesh)?.into_any())
+            }
+            Some(Ready::Lost) | None => None,
+        })
+    }
+
+    fn report(&self) -> (Vec<String>, String) {
+        let mut report = self.scene.plan.report.clone();
+        report.merge(self.lock().report.clone());
+        (report.warnings().map(Into::into).collect(), report.to_string())
+    }
+}
