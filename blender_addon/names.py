@@ -1,0 +1,42 @@
+"""Custom properties and attributes that saved files hold. Their names and meanings cannot change."""
+
+FORMAT_VERSION = 1
+
+# On the root collection of an import.
+VERSION = "trackside_version"
+ORIGIN = "trackside_origin"
+"""Three doubles: scene position + origin = absolute position."""
+TRACK = "trackside_track"
+"""The track's identity. Placed objects have it too, since artists move them to other collections."""
+TO_GAME = "trackside_to_game"
+"""The rows of the 3 x 3 matrix from absolute positions to the game's coordinates."""
+BOUNDS = "trackside_bounds"
+"""The lowest and the highest corner of the region's content, in the scene."""
+LIBRARY = "trackside_library"
+"""The collection, in no scene, of the objects that scatters instance."""
+
+# On shared data-blocks.
+KEY = "trackside_key"
+"""Identifies the content, so that a later import shares it."""
+FAMILY = "trackside_family"
+
+# On collections and placed objects.
+SEASONS = "trackside_seasons"
+"""A mask with spring in bit 0."""
+
+# On view layers.
+SEASON = "trackside_season"
+"""The index of the season shown."""
+IS_SEASON_LAYER = "trackside_is_season_layer"
+
+# On single objects as properties; on scatters and paths as point attributes.
+ID = "trackside_id"
+VARIATION = "trackside_variation"
+
+# Attributes.
+MATRIX = "trackside_matrix"
+HIDDEN = "trackside_hidden"
+BEND = "trackside_bend"
+"""On a module's vertices: 0 rigid, 1 bent, 2 bent with heights vertical."""
+MASKS = "trackside_masks"
+"""The game's vertex colours, which are masks for its shaders."""

@@ -1,0 +1,1 @@
+"""Geometry and shader node groups, written as code."""

@@ -1,0 +1,209 @@
+"""The one translator from the core's expression graphs to shader nodes."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from .. import names
+from . import settings
+from .builder import Field, Outputs, Tree, find_socket, shared_group
+from .layout import arrange
+
+Node = dict[str, Any]
+
+PRINCIPLED_INPUTS = {
+    "base_colour": "Base Color",
+    "metallic": "Metallic",
+    "roughness": "Roughness",
+    "ior": "IOR",
+    "alpha": "Alpha",
+    "normal": "Normal",
+    "emission": "Emission Color",
+}
+EXTENSIONS = {"repeat": "REPEAT", "clamp": "EXTEND", "mirror": "MIRROR", "border": "CLIP"}
+
+
+@dataclass
+class Bindings:
+    """Where a graph's constants and images went, so that a copy of the tree can take others."""
+
+    constants: dict[int, list[tuple[str, int]]] = field(default_factory=lambda: defaultdict(list))
+    """For each constant, the name of each node that reads it and the place of the input."""
+    images: dict[int, str] = field(default_factory=dict)
+
+
+def build(tree: Any, graph: str) -> Bindings:
+    """Fill an empty tree with a material's graph, leaving its images unassigned."""
+    nodes, channels = json.loads(graph)
+    translator = _Translator(Tree(tree), nodes)
+    for channel, root in channels.items():
+        with translator.t.frame(channel.replace("_", " ").title()):
+            translator.value(root)
+    translator.surface(channels)
+    arrange(tree)
+    return translator.bindings
+
+
+def _function_group(function: Node) -> Any:
+    def build_group(t: Tree) -> None:
+        arguments = [t.input(name, "Vector" if is_vector else "Float") for name, is_vector in function["arguments"]]
+        result = _Translator(t, function["nodes"], arguments).value(len(function["nodes"]) - 1)
+        t.output("Result", "Vector" if function["vector"] else "Float", result)
+
+    return shared_group(function["name"], "Shader", build_group)
+
+
+class _Translator:
+    def __init__(self, t: Tree, nodes: list[Node], arguments: Sequence[Field] = ()) -> None:
+        self.t, self.nodes, self.arguments = t, nodes, arguments
+        self.bindings = Bindings()
+        self._values: dict[int, Field] = {}
+        self._shared: dict[Any, Outputs] = {}
+
+    def value(self, index: int) -> Any:
+        """A node's output, or the value of a constant."""
+        node = self.nodes[index]
+        if node["op"] in {"scalar", "vector", "colour"}:
+            return node["constant"]
+        if index not in self._values:
+            self._values[index] = output = self._translate(index, node)
+            if node["label"] and node["op"] not in {"component", "alpha", "argument"}:
+                output.labelled(node["label"])
+        return self._values[index]
+
+    def _add(self, kind: str, inputs: dict[Any, int], **options: Any) -> Outputs:
+        """Add a node whose inputs are nodes of the graph."""
+        values = {key: self.value(index) for key, index in inputs.items()}
+        added = self.t.node(kind, values, **options)
+        for key, index in inputs.items():
+            if not isinstance(values[key], Field):
+                place = list(added.node.inputs).index(find_socket(added.node.inputs, key))
+                self.bindings.constants[index].append((added.node.name, place))
+        return added
+
+    def _once(self, kind: str, *inputs: int, **options: Any) -> Outputs:
+        """As `_add`, for nodes with several outputs, which several nodes of the graph share."""
+        key = (kind, inputs, *options.values())
+        if key not in self._shared:
+            self._shared[key] = self._add(kind, dict(enumerate(inputs)), **options)
+        return self._shared[key]
+
+    def _setting(self, name: str) -> Field:
+        return self._once("ShaderNodeGroup", node_tree=settings.group())[name]
+
+    def _translate(self, index: int, node: Node) -> Field:
+        inputs: list[int] = node["inputs"]
+        in_order = dict(enumerate(inputs))
+
+        def named(*keys: str | int) -> dict[Any, int]:
+            return dict(zip(keys, inputs, strict=True))
+
+        match node["op"]:
+            case "argument":
+                return self.arguments[node["index"]]  # type: ignore[no-any-return]
+            case "setting":
+                return self._setting(node["setting"].replace("_", " ").title())
+            case "uv":
+                return self.t.node("ShaderNodeUVMap", uv_map=f"TEXCOORD{node['set']}")[0]
+            case "vertex_colour":
+                return self.t.node("ShaderNodeVertexColor", layer_name=names.MASKS, label="Vertex Masks")["Color"]
+            case "variation":
+                # Scatters and objects hold it on the instance, and runs on the mesh. The other reads zero.
+                on_instance, on_mesh = (
+                    self.t.node("ShaderNodeAttribute", attribute_type=kind, attribute_name=names.VARIATION)["Vector"]
+                    for kind in ("INSTANCER", "GEOMETRY")
+                )
+                return self.t.math("MAXIMUM", on_instance, on_mesh).labelled("Variation")
+            case "scene_position":
+                return self._once("ShaderNodeNewGeometry")["Position"]
+            case "scene_normal":
+                return self._once("ShaderNodeNewGeometry")["Normal"]
+            case "mesh_position":
+                return self._once("ShaderNodeTexCoord")["Object"]
+            case "sample":
+                filtering, extension = node["filter"].title(), EXTENSIONS[node["wrap"]]
+                image = self._add("ShaderNodeTexImage", in_order, interpolation=filtering, extension=extension)
+                self.bindings.images[index] = image.node.name
+                return image["Color"]
+            case "alpha":
+                return Outputs(self.t, self.value(inputs[0]).socket.node)["Alpha"]
+            case "component":
+                is_colour = self.value(inputs[0]).socket.type == "RGBA"
+                return self._once("ShaderNodeSeparateColor" if is_colour else "ShaderNodeSeparateXYZ", *inputs)[
+                    node["index"]
+                ]
+            case "combine":
+                return self._add("ShaderNodeCombineXYZ", in_order)[0]
+            case "mapping":
+                return self._add("ShaderNodeMapping", in_order, label="Tiling and Offset")[0]
+            case "math":
+                operation = "FRACT" if node["math"] == "fraction" and not node["vector"] else node["math"].upper()
+                return self._add(
+                    "ShaderNodeVectorMath" if node["vector"] else "ShaderNodeMath", in_order, operation=operation
+                )[0]
+            case "saturate":
+                return self._add("ShaderNodeClamp", in_order)[0]
+            case "ramp":
+                return self._add(
+                    "ShaderNodeMapRange", in_order, interpolation_type="SMOOTHSTEP" if node["smooth"] else "LINEAR"
+                )[0]
+            case "mix":
+                return self._add("ShaderNodeMix", named("A", "B", 0), data_type="RGBA" if node["vector"] else "FLOAT")[
+                    0
+                ]
+            case "overlay":
+                overlay = self._add("ShaderNodeMix", named("A", "B"), data_type="RGBA", blend_type="OVERLAY")
+                self.t.connect(1.0, find_socket(overlay.node.inputs, 0))
+                return overlay[0]
+            case "normal_map":
+                return self._add("ShaderNodeNormalMap", named("Color", "Strength"), uv_map=f"TEXCOORD{node['set']}")[0]
+            case "mesh_normal_map":
+                return self._add("ShaderNodeNormalMap", named("Color"), space="OBJECT")[0]
+            case "noise":
+                return self._add("ShaderNodeTexNoise", named("Vector", "Scale"))[0]
+            case "bump":
+                bump = self._add("ShaderNodeBump", named("Height", "Strength", "Normal"))
+                self.t.connect(1.0, find_socket(bump.node.inputs, "Distance"))
+                return bump[0]
+            case "call":
+                return self._add("ShaderNodeGroup", in_order, node_tree=_function_group(node["function"]))[0]
+        raise ValueError(f"unknown operation {node['op']!r}: the core does not match the add-on")
+
+    def surface(self, channels: dict[str, int]) -> None:
+        """A Principled BSDF, and what leaves and water add to it."""
+        t, is_translucent = self.t, "translucency" in channels
+        inputs = {name: channels[channel] for channel, name in PRINCIPLED_INPUTS.items() if channel in channels}
+        alpha = inputs.pop("Alpha", None) if is_translucent else None
+        principled = self._add("ShaderNodeBsdfPrincipled", inputs)
+        shader = principled[0]
+        if "emission" in channels:
+            t.connect(self._setting(settings.EMISSION), find_socket(principled.node.inputs, "Emission Strength"))
+        if is_translucent:
+            through = {
+                name: inputs[key] for name, key in (("Color", "Base Color"), ("Normal", "Normal")) if key in inputs
+            }
+            back = self._add("ShaderNodeBsdfTranslucent", through)[0]
+            shader = self._mix_shaders(shader, back, channels["translucency"]).labelled("Translucency")
+        if alpha is not None:
+            shader = self._mix_shaders(t.node("ShaderNodeBsdfTransparent")[0], shader, alpha).labelled("Alpha")
+        if "see_through" in channels:
+            shader = t.node("ShaderNodeAddShader", (shader, self._see_through(channels)))[0]
+        t.node("ShaderNodeOutputMaterial", (shader,))
+
+    def _mix_shaders(self, a: Field, b: Field, share: int) -> Field:
+        mixed = self._add("ShaderNodeMixShader", {0: share})
+        for shader, socket in zip((a, b), mixed.node.inputs[1:], strict=True):
+            self.t.connect(shader, socket)
+        return mixed[0]
+
+    def _see_through(self, channels: dict[str, int]) -> Field:
+        """The colour is for the way down and back, so light on its way down passes untinted."""
+        t = self.t
+        fresnel = self._add("ShaderNodeFresnel", {"IOR": channels["ior"]} if "ior" in channels else {})[0]
+        tint = self._add("ShaderNodeVectorMath", {0: channels["see_through"]}, operation="SCALE", label="Unreflected")
+        t.connect(~fresnel, find_socket(tint.node.inputs, "Scale"))
+        rays = t.node("ShaderNodeLightPath")
+        colour = t.mix(tint[0], 1.0, rays["Is Shadow Ray"] + rays["Is Diffuse Ray"])
+        return t.node("ShaderNodeBsdfTransparent", (colour,))[0]

@@ -1,0 +1,1 @@
+"""From the core's scene to data-blocks."""

@@ -1,0 +1,173 @@
+"""One import, in small steps, so that an operator can show progress and stop between any two."""
+
+import time
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import bpy
+
+from trackside import _core
+
+from .. import names
+from . import earlier, meshes, seasons
+from .blocks import Ledger, by_key
+from .materials import MaterialMaker
+from .placements import Model, Placer
+
+POLL_SECONDS = 0.02
+REPORT_NAME = "Trackside Report"
+
+Step = tuple[str, float]
+"""What is being done, and how much of the whole import is done."""
+
+
+@dataclass
+class Outcome:
+    root: Any
+    """None if the scene already had everything."""
+    seasons: int
+    summary: str
+    warnings: list[str]
+
+
+def steps(scene: Any, view_layer: Any, path: str, options: dict[str, Any]) -> Generator[Step, None, Outcome]:
+    """Import a track. Nothing joins the scene until the last step, and an error or `close()` leaves no trace."""
+    started, ledger = time.perf_counter(), Ledger()
+    loading = _core.Loading(path, earlier=earlier.find(scene), **options)
+    try:
+        while (source := loading.poll(POLL_SECONDS)) is None:
+            stage, done = loading.progress
+            yield stage, 0.15 * done
+        builder = _Builder(source, ledger)
+        yield from builder.assets()
+        yield from builder.objects()
+        warnings, details = builder.report()
+        if builder.root is None and warnings and source.groups():
+            raise _core.TracksideError(warnings[0])
+        ledger.remove_unused()
+        if builder.root is not None:
+            _join(scene, view_layer, builder.root, source.seasons)
+    except BaseException:
+        loading.cancel()
+        ledger.remove_all()
+        raise
+    summary = builder.summary(time.perf_counter() - started, len(warnings))
+    _write_report(summary, source, details)
+    return Outcome(builder.root, source.seasons, summary, warnings)
+
+
+def _join(scene: Any, view_layer: Any, root: Any, mask: int) -> None:
+    if mask:
+        seasons.add_layers(scene, view_layer, mask)
+    scene.collection.children.link(root)
+    seasons.exclude_other_seasons(scene, under=root)
+
+
+def _write_report(summary: str, source: _core.Scene, details: str) -> None:
+    """The newest import comes first."""
+    text = bpy.data.texts.get(REPORT_NAME) or bpy.data.texts.new(REPORT_NAME)
+    lines = [summary]
+    if source.region:
+        lines.append("Region: ({:.0f}, {:.0f}) to ({:.0f}, {:.0f})".format(*source.region))
+    lines.append("Origin: ({:.0f}, {:.0f}, {:.0f})".format(*source.origin))
+    text.from_string("\n".join([*lines, details, text.as_string()]).rstrip() + "\n")
+    text.cursor_set(0)
+
+
+class _Builder:
+    def __init__(self, source: _core.Scene, ledger: Ledger) -> None:
+        self.root: Any = None
+        self._source, self._ledger = source, ledger
+        self._mesh_keys, known = source.mesh_keys(), by_key(bpy.data.meshes)
+        self._meshes = [known.get(key) for key in self._mesh_keys]
+        self._stream = source.stream([mesh is None for mesh in self._meshes])
+        self._materials: list[Any] = []
+        self._collections: dict[tuple[str, ...], Any] = {}
+        self._placed = 0
+
+    def assets(self) -> Iterator[Step]:
+        """The core decodes ahead while these are built."""
+        stream, maker = self._stream, MaterialMaker(self._ledger)
+        total, images = max(stream.remaining, 1), [None] * stream.image_count
+        while stream.remaining:
+            asset = stream.poll(POLL_SECONDS)
+            if isinstance(asset, _core.Image):
+                images[asset.index] = maker.image(asset)
+            elif asset is not None:
+                mesh = self._meshes[asset.index] = self._ledger.add(bpy.data.meshes.new(asset.name))
+                mesh[names.KEY] = self._mesh_keys[asset.index]
+                meshes.fill(mesh, asset)
+            yield "Building textures and meshes", 0.6 - 0.45 * stream.remaining / total
+
+        sources = self._source.materials([image[names.KEY] for image in images if image])
+        self._materials = [None] * len(sources)
+        for done, (index, source) in enumerate(sorted(enumerate(sources), key=lambda item: item[1].name.lower())):
+            self._materials[index] = maker.material(source, images)
+            yield "Building materials", 0.6 + 0.25 * done / len(sources)
+
+    def objects(self) -> Iterator[Step]:
+        source = self._source
+        models = [
+            Model(m.name, self._meshes[m.mesh], [self._materials[k] for k in m.materials], m.casts_shadow, m.x_range)
+            for m in source.models()
+        ]
+        groups = [
+            (group, [(models[k], mask) for k, mask in group.shown if models[k].mesh]) for group in source.groups()
+        ]
+        groups = [(group, shown) for group, shown in groups if shown]
+        if not groups:
+            return
+        self.root = self._new_root()
+        for category in sorted({tuple(group.category) for group, _ in groups}):
+            self._collection(category)
+        placer = Placer(self._ledger, source.track, self.root[names.LIBRARY], source.seasons or seasons.ALL_YEAR)
+        for done, (group, shown) in enumerate(groups):
+            placer.place(group, shown, partial(self._season_collection, tuple(group.category)))
+            self._placed += group.count
+            yield "Placing objects", 0.85 + 0.15 * done / len(groups)
+
+    def _new_root(self) -> Any:
+        source = self._source
+        root = self._ledger.add(bpy.data.collections.new(source.name))
+        library = self._ledger.add(bpy.data.collections.new(f"{source.name} Models"))
+        # Appending the import to another file links this to the scene there.
+        library.hide_viewport = library.hide_render = True
+        root[names.VERSION], root[names.TRACK], root[names.LIBRARY] = names.FORMAT_VERSION, source.track, library
+        root[names.ORIGIN], root[names.TO_GAME] = source.origin, source.to_game
+        if source.bounds:
+            root[names.BOUNDS] = [*source.bounds[0], *source.bounds[1]]
+        return root
+
+    def _collection(self, path: tuple[str, ...], name: str = "") -> Any:
+        if path and path not in self._collections:
+            self._collections[path] = self._ledger.add(bpy.data.collections.new(name or path[-1]))
+            self._collection(path[:-1]).children.link(self._collections[path])
+        return self._collections[path] if path else self.root
+
+    def _season_collection(self, category: tuple[str, ...], mask: int) -> Any:
+        if not self._source.seasons:
+            return self._collection(category)
+        label = seasons.label(mask)
+        collection = self._collection((*category, label), f"{category[-1] if category else self._source.name}: {label}")
+        collection[names.SEASONS] = mask
+        return collection
+
+    def report(self) -> tuple[list[str], str]:
+        return self._stream.report()
+
+    def summary(self, seconds: float, warnings: int) -> str:
+        if self.root is None:
+            return f"{self._source.name}: the scene already has everything in this region"
+        counts = (
+            (self._placed, "placement"),
+            (sum(m is not None for m in self._meshes), "model"),
+            (len(set(self._materials)), "material"),
+        )
+        text = f"{self._source.name}: imported {', '.join(_counted(*count) for count in counts)} in {seconds:.1f} s"
+        return f'{text}, with {_counted(warnings, "warning")} (see the text "{REPORT_NAME}")' if warnings else text
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

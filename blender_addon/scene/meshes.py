@@ -1,0 +1,56 @@
+"""Filling meshes and curves from the core's buffers."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trackside import _core
+
+VALUE_NAMES = {"FLOAT2": "vector", "FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}
+
+
+def put(data: Any, name: str, kind: str, domain: str, values: NDArray[Any]) -> None:
+    """Write a whole attribute. Any type but float32 or signed int32 is a hundred times slower."""
+    attribute = data.attributes.get(name) or data.attributes.new(name, kind, domain)
+    attribute.data.foreach_set(VALUE_NAMES.get(kind, "value"), values)
+
+
+def put_all(data: Any, attributes: Iterable[_core.Attribute]) -> None:
+    for attribute in attributes:
+        put(data, attribute.name, attribute.kind, attribute.domain, attribute.values)
+
+
+def get(data: Any, name: str, width: int = 1, dtype: type = np.float32) -> NDArray[Any]:
+    """Read a whole attribute, one row for each element."""
+    attribute = data.attributes[name]
+    values: NDArray[Any] = np.empty(len(attribute.data) * width, dtype)
+    attribute.data.foreach_get(VALUE_NAMES.get(attribute.data_type, "value"), values)
+    return values.reshape(-1, width)
+
+
+def fill(mesh: Any, source: _core.Mesh) -> None:
+    """The core's meshes are valid and come with their edges, so neither `validate` nor `calc_edges` is needed."""
+    vertices, edges, triangles = source.counts
+    mesh.vertices.add(vertices)
+    mesh.edges.add(edges)
+    mesh.loops.add(3 * triangles)
+    mesh.polygons.add(triangles)
+    mesh.polygons.foreach_set("loop_start", np.arange(0, 3 * triangles, 3, dtype=np.int32))
+    put_all(mesh, source.attributes)
+    if mesh.uv_layers:
+        mesh.uv_layers.active_index = 0
+        mesh.uv_layers[0].active_render = True
+    mesh.update()
+
+
+def set_materials(obj: Any, materials: list[Any], always_on_object: bool = False) -> None:
+    """Give an object its materials. The first user of a mesh fills its slots, and others override what differs."""
+    if not obj.data.materials:
+        for material in materials:
+            obj.data.materials.append(material)
+    for slot, material in zip(obj.material_slots, materials, strict=False):
+        if always_on_object or slot.material != material:
+            slot.link = "OBJECT"
+            slot.material = material

@@ -1,0 +1,65 @@
+"""Finding and changing the parts of an imported run."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import names
+from ..nodes import modifiers, run
+from . import meshes
+
+
+def path_of(obj: Any) -> Any:
+    """The path of a barrier, or the path itself; None for anything else."""
+    if modifier := modifiers.find(obj, run.NAME):
+        return modifiers.get_input(modifier, "Path")
+    return obj if obj and obj.type == "CURVES" and names.HIDDEN in obj.data.attributes else None
+
+
+def hosts_of(path: Any) -> list[Any]:
+    """The barriers on a path: one for each set of seasons, and their decals."""
+    return [child for child in path.children if child.type == "MESH" and path_of(child) == path]
+
+
+def get_x_range(host: Any) -> tuple[float, float]:
+    modifier = modifiers.find(host, run.NAME)
+    return (modifiers.get_input(modifier, "Start X"), modifiers.get_input(modifier, "End X")) if modifier else (0, 0)
+
+
+def set_x_range(host: Any, x_range: tuple[float, float]) -> None:
+    """Change it in every season that had the same range. A season that swaps in another module keeps its own."""
+    old, path = get_x_range(host), path_of(host)
+    for other in {host, *hosts_of(path)} if path else ():
+        if get_x_range(other) == old:
+            for name, value in zip(("Start X", "End X"), x_range, strict=True):
+                modifiers.set_input(modifiers.find(other, run.NAME), name, value)
+
+
+def set_hidden(path: Any, hidden: bool) -> int:
+    """Hide or reveal the pieces whose two ends are selected, and return how many there are."""
+    curves = path.data
+    count = len(curves.points)
+    has_selection = ".selection" in curves.attributes
+    selected = meshes.get(curves, ".selection")[:, 0] > 0 if has_selection else np.ones(count, bool)
+    offsets = np.empty(len(curves.curves) + 1, np.int32)
+    curves.curve_offset_data.foreach_get("value", offsets)
+    firsts, lasts = offsets[:-1], offsets[1:] - 1
+    is_cyclic = (
+        meshes.get(curves, "cyclic", 1, bool)[:, 0] if "cyclic" in curves.attributes else np.zeros(len(firsts), bool)
+    )
+
+    following = np.arange(1, count + 1)
+    following[lasts] = firsts
+    is_segment = np.ones(count, bool)
+    is_segment[lasts] = is_cyclic
+    # The flag is on the point where a piece started when it was imported, as the node group finds it.
+    numbers = meshes.get(curves, "trackside_order", 3)[:, 0]
+    trends = np.add.reduceat(np.sign(numbers[following] - numbers) * is_segment, firsts) if count else numbers
+    owners = np.where(np.repeat(trends < 0, np.diff(offsets)), following, np.arange(count))
+    chosen = owners[is_segment & selected & selected[following]]
+
+    flags = meshes.get(curves, names.HIDDEN)[:, 0]
+    flags[chosen] = hidden
+    meshes.put(curves, names.HIDDEN, "FLOAT", "POINT", flags)
+    curves.update_tag()
+    return len(chosen)

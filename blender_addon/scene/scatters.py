@@ -1,0 +1,88 @@
+"""Turning the points of a scatter into ordinary objects."""
+
+from typing import Any
+
+import bmesh
+import bpy
+import numpy as np
+from mathutils import Matrix
+from numpy.typing import NDArray
+
+from .. import names
+from ..nodes import modifiers, scatter
+from . import meshes
+
+
+def model_of(obj: Any) -> Any:
+    """The object that a scatter instances; None for anything else."""
+    modifier = modifiers.find(obj, scatter.NAME)
+    return modifiers.get_input(modifier, "Model") if modifier and names.MATRIX in obj.data.attributes else None
+
+
+def selected_points(points: Any) -> NDArray[np.bool_]:
+    selected = np.empty(len(points.vertices), bool)
+    points.vertices.foreach_get("select", selected)
+    return selected
+
+
+def matrices(points: Any) -> NDArray[np.float32]:
+    """Each point's whole matrix, relative to the scatter."""
+    result = meshes.get(points, names.MATRIX, 16).reshape(-1, 4, 4).transpose(0, 2, 1)
+    result[:, :3, 3] += meshes.get(points, "position", 3)
+    return result
+
+
+def make_editable(points: Any, chosen: NDArray[np.bool_]) -> list[Any]:
+    """Replace the chosen points with objects, in every season that uses them."""
+    users = [obj for obj in bpy.data.objects if obj.data == points and model_of(obj)]
+    rows = (matrices(points), meshes.get(points, names.ID, 2, np.int32), meshes.get(points, names.VARIATION, 3))
+    made = []
+    for user in users:
+        model, collections, place = model_of(user), user.users_collection, _world_matrix(user)
+        for matrix, identity, variation in zip(*(values[chosen].tolist() for values in rows), strict=True):
+            obj = model.copy()
+            obj.name = user.name
+            obj.pop(names.KEY, None)
+            obj[names.ID], obj[names.VARIATION] = identity, variation
+            for key in {names.TRACK, names.SEASONS}.intersection(user.keys()):
+                obj[key] = user[key]
+            _place(obj, place @ Matrix(matrix))
+            for collection in collections:
+                collection.objects.link(obj)
+            made.append(obj)
+    if chosen.all():
+        bpy.data.batch_remove([*users, points] if points.users == len(users) else users)
+    else:
+        _delete_points(points, chosen)
+    return made
+
+
+def _world_matrix(obj: Any) -> Any:
+    """`matrix_world` is stale on an object that only another season's view layer has."""
+    return _world_matrix(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis if obj.parent else obj.matrix_basis
+
+
+def _place(obj: Any, matrix: Any) -> None:
+    """An object cannot shear, so a sheared placement gets a mesh of its own with the shear in it."""
+    obj.matrix_basis = matrix
+    shear = obj.matrix_basis.to_3x3().inverted_safe() @ matrix.to_3x3()
+    if obj.type != "MESH" or np.abs(np.array(shear) - np.eye(3)).max() < 1e-5:
+        return
+    obj.data = obj.data.copy()
+    obj.data.pop(names.KEY, None)
+    for name, linear in (("position", shear), ("custom_normal", shear.inverted_safe().transposed())):
+        if name in obj.data.attributes and obj.data.attributes[name].data_type == "FLOAT_VECTOR":
+            values = meshes.get(obj.data, name, 3) @ np.array(linear, np.float32).T
+            if name == "custom_normal":
+                values /= np.linalg.norm(values, axis=1, keepdims=True)
+            meshes.put(obj.data, name, "FLOAT_VECTOR", "POINT", values.ravel())
+
+
+def _delete_points(points: Any, chosen: NDArray[np.bool_]) -> None:
+    editable = bmesh.new()
+    editable.from_mesh(points)
+    editable.verts.ensure_lookup_table()
+    bmesh.ops.delete(editable, geom=[editable.verts[index] for index in np.flatnonzero(chosen).tolist()])
+    editable.to_mesh(points)
+    editable.free()
+    points.update()

@@ -1,0 +1,23 @@
+"""Operators and panels. Each module lists its `classes`, and may have `register` and `unregister` for the rest."""
+
+import bpy
+
+from . import import_track, materials, runs, scatters, seasons, sidebar
+
+MODULES = (import_track, sidebar, seasons, materials, runs, scatters)
+
+
+def register() -> None:
+    for module in MODULES:
+        for cls in module.classes:
+            bpy.utils.register_class(cls)
+        if hasattr(module, "register"):
+            module.register()
+
+
+def unregister() -> None:
+    for module in reversed(MODULES):
+        if hasattr(module, "unregister"):
+            module.unregister()
+        for cls in reversed(module.classes):
+            bpy.utils.unregister_class(cls)

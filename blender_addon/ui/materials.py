@@ -1,0 +1,25 @@
+"""The settings that all imported materials share."""
+
+from typing import Any
+
+from ..nodes import settings
+from .sidebar import SidebarPanel
+
+
+class TRACKSIDE_PT_materials(SidebarPanel):
+    bl_label = "Materials"
+    bl_parent_id = "TRACKSIDE_PT_track"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(settings.sockets(settings.EMISSION))
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        for name in (settings.EMISSION, settings.GROUND_DETAIL):
+            for socket in settings.sockets(name):
+                layout.prop(socket, "default_value", text=name)
+
+
+classes = (TRACKSIDE_PT_materials,)

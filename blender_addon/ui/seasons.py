@@ -1,0 +1,79 @@
+"""The one-click season switch."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty
+
+from .. import names
+from ..scene import seasons
+from .sidebar import SidebarPanel
+
+ITEMS = [(name.upper(), name, f"The track in {name.lower()}", 1 << index) for index, name in enumerate(seasons.NAMES)]
+
+_subscriber = object()
+
+
+class TRACKSIDE_OT_set_season(bpy.types.Operator):
+    """Show and render this season's view layer"""
+
+    bl_idname = "trackside.set_season"
+    bl_label = "Set Season"
+    bl_options = {"REGISTER", "UNDO"}
+
+    season: EnumProperty(name="Season", description="The season to show", items=ITEMS, default="SUMMER")
+
+    def execute(self, context: Any) -> set[Any]:
+        season = seasons.NAMES.index(self.season.title())
+        if seasons.layer_of(context.scene, season) is None:
+            self.report({"ERROR"}, f"{self.season.title()} has not been imported into this scene")
+            return {"CANCELLED"}
+        seasons.show(context.scene, context.window, season)
+        return {"FINISHED"}
+
+
+class TRACKSIDE_PT_seasons(SidebarPanel):
+    bl_label = "Season"
+    bl_parent_id = "TRACKSIDE_PT_track"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(seasons.available(context.scene))
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for season in seasons.available(context.scene):
+            name, is_shown = seasons.NAMES[season], context.view_layer.get(names.SEASON) == season
+            grid.operator(TRACKSIDE_OT_set_season.bl_idname, text=name, depress=is_shown).season = name.upper()
+
+
+def _follow_active_layer() -> None:
+    """Picking a view layer in the top bar switches the season too, so the render must follow."""
+    for window in bpy.context.window_manager.windows[:1]:
+        enabled = [layer for layer in window.scene.view_layers if layer.use]
+        # Someone who renders several layers has chosen them.
+        if len(enabled) == 1 and any(layer.get(names.IS_SEASON_LAYER) for layer in (*enabled, window.view_layer)):
+            enabled[0].use, window.view_layer.use = False, True
+
+
+@bpy.app.handlers.persistent
+def _subscribe(*_: Any) -> None:
+    """Loading a file drops every subscription."""
+    bpy.msgbus.clear_by_owner(_subscriber)
+    bpy.msgbus.subscribe_rna(
+        key=(bpy.types.Window, "view_layer"), owner=_subscriber, args=(), notify=_follow_active_layer
+    )
+
+
+def register() -> None:
+    _subscribe()
+    bpy.app.handlers.load_post.append(_subscribe)
+
+
+def unregister() -> None:
+    bpy.app.handlers.load_post.remove(_subscribe)
+    bpy.msgbus.clear_by_owner(_subscriber)
+
+
+classes = (TRACKSIDE_OT_set_season, TRACKSIDE_PT_seasons)

@@ -1,0 +1,48 @@
+"""The Trackside tab of the 3D view's sidebar."""
+
+from typing import Any
+
+import bpy
+
+from ..scene import importer
+
+
+class SidebarPanel(bpy.types.Panel):
+    """The base of every panel in the tab."""
+
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Trackside"
+
+
+class TRACKSIDE_OT_show_report(bpy.types.Operator):
+    """Open the report of what each import left out or had to guess"""
+
+    bl_idname = "trackside.show_report"
+    bl_label = "Show Report"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return importer.REPORT_NAME in bpy.data.texts and not bpy.app.background
+
+    def execute(self, context: Any) -> set[Any]:
+        bpy.ops.wm.window_new()
+        area = context.window_manager.windows[-1].screen.areas[0]
+        area.type = "TEXT_EDITOR"
+        area.spaces.active.text = bpy.data.texts[importer.REPORT_NAME]
+        area.spaces.active.show_word_wrap = True
+        return {"FINISHED"}
+
+
+class TRACKSIDE_PT_track(SidebarPanel):
+    bl_label = "Track"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        row = layout.row(align=True)
+        row.operator("import_scene.trackside", text="Import Track", icon="IMPORT")
+        if importer.REPORT_NAME in bpy.data.texts:
+            row.operator(TRACKSIDE_OT_show_report.bl_idname, text="", icon="TEXT")
+
+
+classes = (TRACKSIDE_OT_show_report, TRACKSIDE_PT_track)

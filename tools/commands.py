@@ -1,0 +1,54 @@
+"""The commands of `build.py`. Each takes the arguments that follow its name."""
+
+from .environment import EEVEE_LIBRARIES, BuildError, blenders, environment, require_libraries, require_rust, run
+from .packaging import build_extension
+
+
+def package(arguments: list[str]) -> None:
+    """build the extension zip and the wheel in dist/"""
+    _refuse(arguments)
+    build_extension()
+
+
+def lint(arguments: list[str]) -> None:
+    """run the linters and the type check only"""
+    _refuse(arguments)
+    require_rust()
+    python = environment("lint", ["lint"])
+    run("cargo", "fmt", "--all", "--check")
+    run(python, "-m", "ruff", "format", "--check", "--quiet")
+    run(python, "-m", "ruff", "check", "--quiet")
+    run(python, "-m", "mypy")
+    run("cargo", "clippy", "--workspace", "--all-targets", "--locked", "--quiet", "--", "-D", "warnings")
+
+
+def test(arguments: list[str]) -> None:
+    """run every linter, type check and test; with arguments, only pytest, which receives them"""
+    pythons = blenders()
+    require_libraries(EEVEE_LIBRARIES)
+    if not arguments:
+        lint([])
+        run("cargo", "test", "--workspace", "--exclude", "trackside-python", "--locked", "--quiet")
+    extension = build_extension()
+    for python in pythons:
+        run(python, "-m", "pytest", "-q", *arguments, env={"TRACKSIDE_ZIP": str(extension)})
+
+
+def demo(arguments: list[str]) -> None:
+    """write the sample track, import it in Blender and render stills to out/"""
+    _in_blender("demo", arguments)
+
+
+def bench(arguments: list[str]) -> None:
+    """run the benchmarks, or those named, and print a table of ratios"""
+    _in_blender("bench", arguments)
+
+
+def _in_blender(module: str, arguments: list[str]) -> None:
+    (python,) = blenders(first_only=True)
+    run(python, "-m", f"tools.in_blender.{module}", *arguments, env={"TRACKSIDE_ZIP": str(build_extension())})
+
+
+def _refuse(arguments: list[str]) -> None:
+    if arguments:
+        raise BuildError(f"unexpected arguments: {' '.join(arguments)}")

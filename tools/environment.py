@@ -1,0 +1,113 @@
+"""Finding Pythons, and making the environments and system libraries that the commands need."""
+
+import ctypes.util
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / ".build"
+
+BLENDERS = {"3.11": "4.5 LTS", "3.13": "5.3"}
+"""Each Blender's `bpy` exists for one Python only."""
+
+BPY_LIBRARIES = {
+    "GL": "libgl1",
+    "ICE": "libice6",
+    "SM": "libsm6",
+    "X11": "libx11-6",
+    "Xext": "libxext6",
+    "Xfixes": "libxfixes3",
+    "Xi": "libxi6",
+    "xkbcommon": "libxkbcommon0",
+    "Xrender": "libxrender1",
+}
+EEVEE_LIBRARIES = {"EGL": "libegl1", "EGL_mesa": "libegl-mesa0 libgl1-mesa-dri"}
+
+
+class BuildError(Exception):
+    """A failure that one line explains."""
+
+
+def run(*command: str | Path, env: dict[str, str] | None = None) -> None:
+    words = [str(word) for word in command]
+    print("$", " ".join(word.removeprefix(f"{ROOT}{os.sep}") for word in words), flush=True)
+    if code := subprocess.run(words, cwd=ROOT, env=os.environ | (env or {}), check=False).returncode:
+        raise BuildError(f"that command failed with exit code {code}")
+
+
+def require_rust() -> None:
+    if not shutil.which("cargo"):
+        raise BuildError("Rust was not found; install it from https://rustup.rs")
+
+
+def _candidates(version: str) -> Iterator[list[str]]:
+    yield from ([sys.executable], [f"python{version}"], ["py", f"-{version}"])
+    # pyenv's shims refuse a version that is installed but not selected.
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    yield from ([str(path)] for path in sorted(pyenv.glob(f"versions/{version}.*/bin/python"), reverse=True))
+
+
+def find_python(version: str) -> Path | None:
+    probe = "import sys; print('%d.%d' % sys.version_info[:2]); print(sys.executable)"
+    for command in filter(lambda command: shutil.which(command[0]), _candidates(version)):
+        lines = subprocess.run([*command, "-c", probe], capture_output=True, text=True, check=False).stdout.splitlines()
+        if lines[:1] == [version]:
+            return Path(lines[1])
+    return None
+
+
+def environment(name: str, groups: list[str], python: Path = Path(sys.executable)) -> Path:
+    """The Python of an environment that holds the pinned dependency groups of pyproject.toml."""
+    pinned = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["dependency-groups"]
+    requirements = [requirement for group in groups for requirement in pinned[group]]
+    folder = BUILD / name
+    own, stamp = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python"), folder / "installed.txt"
+    if not own.exists() or not stamp.exists():
+        try:
+            run(python, "-m", "venv", "--clear", folder)
+        except BuildError:
+            raise BuildError(f"{python} cannot make environments; on Debian, install python3-venv") from None
+    if not stamp.exists() or stamp.read_text().splitlines() != requirements:
+        run(own, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *requirements)
+        stamp.write_text("\n".join(requirements))
+    return own
+
+
+def blenders(first_only: bool = False) -> list[Path]:
+    """A Python with `bpy` for each Blender that can run here. CI must have them all."""
+    found = {version: python for version in BLENDERS if (python := find_python(version))}
+    if not found:
+        raise BuildError(f"bpy needs Python {' or '.join(BLENDERS)}, and neither was found")
+    for version in () if first_only else BLENDERS.keys() - found.keys():
+        message = f"Python {version} was not found, so Blender {BLENDERS[version]} is not tested"
+        if os.environ.get("CI"):
+            raise BuildError(message)
+        print(f"note: {message}", flush=True)
+    require_libraries(BPY_LIBRARIES)
+    chosen = list(found.items())[: 1 if first_only else None]
+    return [environment(f"blender-{version}", ["blender", "test"], python) for version, python in chosen]
+
+
+def require_libraries(libraries: dict[str, str]) -> None:
+    """Install missing system libraries where that needs no password, and otherwise name them."""
+    if not sys.platform.startswith("linux"):
+        return
+    missing = " ".join(package for library, package in libraries.items() if not ctypes.util.find_library(library))
+    if not missing:
+        return
+    if os.geteuid() != 0 or not shutil.which("apt-get"):
+        raise BuildError(f"Blender needs system libraries that are missing; on Debian: sudo apt-get install {missing}")
+    run("apt-get", "update", "-qq")
+    run(
+        "apt-get",
+        "install",
+        "-qqy",
+        "--no-install-recommends",
+        *missing.split(),
+        env={"DEBIAN_FRONTEND": "noninteractive"},
+    )

@@ -1,0 +1,10 @@
+"""Scripts that run in `bpy`, on the extension as a user installs it.
+
+Importing this package points Blender at a scratch profile, so it must come before `import bpy`.
+"""
+
+import os
+import tempfile
+
+PROFILE = tempfile.TemporaryDirectory(prefix="trackside-profile-", ignore_cleanup_errors=True)
+os.environ["BLENDER_USER_RESOURCES"] = PROFILE.name
