@@ -177,10 +177,11 @@ def data_type(field: Field) -> str:
 
 def shared_group(name: str, kind: str, build: Callable[[Tree], None]) -> Any:
     """The file's "Geometry" or "Shader" node group of this name, built if need be. Renaming it does not lose it."""
-    for group in bpy.data.node_groups:
+    groups: Any = bpy.data.node_groups
+    for group in groups:
         if is_group(group, name) and group.is_editable:
             return group
-    group = bpy.data.node_groups.new(f"Trackside {name}", f"{kind}NodeTree")
+    group = groups.new(f"Trackside {name}", f"{kind}NodeTree")
     build(Tree(group))
     arrange(group, frames_side_by_side=kind == "Geometry")
     group[names.KEY], group[names.VERSION] = name, names.FORMAT_VERSION

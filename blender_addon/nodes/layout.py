@@ -12,7 +12,8 @@ def arrange(tree: Any, frames_side_by_side: bool = False) -> None:
     for link in tree.links:
         readers[link.from_node].append(link.to_node)
     blocks: dict[Any, list[Any]] = {node: [] for node in tree.nodes if node.type == "FRAME"}
-    inputs, rest = [], []
+    inputs: list[Any] = []
+    rest: list[Any] = []
     for node in tree.nodes:
         if node.parent:
             blocks[node.parent].append(node)

@@ -102,7 +102,7 @@ class _Translator:
 
         match node["op"]:
             case "argument":
-                return self.arguments[node["index"]]  # type: ignore[no-any-return]
+                return self.arguments[int(node["index"])]
             case "setting":
                 return self._setting(node["setting"].replace("_", " ").title())
             case "uv":

@@ -27,7 +27,7 @@ class Ledger:
 
     def remove_all(self) -> None:
         """Node groups are made on demand from many places, so the new ones are found by comparison."""
-        groups = [group for group in bpy.data.node_groups if group.session_uid not in self._groups_before]
+        groups: list[Any] = [group for group in bpy.data.node_groups if group.session_uid not in self._groups_before]
         bpy.data.batch_remove([*filter(_is_alive, self._blocks), *(group for group in groups if names.KEY in group)])
         self._blocks.clear()
 

@@ -90,7 +90,8 @@ class _Builder:
     def assets(self) -> Iterator[Step]:
         """The core decodes ahead while these are built."""
         stream, maker = self._stream, MaterialMaker(self._ledger)
-        total, images = max(stream.remaining, 1), [None] * stream.image_count
+        total = max(stream.remaining, 1)
+        images: list[Any] = [None] * stream.image_count
         while stream.remaining:
             asset = stream.poll(POLL_SECONDS)
             if isinstance(asset, _core.Image):
@@ -101,7 +102,7 @@ class _Builder:
                 meshes.fill(mesh, asset)
             yield "Building textures and meshes", 0.6 - 0.45 * stream.remaining / total
 
-        sources = self._source.materials([image[names.KEY] for image in images if image])
+        sources = self._source.materials([image[names.KEY] for image in images])
         self._materials = [None] * len(sources)
         for done, (index, source) in enumerate(sorted(enumerate(sources), key=lambda item: item[1].name.lower())):
             self._materials[index] = maker.material(source, images)

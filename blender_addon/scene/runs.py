@@ -1,5 +1,6 @@
 """Finding and changing the parts of an imported run."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ def get_x_range(host: Any) -> tuple[float, float]:
     return (modifiers.get_input(modifier, "Start X"), modifiers.get_input(modifier, "End X")) if modifier else (0, 0)
 
 
-def set_x_range(host: Any, x_range: tuple[float, float]) -> None:
+def set_x_range(host: Any, x_range: Sequence[float]) -> None:
     """Change it in every season that had the same range. A season that swaps in another module keeps its own."""
     old, path = get_x_range(host), path_of(host)
     for other in {host, *hosts_of(path)} if path else ():

@@ -37,7 +37,7 @@ X_RANGES = [
 ]
 
 
-class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper):
+class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
     """Import a region of a game's track from your own install, or one of its models"""
 
     bl_idname = "import_scene.trackside"
@@ -118,7 +118,7 @@ class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper):
             body.prop(self, "x_range")
             body.prop(self, "decal_lift")
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Any, event: Any) -> set[Any]:  # type: ignore[override]
         if self.properties.is_property_set("filepath") or self.files:
             return set(context.window_manager.invoke_props_dialog(self, confirm_text="Import", width=340))
         context.window_manager.fileselect_add(self)

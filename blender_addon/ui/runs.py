@@ -90,13 +90,13 @@ def _menu_entry(menu: Any, context: Any) -> None:
 
 
 def register() -> None:
-    bpy.types.Object.trackside_x_range = FloatVectorProperty(
+    bpy.types.Object.trackside_x_range = FloatVectorProperty(  # type: ignore[attr-defined]
         name="Module Range",
         description="The stretch of the module, along its X axis, that fills one piece. The game does not store it",
         size=2,
         unit="LENGTH",
         precision=4,
-        step=0.1,
+        step=1,
         options=set(),
         get=lambda host: runs.get_x_range(host),
         set=lambda host, value: runs.set_x_range(host, value),
@@ -106,7 +106,7 @@ def register() -> None:
 
 def unregister() -> None:
     bpy.types.VIEW3D_MT_object_context_menu.remove(_menu_entry)
-    del bpy.types.Object.trackside_x_range
+    del bpy.types.Object.trackside_x_range  # type: ignore[attr-defined]
 
 
 classes = (TRACKSIDE_OT_edit_path, TRACKSIDE_OT_hide_pieces, TRACKSIDE_PT_run)

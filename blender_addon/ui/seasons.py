@@ -50,20 +50,20 @@ class TRACKSIDE_PT_seasons(SidebarPanel):
 
 def _follow_active_layer() -> None:
     """Picking a view layer in the top bar switches the season too, so the render must follow."""
-    for window in bpy.context.window_manager.windows[:1]:
+    context: Any = bpy.context
+    for window in context.window_manager.windows[:1]:
         enabled = [layer for layer in window.scene.view_layers if layer.use]
         # Someone who renders several layers has chosen them.
         if len(enabled) == 1 and any(layer.get(names.IS_SEASON_LAYER) for layer in (*enabled, window.view_layer)):
             enabled[0].use, window.view_layer.use = False, True
 
 
-@bpy.app.handlers.persistent
+@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def _subscribe(*_: Any) -> None:
     """Loading a file drops every subscription."""
     bpy.msgbus.clear_by_owner(_subscriber)
-    bpy.msgbus.subscribe_rna(
-        key=(bpy.types.Window, "view_layer"), owner=_subscriber, args=(), notify=_follow_active_layer
-    )
+    key: Any = (bpy.types.Window, "view_layer")
+    bpy.msgbus.subscribe_rna(key=key, owner=_subscriber, args=(), notify=_follow_active_layer)
 
 
 def register() -> None:
