@@ -328,3 +328,47 @@ fn buffer(tag: &'static [u8; 4], stride: usize, values: usize, format: u32, elem
     let data = Bytes::of(|out| out.size(size / stride).size(size).short(stride).short(values).u32(format));
     Blob::new(tag, [1, u8::from(tag == b"VerB")], [data.as_slice(), &elements.0].concat())
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::vec3;
+
+    use super::*;
+    use crate::bytes::hex;
+    use crate::forza::{Parent, Track};
+
+    fn holds(file: &[u8], bytes: &str) -> bool {
+        let bytes = hex(bytes);
+        file.windows(bytes.len()).any(|window| window == bytes)
+    }
+
+    fn quad(looks: usize) -> Vec<u8> {
+        let material = Track::new("Test").material(Parent::new("m", Family::Environment));
+        let mesh = Mesh::card(vec3(2.0, 0.5, 0.0), 2.0 * Vec3::X, 0.25 * Vec3::Z);
+        Model::new(Lod::Level(0)).variants(mesh, &vec![material; looks]).modelbin()
+    }
+
+    #[test]
+    fn a_quad_has_the_blobs_of_the_worked_example() {
+        let file = quad(1);
+        let material_to_index_count = "FF FF 00 00 FF FF FF FF 00 00 02 00 00 00 19 00 00 00 00 00 00 00 00 00 04 00
+            00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 06 00 00 00 02 00 00 00";
+        let positions =
+            "04 00 00 00 20 00 00 00 08 00 01 00 0D 00 00 00 01 80 00 00 01 80 00 00 FF 7F 00 00 01 80 00 00
+            01 80 00 00 FF 7F 00 00 FF 7F 00 00 FF 7F 00 00";
+        let first_attributes = "04 00 00 00 40 00 00 00 10 00 04 00 25 00 00 00 FF 7F 00 00 00 00 FF FF FF 03 08 E0";
+        let summary = "01 00 03 00 01 00 01 00 01 00 00 00 02 00 00 00 00 00";
+        for bytes in [material_to_index_count, positions, first_attributes, summary] {
+            assert!(holds(&file, bytes), "{bytes}");
+        }
+    }
+
+    #[test]
+    fn meshes_have_the_sizes_of_real_ones() {
+        for (looks, minor_version, size) in [(1, 12, 238), (2, 13, 250), (6, 13, 282)] {
+            let file = quad(looks);
+            let record = file[20..].chunks(24).find(|record| record.starts_with(b"hseM")).unwrap();
+            assert_eq!((record[5], &record[16..20]), (minor_version, &u32::to_le_bytes(size)[..]));
+        }
+    }
+}

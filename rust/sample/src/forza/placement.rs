@@ -91,20 +91,31 @@ impl Placement {
         }
     }
 
+    /// A rigid model that stands on a knot with its x along the spline.
+    pub fn on(knot: Knot) -> Self {
+        Self {
+            axes: [knot.along, knot.up.reject_from_normalized(knot.along).normalize()],
+            scale: Vec3::splat(knot.up.length()),
+            ..Self::new(knot.position.as_vec3().as_dvec3(), Quat::IDENTITY)
+        }
+    }
+
+    /// Spline pieces from each knot to the next.
+    pub fn chain(knots: &[Knot]) -> impl Iterator<Item = Self> {
+        knots.windows(2).map(|ends| Self::between(ends[0], ends[1]))
+    }
+
     /// A spline piece. Its ends are rounded to f32 first and its coefficients lie on a lattice on which their sum is
     /// exact, so that it ends precisely where the next piece starts.
-    pub fn between(from: Knot, to: Knot) -> Self {
+    fn between(from: Knot, to: Knot) -> Self {
         let start = from.position.as_vec3();
         let chord = to.position.as_vec3() - start;
         let tangent = |knot: Knot| (knot.along * chord.length() * 65536.0).round() / 65536.0;
         let (leave, arrive) = (tangent(from), tangent(to));
         let (square, cube) = (3.0 * chord - 2.0 * leave - arrive, leave + arrive - 2.0 * chord);
-        let x_axis = chord.normalize();
         Self {
-            axes: [x_axis, from.up.reject_from_normalized(x_axis).normalize()],
-            scale: Vec3::splat(from.up.length()),
             curve: Some([start, leave, square, cube, from.up, to.up - from.up, Vec3::ZERO, Vec3::ZERO]),
-            ..Self::new(start.as_dvec3(), Quat::IDENTITY)
+            ..Self::on(Knot { along: chord.normalize(), ..from })
         }
     }
 

@@ -97,6 +97,17 @@ pub fn crossed_cards(half_width: f32, height: f32, count: usize) -> Mesh {
     (0..count).map(|index| card.clone().turned(PI * index as f32 / count as f32)).collect()
 }
 
+/// A clump of grass about a metre high: cards that lean out from its middle, with their fronts to the sky.
+pub fn tussock(cards: usize, seed: u32) -> Mesh {
+    let mut random = Random::new(seed);
+    let card = |index: usize| {
+        let out = raised(Vec2::from_angle(index as f32 * GOLDEN_ANGLE), 0.0);
+        let up = (Vec3::Y + out * random.range(0.2, 0.9)).normalize() * random.range(0.4, 0.65);
+        Mesh::card(out * random.range(0.0, 0.45) + up - Vec3::Y * 0.1, Vec3::Y.cross(out) * 0.55, up)
+    };
+    (0..cards).map(card).collect()
+}
+
 /// A ball of about 1 m radius with flat faces knocked off it.
 pub fn boulder(rings: usize, seed: u32) -> Mesh {
     let mut random = Random::new(seed);

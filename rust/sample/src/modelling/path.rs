@@ -21,7 +21,7 @@ pub struct Path {
 }
 
 impl Path {
-    pub const STEP: f32 = 2.0;
+    pub const STEP: f32 = 1.25;
 
     /// A close-set line through corners (x, z, radius), each rounded by an arc.
     pub fn rounded(corners: &[[f32; 3]]) -> Vec<Vec2> {

@@ -63,10 +63,10 @@ pub fn gravel(uv: Vec2) -> Texel {
 
 /// A dry-laid retaining wall, 4 m square.
 pub fn masonry(uv: Vec2) -> Texel {
-    let (stone, joint) = stones(uv, [7, 10], 0.55);
+    let (stone, joint) = stones(uv, [9, 14], 0.5);
     let grain = tiling(uv, [48, 48], 3, 4);
-    let face = rgb(0x74716A).lerp(rgb(0xA29C8E), stone) * (1.0 + 0.3 * grain + 0.35 * tiling(uv, [9, 2], 3, 5));
-    let moss = ease(0.1, 0.55, tiling(uv, [4, 4], 4, 6) + 0.2 - joint * 0.5);
+    let face = rgb(0x625F5A).lerp(rgb(0x8E897E), stone) * (1.0 + 0.3 * grain + 0.35 * tiling(uv, [9, 2], 3, 5));
+    let moss = ease(-0.05, 0.5, tiling(uv, [4, 4], 4, 6) + 0.2 - joint * 0.5);
     let colour = face.lerp(rgb(0x515C36), moss * 0.7) * mix(0.25, 1.0, ease(0.01, 0.09, joint));
     texel(colour, 0.88, ease(0.0, 0.25, joint) * 0.012 + grain * 0.0015)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3, Vec3Swizzles, vec2};
+use glam::{Vec2, Vec3, Vec3Swizzles, Vec4, vec2};
 
 use super::cover::{self, MapArea, Palette};
 use super::ground::{self, Ground, HORIZON};
@@ -16,7 +16,7 @@ use crate::random::{Random, ease, fractal, noise};
 /// How far the inner ring reaches beyond the track.
 const FOOTHILLS: f32 = 900.0;
 /// How far beyond the track its woods go on as simple shapes.
-const CANOPY: f32 = 520.0;
+const CANOPY: f32 = 640.0;
 
 /// The four pieces of a mesh that lie between two distances beyond the track's square.
 fn ring(mesh: &Mesh, inner: f32, outer: f32) -> [(&'static str, Mesh); 4] {
@@ -29,7 +29,8 @@ fn ring(mesh: &Mesh, inner: f32, outer: f32) -> [(&'static str, Mesh); 4] {
 }
 
 pub fn add<'a>(track: &mut Track<'a>, site: &'a Site, ground: &'a Ground) {
-    let base = track.material(Parent::new("vista", Family::DistantGround));
+    let matt = track.texture("autoglossf0_vista_glos", Encoding::GroundData, || Image::flat(Vec4::ONE));
+    let base = track.material(Parent::new("vista", Family::DistantGround).with("TerrainGlossTexture", matt));
     for (label, inner, outer) in [("foothills", 0.0, FOOTHILLS), ("mountains", FOOTHILLS, HORIZON)] {
         let area = MapArea { corner: Vec2::splat(-outer), metres: SIZE + 2.0 * outer };
         let relief = Arc::new(ground::relief(&ground.whole, area.corner, area.metres, 512));
@@ -43,7 +44,7 @@ pub fn add<'a>(track: &mut Track<'a>, site: &'a Site, ground: &'a Ground) {
             area.paint(1024, |at| {
                 let rough = site.around(at).woods * (1.0 - haze(at));
                 let bump = vec2(noise(at / grain, 80), noise(at / grain, 81)) * rough;
-                cover::main_texel(read(&shape, area, at).0, bump * 0.5, 1.0 + 0.3 * rough * noise(at / grain, 82))
+                cover::main_texel(read(&shape, area, at).0, bump * 0.5, 1.0 + 0.4 * rough * noise(at / grain, 82))
             })
         });
         let canopies = Season::ALL.map(woods::canopy_colours);
@@ -67,7 +68,7 @@ fn read(relief: &Image, area: MapArea, at: Vec2) -> (Vec3, f32) {
 
 /// How much of the land's colour the air has taken, which is painted in as the game's backdrops have it.
 fn haze(at: Vec2) -> f32 {
-    1.0 - (-(at.distance(Vec2::splat(SIZE / 2.0)) - 650.0).max(0.0) / 3000.0).exp()
+    1.0 - (-(at.distance(Vec2::splat(SIZE / 2.0)) - 1000.0).max(0.0) / 2600.0).exp()
 }
 
 fn colour(site: &Site, season: Season, palette: &Palette, canopy: &[Vec3; 3], at: Vec3, grain: f32) -> Vec3 {
@@ -75,10 +76,10 @@ fn colour(site: &Site, season: Season, palette: &Palette, canopy: &[Vec3; 3], at
     let broadleaf =
         canopy[1].lerp(canopy[2], ease(-0.4, 0.4, noise(plan / (grain * 1.6), 83) + 0.6 * noise(plan / 90.0, 84)));
     let trees = broadleaf.lerp(canopy[0], woods::cedar_share(plan));
-    let land = palette.colour(site, plan).lerp(trees, site.around(plan).woods * ease(5.0, -5.0, inset(plan)));
-    let snow_line = [720.0, 2000.0, 950.0, 380.0][season as usize];
-    let snow = ease(-60.0, 60.0, at.y - snow_line + 200.0 * fractal(plan / 200.0, 3, 85));
-    land.lerp(rgb(0xDDE2EA), snow).lerp(rgb(if season == Season::Winter { 0xA9B8CE } else { 0x6F8AAE }), haze(plan))
+    let land = palette.colour(site, plan).lerp(trees, site.around(plan).woods);
+    let snow_line = [660.0, 960.0, 800.0, 470.0][season as usize];
+    let snow = ease(-25.0, 25.0, at.y - snow_line + 130.0 * fractal(plan / 130.0, 2, 85));
+    land.lerp(rgb(if season == Season::Winter { 0x7E90AE } else { 0x4E6C94 }), haze(plan)).lerp(rgb(0xD8E0EE), snow)
 }
 
 /// Tree-sized spires and domes on a piece of ground, which carry the outline of the woods past the last real tree.
@@ -89,7 +90,7 @@ fn canopy(site: &Site, land: &Mesh) -> Mesh {
         let [a, b, c] = land.corners(triangle).map(|corner| corner.position);
         let beyond = -inset(a.xz());
         let area = (b - a).cross(c - a).y / 2.0;
-        let expected = area / 75.0 * site.around(a.xz()).woods * ease(CANOPY, CANOPY * 0.3, beyond);
+        let expected = area / 60.0 * site.around(a.xz()).woods * ease(CANOPY, CANOPY * 0.3, beyond);
         for _ in 0..(expected + random.unit()) as usize {
             let foot = a.lerp(b.lerp(c, random.unit()), random.unit().sqrt());
             if inset(foot.xz()) > -6.0 {

@@ -16,28 +16,32 @@ pub struct Palette {
     grass: [Vec3; 3],
     litter: Vec3,
     earth: Vec3,
+    /// The banks between paddies, whose dead grass shows through the snow.
+    bank: Vec3,
     asphalt: Vec3,
 }
 
 impl Palette {
     pub fn of(season: Season) -> Self {
         let (grass, litter, earth) = match season {
-            Season::Spring => ([0x4F6A2E, 0x728A3E, 0x8C8C52], 0x4A4A2A, 0x857A66),
-            Season::Summer => ([0x3B5624, 0x5C7830, 0x7A8442], 0x333D1E, 0x857A66),
-            Season::Autumn => ([0x5C602C, 0x84793A, 0xA08A52], 0x5E4022, 0x80725C),
+            Season::Spring => ([0x42592A, 0x617538, 0x827E4C], 0x42422A, 0x726852),
+            Season::Summer => ([0x324A22, 0x4F682E, 0x6E763E], 0x2E381E, 0x726852),
+            Season::Autumn => ([0x4E5228, 0x726A36, 0x927C4C], 0x563C22, 0x70644F),
             Season::Winter => ([0xDADFE8, 0xE6EAF0, 0xE8EAEE], 0xCED2DA, 0xD2D4D8),
         };
-        Self { grass: grass.map(rgb), litter: rgb(litter), earth: rgb(earth), asphalt: rgb(0x555557) }
+        let bank = rgb([0x4C642C, 0x344A22, 0x545A2A, 0x8E846E][season as usize]);
+        Self { bank, grass: grass.map(rgb), litter: rgb(litter), earth: rgb(earth), asphalt: rgb(0x555557) }
     }
 
     pub fn colour(&self, site: &Site, at: Vec2) -> Vec3 {
         let around = site.around(at);
         let (broad, fine) = (fractal(at / 34.0, 3, 60), fractal(at / 4.5, 2, 64));
-        let lushness = broad + 0.6 * fine;
+        let lushness = 0.8 * broad + 0.8 * fine;
         let grass = self.grass[0]
             .lerp(self.grass[1], ease(-0.6, 0.1, lushness))
             .lerp(self.grass[2], ease(0.15, 0.75, lushness));
-        let trodden = ease(2.5, 0.0, around.built + 2.5 * fine).max(ease(6.2, 4.6, around.road + fine));
+        let trodden = ease(1.4, -0.4, around.built + 1.5 * fine).max(ease(6.2, 4.6, around.road + fine));
+        let grass = grass.lerp(self.bank, around.farmed * ease(-0.7, 0.3, fine) * 0.8);
         let land = grass.lerp(self.litter, around.woods * 0.85).lerp(self.earth, trodden * 0.85);
         land.lerp(self.asphalt * (1.0 + 0.15 * broad), ease(ASPHALT + 1.3, ASPHALT + 0.7, around.road))
     }

@@ -95,16 +95,16 @@ fn views(site: &Site) -> Vec<View> {
         View { name: name.to_owned(), eye, target, lens_mm }
     };
     let on_road = |distance: f32, offset: f32, height: f32| site.road.point(distance, offset) + Vec3::Y * height;
-    let (bend, street, train) = (site.hairpins[2], site.village.start, railway::train_position(site));
+    let (bend, train) = (site.hairpins[2], railway::train_position(site));
     vec![
-        view("pass", vec3(800.0, 125.0, 610.0), vec3(560.0, 30.0, 480.0), 26.0),
-        view("hairpin", on_road(bend + 26.0, -1.6, 1.4), on_road(bend + 4.0, -3.0, 1.2), 24.0),
-        view("village", on_road(street + 40.0, -1.5, 2.2), on_road(street + 110.0, 6.0, 6.0), 30.0),
+        view("pass", vec3(803.0, 106.0, 606.0), vec3(560.0, 46.0, 478.0), 25.0),
+        view("hairpin", on_road(bend - 8.0, -3.0, 1.35), on_road(bend - 32.0, -3.0, 2.6), 24.0),
+        view("village", vec3(558.0, 35.0, 492.0), vec3(470.0, 23.5, 456.0), 26.0),
         view(
             "railway",
-            site.railway.point(train + 42.0, -17.0) + Vec3::Y * 6.0,
-            site.railway.point(train, 10.0) + Vec3::Y * 5.0,
-            32.0,
+            site.railway.point(train + 36.0, -8.0) + Vec3::Y * 3.2,
+            site.railway.point(train, -5.0) + Vec3::Y * 4.0,
+            26.0,
         ),
     ]
 }

@@ -1,9 +1,9 @@
 //! Terraced rice paddies: a lattice of fields, warped to follow the valley, with a gap for the railway.
 
-use glam::{Vec2, Vec3, Vec4, vec2};
+use glam::{Vec2, Vec3, vec2};
 
 use super::{SIZE, landform, materials};
-use crate::forza::{Encoding, Family, Material, Parent, Season, Track, Value};
+use crate::forza::{Encoding, Family, Material, Parent, Track, Value};
 use crate::modelling::{Mesh, raised};
 use crate::paint::{Image, rgb, surfaces};
 use crate::random::{Random, ease, hash};
@@ -11,6 +11,9 @@ use crate::random::{Random, ease, hash};
 /// The railway's z on the lattice.
 const RAILWAY: f32 = 292.0;
 pub const BANK_HEIGHT: f32 = 0.32;
+
+/// Tints that tell one field from the next.
+const RIPENESS: [u32; 8] = [0xFFFFFF, 0xCCDCC4, 0xF4ECE0, 0xD8CCC8, 0xE4F0D8, 0xFFF4E8, 0xBCC8B8, 0xECE4D0];
 
 pub struct Paddy {
     pub centre: Vec2,
@@ -78,9 +81,27 @@ pub fn lay_out(free: impl Fn(Vec2) -> bool) -> Vec<Paddy> {
     paddies
 }
 
-/// What fills a paddy in a season, given the flat mesh of its floor.
-pub fn surface(paddy: &Paddy, floor: &Mesh, season: Season) -> Mesh {
-    let depth = [0.0, 0.4, 0.55, 0.15][season as usize];
+/// What stands in a field, and how deep.
+struct Crop {
+    material: Material,
+    depth: f32,
+}
+
+/// For each season, what covers the paddies. `floors` are their flat meshes.
+pub fn surfaces(track: &mut Track, paddies: &[Paddy], floors: &[Mesh]) -> [Vec<(Mesh, Material)>; 4] {
+    crops(track).map(|crops| {
+        let sown = |(index, crop): (usize, Crop)| {
+            let fields = paddies
+                .iter()
+                .zip(floors)
+                .filter(|(paddy, _)| usize::from(hash(paddy.centre.as_ivec2(), 6) < 0.15) == index);
+            (fields.map(|(paddy, floor)| field(paddy, floor, crop.depth)).collect(), crop.material)
+        };
+        crops.into_iter().enumerate().map(sown).collect()
+    })
+}
+
+fn field(paddy: &Paddy, floor: &Mesh, depth: f32) -> Mesh {
     let mut mesh = floor.clone().moved(Vec3::Y * depth);
     for (index, &from) in paddy.shore.iter().enumerate().filter(|_| depth > 0.0) {
         let to = paddy.shore[(index + 1) % paddy.shore.len()];
@@ -96,22 +117,31 @@ pub fn surface(paddy: &Paddy, floor: &Mesh, season: Season) -> Mesh {
     })
 }
 
-/// The material of each season's surface.
-pub fn materials(track: &mut Track) -> [Material; 4] {
+/// For each season, what most fields hold and what the few others do.
+fn crops(track: &mut Track) -> [[Crop; 2]; 4] {
     let water = Parent::new("paddy_water", Family::Water)
-        .with("InScatterColourA", Value::Colour(rgb(0x66766E).extend(1.0).to_array()))
+        .with("InScatterColourA", Value::Colour(rgb(0x6C7F80).extend(1.0).to_array()))
         .with("ExtinctionA", Value::Colour([2.057, 1.204, 1.204, 1.0]))
         .with("ScatteringA", Value::Float(8.0));
+    let water = Crop { material: track.material(water), depth: 0.0 };
     let ripeness = track.texture("paddy_swatchtint", Encoding::Palette, || {
-        Image::paint(16, |uv| Vec4::new(0.62, 0.8, 0.75, 1.0).lerp(Vec4::ONE, uv.x))
+        Image::paint(8, |uv| rgb(RIPENESS[(uv.x * 8.0) as usize]).extend(1.0))
     });
-    let mut crop = |name, colours, fullness, tint| {
+    let mut crop = |name, colours, fullness, tint, depth| {
         let surface = move |uv| surfaces::Texel { tint, ..surfaces::rice(uv, colours, fullness) };
         let parent = materials::surfaced(track, name, Family::Plot, 256, surface, 0.0);
-        track.material(parent.with("SwatchTint", Value::ON).with("SwatchTintTexture", ripeness))
+        Crop {
+            material: track.material(parent.with("SwatchTint", Value::ON).with("SwatchTintTexture", ripeness)),
+            depth,
+        }
     };
-    let green = crop("rice_green", [0x2F4A1C, 0x7C9C3A], 0.65, 1.0);
-    let gold = crop("rice_gold", [0x6A5420, 0xCDA845], 0.75, 1.0);
-    let stubble = crop("rice_snow", [0xC4C6CA, 0xEAEDF3], 0.6, 0.0);
-    [track.material(water), green, gold, stubble]
+    [
+        [water, crop("rapeseed", [0x3E5A20, 0xB8B43A], 0.6, 1.0, 0.5)],
+        [crop("rice_green", [0x2C461C, 0x74943A], 0.65, 1.0, 0.4), crop("soya", [0x3C3824, 0x4C7434], 0.3, 1.0, 0.3)],
+        [
+            crop("rice_gold", [0x644A1E, 0xC89C42], 0.75, 1.0, 0.55),
+            crop("stubble", [0x4A3C2A, 0x9C865A], 0.2, 0.5, 0.05),
+        ],
+        [crop("snow", [0xC4C8D0, 0xEAEDF3], 0.6, 0.0, 0.15), crop("thin_snow", [0x8E8C88, 0xE2E6EE], 0.3, 0.0, 0.05)],
+    ]
 }

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3, Vec3Swizzles, vec2, vec3};
 
-use super::barriers::{PIECE, chain};
+use super::barriers::{PIECE, lay};
 use super::materials::{Materials, bent};
 use super::site::{Site, TRACK_BED};
 use super::{detailed, inset, place_one_off};
@@ -24,11 +24,11 @@ pub fn add(track: &mut Track, site: &Site, materials: &Materials) {
     let (panel, fence) = (track_panel(track, materials), lineside_fence(track, materials));
     let level = |_| (0.0, Vec3::Y);
     for stretch in line.stretches(|at| inset(line.point(at, 0.0).xz()) > 1.0) {
-        chain(line, stretch, 0.0, PANEL, level).into_iter().for_each(|piece| track.place(panel, piece));
+        lay(track, (panel, PANEL), line, stretch, 0.0, level);
     }
     // These pieces carry curves, but their model does not bend.
-    for stretch in line.stretches(|at| (130.0..900.0).contains(&line.point(at, 0.0).x)) {
-        chain(line, stretch, TRACK_BED - 0.3, PIECE, level).into_iter().for_each(|piece| track.place(fence, piece));
+    for stretch in line.stretches(|at| (20.0..1000.0).contains(&line.point(at, 0.0).x)) {
+        lay(track, (fence, PIECE), line, stretch, TRACK_BED - 0.3, level);
     }
     let liveries = [("train_cream", 0xE2D6B4), ("train_red", 0xB23A22), ("train_window", 0x1C262C)];
     let [cream, red, window] = liveries.map(|(name, colour)| materials.paint(track, name, colour));

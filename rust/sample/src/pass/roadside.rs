@@ -61,11 +61,10 @@ fn signs(track: &mut Track, site: &Site, materials: &Materials) {
     }
     for &apex in &site.hairpins {
         let outside = -road.curvature(apex).signum();
-        for step in -3..=3 {
-            let at = apex + step as f32 * 6.0;
-            // Each points the way for the traffic that sees it ahead.
-            let way = if step < 0 { -1.0 } else { 1.0 };
-            let front = road.left(at).xz() * -outside - road.along(at, 0.0).xz() * way * 0.6;
+        for step in -4..=4 {
+            // They face the two streams of traffic by turns.
+            let (at, way) = (apex + step as f32 * 4.0, if step % 2 == 0 { 1.0 } else { -1.0 });
+            let front = road.left(at).xz() * -outside - road.along(at, 0.0).xz() * way * 1.2;
             let placement = placed(road.point(at, outside * (GUARD_RAIL + 0.3)), facing(front));
             track.place(chevron, Placement { variant: u8::from(outside * way > 0.0), ..placement });
         }

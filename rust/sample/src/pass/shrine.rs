@@ -67,6 +67,7 @@ fn pagoda() -> (Building, Mesh) {
     for storey in 0..5 {
         let half = Vec2::splat(3.3 - 0.3 * storey as f32);
         building.storey(half, floor, false, &mut random);
+        building.frame.add(std::mem::take(&mut building.boards));
         let (top, rise) = if storey < 4 { (half - 0.3, 1.3) } else { (Vec2::splat(0.25), 2.4) };
         building.roof(Roof { eaves: half + 2.5, top, rise, sweep: 0.6 }, floor + 2.45);
         floor += 3.7;

@@ -8,7 +8,7 @@ use super::paddies::{self, Paddy};
 use super::{SIZE, inset, landform, village};
 use crate::modelling::Path;
 use crate::paint::Image;
-use crate::random::{Random, ease, fractal, mix};
+use crate::random::{Random, ease, fractal, mix, noise};
 
 /// Offsets from the road's centre: the edge of the asphalt, the edge of the verge, and the top of a retaining wall.
 pub const ASPHALT: f32 = 3.8;
@@ -19,8 +19,8 @@ pub const KERB: f32 = 0.12;
 pub const TRACK_BED: f32 = 3.4;
 /// The left side, then the right, as signs of an offset.
 pub const SIDES: [f32; 2] = [1.0, -1.0];
-pub const PAGODA: Vec2 = vec2(492.0, 512.0);
-pub const SHRINE_GATE: Vec2 = vec2(492.0, 444.0);
+pub const PAGODA: Vec2 = vec2(508.0, 500.0);
+pub const SHRINE_GATE: Vec2 = vec2(508.0, 446.0);
 
 /// The road's corners: x, z and radius.
 const ROAD: [[f32; 3]; 24] = [
@@ -148,12 +148,12 @@ impl Site {
 
     fn survey_ways(&mut self) {
         for (channel, path, half_width) in [(0, &self.road, 0.0), (1, &self.railway, TRACK_BED)] {
-            for three in path.stations.windows(3).step_by(2) {
-                Self::mark(&mut self.survey, channel, [three[0].position.xz(), three[2].position.xz()], half_width);
+            for run in path.stations.windows(4).step_by(3) {
+                Self::mark(&mut self.survey, channel, [run[0].position.xz(), run[3].position.xz()], half_width);
             }
         }
         Self::mark(&mut self.survey, 1, [SHRINE_GATE - Vec2::Y * 8.0, PAGODA], 2.5);
-        Self::mark(&mut self.survey, 1, [PAGODA; 2], 10.0);
+        Self::mark(&mut self.survey, 1, [PAGODA; 2], 11.0);
     }
 
     fn lay_out_village(&mut self) {
@@ -175,9 +175,18 @@ impl Site {
                 }
             }
         }
-        for (x, z, house) in
-            [(300.0, 335.0, 0), (316.0, 322.0, 4), (690.0, 372.0, 0), (706.0, 384.0, 4), (520.0, 200.0, 0)]
-        {
+        for (x, z, house) in [
+            (300.0, 335.0, 0),
+            (316.0, 322.0, 4),
+            (690.0, 372.0, 0),
+            (706.0, 384.0, 4),
+            (520.0, 200.0, 0),
+            (505.0, 214.0, 3),
+            (430.0, 345.0, 2),
+            (610.0, 352.0, 0),
+            (180.0, 240.0, 0),
+            (820.0, 240.0, 2),
+        ] {
             self.settle(Plot {
                 centre: vec2(x, z),
                 front: Vec2::from_angle(random.spread(0.4)).rotate(Vec2::NEG_Y),
@@ -200,7 +209,8 @@ impl Site {
     fn lay_out_paddies(&mut self) {
         self.paddies = paddies::lay_out(|at| {
             let around = self.around(at);
-            inset(at) > 4.0 && around.road > 9.0 && around.built > 1.5 && landform::uphill(at) < -6.0
+            let copse = noise(at / 55.0, 52) > 0.72;
+            !copse && inset(at) > 4.0 && around.road > 9.0 && around.built > 1.5 && landform::uphill(at) < -6.0
         });
         for paddy in &self.paddies {
             for (index, &corner) in paddy.bank.iter().enumerate() {
@@ -219,7 +229,7 @@ impl Site {
         let meadow = ease(
             1.15,
             0.85,
-            ((at - vec2(640.0, 560.0)) / vec2(125.0, 165.0)).length() + 0.2 * fractal(at / 40.0, 2, 51),
+            ((at - vec2(630.0, 555.0)) / vec2(140.0, 165.0)).length() + 0.2 * fractal(at / 40.0, 2, 51),
         );
         let clear = ease(8.0, 13.0, around.road) * ease(3.0, 9.0, around.built) * (1.0 - around.farmed);
         wild_woods(at) * clear * (1.0 - meadow)

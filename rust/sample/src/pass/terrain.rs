@@ -33,11 +33,7 @@ fn cluster(level: u8) -> Model {
 
 pub fn add<'a>(track: &mut Track<'a>, site: &'a Site, ground: &'a Ground, materials: &Materials) {
     let roadway = Roadway::new(track, site, materials);
-    let crops = paddies::materials(track);
-    let fields = Season::ALL.map(|season| {
-        let fields = site.paddies.iter().zip(&ground.paddy_floors);
-        fields.map(|(paddy, floor)| paddies::surface(paddy, floor, season)).collect::<Mesh>()
-    });
+    let fields = paddies::surfaces(track, &site.paddies, &ground.paddy_floors);
     let bases =
         [("ground", Family::Ground, 0.9), ("rural_road", Family::RuralRoad, 0.77)].map(|(name, family, roughness)| {
             let gloss = track.texture(&format!("autoglossf0_{name}_glos"), Encoding::GroundData, move || {
@@ -63,7 +59,9 @@ pub fn add<'a>(track: &mut Track<'a>, site: &'a Site, ground: &'a Ground, materi
             let asset = track.asset(&path, [far, near]);
             track.place_by_hand(&asset, Instance::default());
             for season in Season::ALL {
-                let twin = cluster(0).part(snapped(here(&fields[season as usize])), &crops[season as usize]);
+                let twin = fields[season as usize]
+                    .iter()
+                    .fold(cluster(0), |model, (mesh, material)| model.part(snapped(here(mesh)), material));
                 if !twin.is_empty() {
                     let asset = track.asset(&path, [twin]);
                     track.place_by_hand(&asset, Instance { gate: Gate::only(&[season]), ..Instance::default() });
@@ -99,4 +97,29 @@ fn cell_materials<'a>(
     let colour = area.colour_maps(track, label, |_, palette, at| palette.colour(site, at));
     [(0, "ground"), (1, "road")]
         .map(|(base, name)| area.material(&bases[base], &format!("{name}_{label}"), [bare, bare, bare, snowy], colour))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pass::SIZE;
+
+    #[test]
+    fn each_season_covers_the_square_once() {
+        let (site, mut track) = (Site::new(), Track::new("Pass"));
+        let (ground, materials) = (Ground::new(&site), Materials::new(&mut track));
+        let roadway = Roadway::new(&mut track, &site, &materials);
+        // Areas are unsigned, so a fold would add to the sum just as an overlap does.
+        let area = |mesh: &Mesh| {
+            let mesh = within(mesh, Vec2::ZERO, SIZE);
+            let corners =
+                mesh.triangles.iter().map(|&triangle| mesh.corners(triangle).map(|at| at.position.xz().as_dvec2()));
+            corners.map(|[a, b, c]| (b - a).perp_dot(c - a).abs() / 2.0).sum::<f64>()
+        };
+        for fields in paddies::surfaces(&mut track, &site.paddies, &ground.paddy_floors) {
+            let covers = roadway.surfaces.iter().chain(&fields).map(|(mesh, _)| mesh);
+            let total: f64 = covers.chain([&ground.open, &roadway.rural]).map(area).sum();
+            assert!((total - 1024.0 * 1024.0).abs() < 0.1, "{total} square metres");
+        }
+    }
 }

@@ -1,25 +1,28 @@
 //! Everything that is scattered: trees, bushes, rocks and grass.
 
+use std::ops::Range;
+
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 
 use super::ground::Ground;
 use super::materials::{self, Materials};
-use super::site::{SIDES, Site};
-use super::{SIZE, detailed, inset, landform, placed};
+use super::site::{PAGODA, SIDES, Site};
+use super::{SIZE, detailed, inset, landform, placed, railway};
 use crate::forza::{
     Asset, Category, Encoding, Family, Gate, Lod, Material, Model, Parent, Placement, Season, Template, Track, Value,
 };
+use crate::modelling::Path;
 use crate::modelling::nature::{self, Crown, Plant};
 use crate::paint::{Image, foliage, rgb, surfaces};
-use crate::random::{Random, ease, fractal, noise};
+use crate::random::{Random, ease, fractal, mix, noise};
 
 /// Dark and light sRGB colours of leaves in spring, summer and autumn.
 type Leaves = [[u32; 2]; 3];
 
-const BEECH: Leaves = [[0x628434, 0x9CB450], [0x365824, 0x688A38], [0xA8782A, 0xDDB040]];
-const OAK: Leaves = [[0x587438, 0x8CA45A], [0x2E4E24, 0x567836], [0x86501F, 0xC4822E]];
-const MAPLE: Leaves = [[0x70903A, 0xACBC58], [0x426426, 0x78963C], [0x8E2618, 0xD2522A]];
-const CHERRY: Leaves = [[0xE2B4C2, 0xFAE2E8], [0x3C5C28, 0x6C8C3E], [0xA8481F, 0xDC8A38]];
+const BEECH: Leaves = [[0x628434, 0x9CB450], [0x365824, 0x688A38], [0xA4661F, 0xD8A63C]];
+const OAK: Leaves = [[0x587438, 0x8CA45A], [0x2E4E24, 0x567836], [0x4E5424, 0x94802E]];
+const MAPLE: Leaves = [[0x70903A, 0xACBC58], [0x426426, 0x78963C], [0x86301C, 0xC8582C]];
+const CHERRY: Leaves = [[0xE2B4C2, 0xFAE2E8], [0x3C5C28, 0x6C8C3E], [0xA05A24, 0xD8983E]];
 const AZALEA: Leaves = [[0x4C6C30, 0x86A048], [0x345226, 0x648438], [0x62602A, 0xA0762E]];
 const CEDAR: [[u32; 2]; 4] = [[0x2C4626, 0x547038], [0x26422A, 0x4A6A36], [0x2C4226, 0x586634], [0x263A2A, 0x46563A]];
 const GRASS: [[u32; 2]; 4] = [[0x58762E, 0x92A64E], [0x44642A, 0x7C9440], [0x867238, 0xC2AA6A], [0x8C7A54, 0xBCAC84]];
@@ -32,10 +35,10 @@ pub fn cedar_share(at: Vec2) -> f32 {
 /// The woods' colours from afar: cedars, then two kinds of broadleaf.
 pub fn canopy_colours(season: Season) -> [Vec3; 3] {
     if season == Season::Winter {
-        return [0x6C7874, 0x9E9EA2, 0xB8BAC0].map(rgb);
+        return [0x5C6866, 0x8E8E92, 0xA4A6AC].map(rgb);
     }
     let index = season as usize;
-    [CEDAR[index], OAK[index], BEECH[index]].map(|[dark, light]| rgb(dark).midpoint(rgb(light)) * 0.55)
+    [CEDAR[index], OAK[index], BEECH[index]].map(|[dark, light]| rgb(dark).midpoint(rgb(light)) * 0.3)
 }
 
 /// Makes the plants' templates.
@@ -123,6 +126,13 @@ impl<'t, 'a> Nursery<'t, 'a> {
             &Season::ALL,
         );
         let crown = |fork, height, radius, boughs, card, seed| Crown { fork, height, radius, boughs, card, seed };
+        let blades = foliage_material(self.track, "susuki", |season| foliage::blades(GRASS[season]), &Season::ALL);
+        let clump = self.track.library_asset(
+            Category::Bushes,
+            "bsh_susuki",
+            [detailed().part(nature::tussock(14, 7), &blades)],
+        );
+        let tuft = detailed().part(nature::tussock(4, 8), &blades);
         let trees = Category::Trees;
         Species {
             cedars: [("tre_cedar_a", 19.0, 3.5, 1), ("tre_cedar_b", 15.0, 3.2, 2)].map(
@@ -139,6 +149,8 @@ impl<'t, 'a> Nursery<'t, 'a> {
             .map(|(name, crown)| self.deciduous(trees, name, crown, &woodland, None)),
             cherry: self.deciduous(trees, "tre_cherry", crown(1.9, 7.0, 4.6, 20, 0.72, 5), &[cherry], Some(&blossom)),
             bush: self.deciduous(Category::Bushes, "bsh_azalea", crown(0.1, 1.6, 1.3, 6, 0.42, 6), &[azalea], None),
+            susuki: self.track.seasonal_template(Category::Bushes, "bsh_susuki", [&clump; 4], Some(&self.impostor)),
+            grass: self.track.template(Category::GrassTemplate, "gcr_verge", [tuft]),
         }
     }
 }
@@ -149,6 +161,9 @@ struct Species {
     broadleaves: [Template; 2],
     cherry: Template,
     bush: Template,
+    /// A clump of silver grass, which counts as a bush and so is always drawn.
+    susuki: Template,
+    grass: Template,
 }
 
 const MAPLE_VARIANT: u8 = 2;
@@ -171,31 +186,36 @@ fn planted(ground: &Ground, at: Vec2, size: f32, random: &mut Random) -> Placeme
 pub fn add(track: &mut Track, site: &Site, ground: &Ground, materials: &Materials, scale: f32) {
     let species = Nursery::new(track).species();
     trees(track, site, ground, &species, scale);
-    undergrowth(track, site, ground, species.bush, scale);
+    undergrowth(track, site, ground, &species, scale);
     rocks(track, site, ground, materials, scale);
 }
 
 fn trees(track: &mut Track, site: &Site, ground: &Ground, species: &Species, scale: f32) {
     let mut random = Random::new(21);
-    for at in scattered(6.4, scale, 22) {
+    for at in scattered(6.9, scale, 22) {
         let around = site.around(at);
-        let free = around.road > 10.0 && around.built > 3.0 && around.farmed == 0.0;
-        let (template, variant, size) = if random.chance(around.woods) {
+        let free = around.road > 11.5 && around.built > 3.0 && around.farmed == 0.0;
+        let in_shrine_grove = at.distance(PAGODA - Vec2::Y * 14.0) < 34.0;
+        let (template, variant, size) = if in_shrine_grove && free && random.chance(0.6) {
+            (species.cherry, 0, 0.95)
+        } else if in_shrine_grove {
+            continue;
+        } else if random.chance(around.woods) {
             let kind = noise(at / 45.0, 101) + random.spread(0.7) + 0.5 * ease(40.0, 10.0, around.road);
             match random.chance(cedar_share(at)) {
-                true => (*random.pick(&species.cedars), 0, 1.0),
+                true => (*random.pick(&species.cedars), 0, 1.08),
                 false if random.chance(0.035) => (species.cherry, 0, 1.3),
                 false => (
                     *random.pick(&species.broadleaves),
-                    if kind > 0.6 { MAPLE_VARIANT } else { u8::from(kind < -0.1) },
-                    1.0,
+                    if kind > 0.7 { MAPLE_VARIANT } else { u8::from(kind < -0.1) },
+                    1.08,
                 ),
             }
-        } else if free && random.chance(0.06 + 0.3 * ease(0.15, 0.5, noise(at / 22.0, 102))) {
+        } else if free && random.chance(0.1 + 0.6 * ease(0.1, 0.5, noise(at / 22.0, 102))) {
             match random.unit() {
-                ..0.35 => (species.cherry, 0, 0.9),
-                ..0.75 => (species.broadleaves[1], MAPLE_VARIANT, 0.72),
-                _ => (species.broadleaves[1], 0, 0.8),
+                ..0.3 => (species.cherry, 0, 1.0),
+                ..0.55 => (species.broadleaves[1], MAPLE_VARIANT, 0.8),
+                _ => (species.broadleaves[1], u8::from(random.chance(0.4)), 0.9),
             }
         } else {
             continue;
@@ -213,28 +233,30 @@ fn trees(track: &mut Track, site: &Site, ground: &Ground, species: &Species, sca
     }
 }
 
-fn undergrowth(track: &mut Track, site: &Site, ground: &Ground, bush: Template, scale: f32) {
+fn undergrowth(track: &mut Track, site: &Site, ground: &Ground, species: &Species, scale: f32) {
     let mut random = Random::new(23);
     for at in scattered(2.8, scale, 24) {
         let around = site.around(at);
         let free = around.road > 7.4 && around.built > 1.2 && around.farmed == 0.0 && around.woods < 0.9;
         if free && random.chance(0.03 + 0.4 * ease(0.1, 0.5, noise(at / 9.0, 103)) * ease(45.0, 25.0, around.road)) {
             let size = random.range(0.6, 1.35);
-            track.place(bush, planted(ground, at, size, &mut random));
+            track.place(species.bush, planted(ground, at, size, &mut random));
         }
     }
-    let blades = foliage_material(track, "grass", |season| foliage::blades(GRASS[season]), &Season::ALL);
-    let tuft = nature::crossed_cards(0.55, 0.65, 3)
-        .edited(|vertex| vertex.normal = (vertex.normal + Vec3::Y * 0.6).normalize());
-    let tuft = track.template(Category::GrassTemplate, "gcr_verge", [detailed().part(tuft, &blades)]);
-    let gate = Gate::only(&Season::ALL[..3]);
-    for _ in 0..(3000.0 * scale) as usize {
-        let distance = random.range(site.village.end, site.hairpins[3]);
-        let at = site.road.point(distance, random.pick(&SIDES) * random.range(5.2, 8.5)).xz();
-        if ground.normal(at).y > 0.8 {
-            track.place(tuft, Placement { gate, ..planted(ground, at, 1.0, &mut random) });
+    let mut along_way = |template, count: f32, gate, path: &Path, stretch: Range<f32>, offsets: [f32; 2]| {
+        for _ in 0..(count * scale) as usize {
+            let offset = random.pick(&SIDES) * mix(offsets[0], offsets[1], random.unit().powi(2));
+            let at = path.point(random.range(stretch.start, stretch.end), offset).xz();
+            if ground.normal(at).y > 0.72 && site.around(at).farmed < 0.9 {
+                let size = 0.8 + 0.35 * noise(at / 6.0, 105);
+                track.place(template, Placement { gate, ..planted(ground, at, size, &mut random) });
+            }
         }
-    }
+    };
+    let (climb, train) = (site.village.end..site.hairpins[4] + 40.0, railway::train_position(site));
+    along_way(species.susuki, 3200.0, Gate::default(), &site.road, climb.clone(), [5.6, 13.0]);
+    along_way(species.susuki, 1100.0, Gate::default(), &site.railway, train - 110.0..train + 110.0, [3.7, 5.4]);
+    along_way(species.grass, 1500.0, Gate::only(&Season::ALL[..3]), &site.road, climb, [5.2, 8.0]);
 }
 
 fn rocks(track: &mut Track, site: &Site, ground: &Ground, materials: &Materials, scale: f32) {
