@@ -54,24 +54,24 @@ pub fn select(
         else {
             continue;
         };
+        let model_path = index.chunk.path(finest);
+        let name = file_name(model_path);
+        // Backdrops lie outside the playable map, and are seen from every region.
+        let is_backdrop = name.starts_with("vista_") || name.starts_with("ocean_vista");
         // Tested on the finest model, so that a region holds the same things at every LOD.
         let reach = placed_bounds(&world.bounds[finest_model as usize], &transform);
-        if !region.meets(reach.min.xy(), reach.max.xy()) {
+        if !is_backdrop && !region.meets(reach.min.xy(), reach.max.xy()) {
             continue;
         }
 
-        let model_path = index.chunk.path(finest);
         let is_terrain = model_path.contains("\\scene\\tbheightfield\\");
         let profiles = world.profile_groups.get(usize::from(record.profile_group));
         let in_main_view = profiles.is_some_and(|group| group.iter().any(|profile| profile.pass == MAIN_VIEW));
-        let name = file_name(model_path);
         let (category, wanted) = match (is_terrain, in_main_view) {
             (true, true) => ("Terrain", true),
             (true, false) => ("Underlays", request.include.underlays),
             (false, false) => continue,
-            _ if name.starts_with("vista_") || name.starts_with("ocean_vista") => {
-                (BACKDROPS, request.include.backdrops)
-            }
+            _ if is_backdrop => (BACKDROPS, request.include.backdrops),
             _ => ("Hand-Placed", true),
         };
         let gameplay = usize::try_from(instance.gameplay).ok().map(|record| &world.gameplay[record]);

@@ -55,6 +55,7 @@ pub struct Selection {
     source_numbers: FxHashMap<Source, usize>,
     present: FxHashMap<Key, Seasons>,
     taken: FxHashMap<Key, Seasons>,
+    has_content: bool,
 }
 
 impl Selection {
@@ -72,9 +73,9 @@ impl Selection {
         selection
     }
 
-    /// Whether the region held nothing at all, not even what the destination already has.
+    /// Whether the region held nothing but backdrops, not even what the destination already has.
     pub fn is_empty(&self) -> bool {
-        self.taken.is_empty() && self.report.warnings().next().is_none()
+        !self.has_content && self.report.warnings().next().is_none()
     }
 
     /// Adds placements. A placement is never drawn twice in one season.
@@ -87,6 +88,7 @@ impl Selection {
             if seasons.is_empty() {
                 continue;
             }
+            self.has_content |= category.first().is_none_or(|name| name != BACKDROPS);
             let taken = self.taken.entry(id).or_default();
             let unseen = seasons - *taken;
             *taken |= seasons;
