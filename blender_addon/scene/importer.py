@@ -59,10 +59,9 @@ def steps(scene: Any, view_layer: Any, path: str, options: dict[str, Any]) -> Ge
 
 
 def _join(scene: Any, view_layer: Any, root: Any, mask: int) -> None:
+    scene.collection.children.link(root)
     if mask:
         seasons.add_layers(scene, view_layer, mask)
-    scene.collection.children.link(root)
-    seasons.exclude_other_seasons(scene, under=root)
 
 
 def _write_report(summary: str, source: _core.Scene, details: str) -> None:

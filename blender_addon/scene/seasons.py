@@ -1,6 +1,7 @@
 """Seasons as view layers, each of which excludes the collections that lack its season."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from .. import names
@@ -29,47 +30,47 @@ def available(scene: Any) -> list[int]:
 
 
 def add_layers(scene: Any, active: Any, mask: int) -> None:
-    """Give each imported season a view layer, and make the user's own layers show one season, not four stacked."""
-    wanted = indices(mask)
-    for season in wanted:
+    """Give each imported season a view layer, and hide the other seasons' collections in every layer."""
+    added = []
+    for season in indices(mask):
         layer = layer_of(scene, season) or scene.view_layers.get(NAMES[season])
         if layer is None:
             layer = scene.view_layers.new(NAMES[season])
             layer.use = False
-            _copy_visibility(active.layer_collection, layer.layer_collection)
+            added.append(layer)
         layer[names.SEASON], layer[names.IS_SEASON_LAYER] = season, True
-    default = SUMMER if SUMMER in wanted else wanted[0]
-    for layer in scene.view_layers:
+    exclude_other_seasons(scene)
+    for layer in added:
+        _copy_visibility(active.layer_collection, layer.layer_collection)
+
+
+def exclude_other_seasons(scene: Any) -> None:
+    """A layer of the user's own gets a season too, or it would show four stacked. Nothing is ever un-excluded."""
+    imported = available(scene)
+    for layer in scene.view_layers if imported else ():
         if names.SEASON not in layer:
-            layer[names.SEASON] = default
-
-
-def _copy_visibility(source: Any, target: Any) -> None:
-    """A new view layer would otherwise bring back everything that the user had excluded."""
-    for old, new in zip(source.children, target.children, strict=True):
-        for setting in ("exclude", "hide_viewport", "holdout", "indirect_only"):
-            if names.SEASONS not in old.collection and getattr(new, setting) != getattr(old, setting):
-                setattr(new, setting, getattr(old, setting))
-        _copy_visibility(old, new)
-
-
-def exclude_other_seasons(scene: Any, under: Any = None) -> None:
-    """Bring every view layer in line with its season; only within the collection `under`, if that is given."""
-    within = set(under.children_recursive) if under else None
-    for layer in scene.view_layers:
-        season = layer.get(names.SEASON)
-        for child in _seasonal_children(layer.layer_collection) if season is not None else ():
-            exclude = not child.collection[names.SEASONS] >> season & 1
-            if child.exclude != exclude and (within is None or child.collection in within):
-                child.exclude = exclude
+            layer[names.SEASON] = SUMMER if SUMMER in imported else imported[0]
+        for child in _seasonal_children(layer.layer_collection):
+            if not child.exclude and not child.collection[names.SEASONS] >> layer[names.SEASON] & 1:
+                child.exclude = True
 
 
 def _seasonal_children(layer_collection: Any) -> Iterator[Any]:
     for child in layer_collection.children:
         if names.SEASONS in child.collection:
             yield child
-        elif not child.exclude:
+        else:
             yield from _seasonal_children(child)
+
+
+def _copy_visibility(source: Any, target: Any) -> None:
+    """A new view layer would otherwise bring back everything that the user had excluded."""
+    for old, new in zip(source.children, target.children, strict=True):
+        if names.SEASONS not in old.collection:
+            for setting in ("exclude", "hide_viewport", "holdout", "indirect_only"):
+                if getattr(new, setting) != getattr(old, setting):
+                    setattr(new, setting, getattr(old, setting))
+            _copy_visibility(old, new)
 
 
 def show(scene: Any, window: Any, season: int) -> None:
@@ -78,11 +79,5 @@ def show(scene: Any, window: Any, season: int) -> None:
     if window:
         window.view_layer.use = False
         window.view_layer = layer
-    render_only(scene, layer)
-
-
-def render_only(scene: Any, active: Any) -> None:
-    """Blender renders every enabled layer, but shows and saves only the first."""
-    for layer in scene.view_layers:
-        if layer == active or layer.get(names.IS_SEASON_LAYER) or len(scene.view_layers) == len(available(scene)) + 1:
-            layer.use = layer == active
+    for other in map(partial(layer_of, scene), available(scene)):
+        other.use = other == layer

@@ -49,9 +49,11 @@ class TRACKSIDE_PT_seasons(SidebarPanel):
 
 
 def _follow_active_layer() -> None:
-    """Picking a view layer in the top bar switches the season too, so the render must follow."""
+    """Picking a view layer in the top bar switches the season too, so the render must follow. A new one needs a season."""
     context: Any = bpy.context
     for window in context.window_manager.windows[:1]:
+        if names.SEASON not in window.view_layer:
+            seasons.exclude_other_seasons(window.scene)
         enabled = [layer for layer in window.scene.view_layers if layer.use]
         # Someone who renders several layers has chosen them.
         if len(enabled) == 1 and any(layer.get(names.IS_SEASON_LAYER) for layer in (*enabled, window.view_layer)):
