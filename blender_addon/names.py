@@ -40,3 +40,13 @@ BEND = "trackside_bend"
 """On a module's vertices: 0 rigid, 1 bent, 2 bent with heights vertical."""
 MASKS = "trackside_masks"
 """The game's vertex colours, which are masks for its shaders."""
+
+# Stills.
+ROLE = "trackside_role"
+"""Marks the collection of stills cameras, and the parts of the light."""
+TIME_OF_DAY = "trackside_time_of_day"
+EARLIER_WORLD = "trackside_earlier_world"
+EARLIER_SETTINGS = "trackside_earlier_settings"
+"""On the light's collection, like the two above: what removing the light gives back."""
+RESOLUTION = "trackside_resolution"
+"""On a camera whose stills have their own width and height."""

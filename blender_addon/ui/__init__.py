@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import import_track, materials, runs, scatters, seasons, sidebar
+from . import import_track, materials, runs, scatters, seasons, sidebar, stills, stills_light
 
-MODULES = (import_track, sidebar, seasons, materials, runs, scatters)
+MODULES = (import_track, sidebar, seasons, materials, runs, scatters, stills, stills_light)
 
 
 def register() -> None:

@@ -1,0 +1,1 @@
+"""Reference stills: cameras, light, batch rendering, the contact sheet and the camera file."""

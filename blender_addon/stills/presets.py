@@ -1,0 +1,108 @@
+"""The sun and the sky for each season and time of day.
+
+Strengths are exposed already, so that one exposure suits every season and the light can follow the view layer.
+"""
+
+import math
+from dataclasses import dataclass
+
+from mathutils import Vector
+
+LATITUDE = math.radians(35.5)
+TIMES = {
+    "SUNRISE": -0.91,
+    "MORNING": -0.55,
+    "NOON": 0.1,
+    "AFTERNOON": 0.5,
+    "SUNSET": 0.91,
+    "NIGHT": -0.45,
+}
+"""How far the sun, or the moon, is from its highest point: -1 as it rises and 1 as it sets."""
+DEFAULT_TIME = "AFTERNOON"
+
+
+@dataclass(frozen=True)
+class Season:
+    declination: float
+    """Of the sun, in degrees."""
+    mist: float
+    """0 for the clearest air and 1 for a white sky."""
+    clouds: float
+    ground: tuple[float, float, float]
+    exposure: float = 1.0
+
+
+SEASONS = (
+    Season(declination=8, mist=0.22, clouds=0.35, ground=(0.16, 0.2, 0.11)),
+    Season(declination=21, mist=0.05, clouds=0.45, ground=(0.11, 0.17, 0.08)),
+    Season(declination=-9, mist=0.0, clouds=0.25, ground=(0.2, 0.15, 0.08)),
+    Season(declination=-19, mist=0.3, clouds=0.55, ground=(0.55, 0.58, 0.62), exposure=0.8),
+)
+
+
+@dataclass(frozen=True)
+class Palette:
+    """Linear colours. The sun's is its irradiance, and the others are radiances."""
+
+    sun: Vector
+    zenith: Vector
+    horizon: Vector
+    glow: Vector
+    cloud: Vector
+
+    def towards(self, other: "Palette", share: float) -> "Palette":
+        return Palette(**{name: colour.lerp(getattr(other, name), share) for name, colour in vars(self).items()})
+
+
+def _palette(*colours: tuple[float, float, float]) -> Palette:
+    return Palette(*map(Vector, colours))
+
+
+HIGH_SUN = _palette((5.6, 5.25, 4.6), (0.1, 0.27, 0.78), (0.66, 0.82, 1.05), (0.7, 0.66, 0.58), (1.45, 1.45, 1.45))
+LOW_SUN = _palette((7.5, 3.9, 1.5), (0.15, 0.26, 0.58), (0.86, 0.7, 0.62), (2.6, 1.15, 0.3), (1.2, 0.8, 0.62))
+MOON = _palette((0.2, 0.28, 0.46), (0.006, 0.012, 0.036), (0.028, 0.042, 0.08), (0.04, 0.05, 0.08), (0.04, 0.05, 0.08))
+
+
+@dataclass(frozen=True)
+class Preset:
+    to_sun: Vector
+    colours: Palette
+    ground: Vector
+    """Land in the far distance, which fills the view below the horizon."""
+    clouds: float
+    visibility: float
+    """The distance in metres over which the haze replaces 63% of a colour."""
+
+
+def preset(season: int, time_of_day: str) -> Preset:
+    weather, is_night = SEASONS[season], time_of_day == "NIGHT"
+    to_sun = _direction(0.0 if is_night else math.radians(weather.declination), TIMES[time_of_day])
+    height = min(max((math.degrees(math.asin(to_sun.z)) - 6) / 30, 0.0), 1.0)
+    clear = MOON if is_night else LOW_SUN.towards(HIGH_SUN, 1 - (1 - height) ** 2)
+    colours = Palette(
+        sun=clear.sun * weather.exposure * (1 - 0.4 * weather.mist),
+        zenith=clear.zenith.lerp(clear.horizon, 0.6 * weather.mist),
+        horizon=clear.horizon,
+        glow=clear.glow,
+        cloud=clear.cloud,
+    )
+    lit = Vector(weather.ground) * (colours.sun * (to_sun.z / math.pi) + colours.zenith.lerp(colours.horizon, 0.5))
+    return Preset(to_sun, colours, lit.lerp(colours.horizon, 0.35), weather.clouds, 16_000 - 20_000 * weather.mist)
+
+
+def emission(time_of_day: str) -> float:
+    """The strength of lit windows, signs and lamps."""
+    return {"NIGHT": 3.0, "SUNRISE": 0.5, "SUNSET": 0.5}.get(time_of_day, 0.0)
+
+
+def _direction(declination: float, time: float) -> Vector:
+    """Towards the sun, with X east and Y north."""
+    hour_angle = time * math.acos(-math.tan(LATITUDE) * math.tan(declination))
+    along_axis, across = math.sin(declination), math.cos(declination) * math.cos(hour_angle)
+    return Vector(
+        (
+            -math.cos(declination) * math.sin(hour_angle),
+            along_axis * math.cos(LATITUDE) - across * math.sin(LATITUDE),
+            along_axis * math.sin(LATITUDE) + across * math.cos(LATITUDE),
+        )
+    )

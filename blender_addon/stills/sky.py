@@ -1,0 +1,93 @@
+"""The sky, in plain nodes. The Sky Texture differs between Blender versions, and is black below the horizon."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import bpy
+
+from .. import names
+from ..nodes.builder import Field, Input, Tree, shared_group
+from ..nodes.layout import arrange
+from ..scene import seasons
+from .presets import Preset
+
+SUN_DIRECTION = "Sun Direction"
+
+
+def fill_world(world: Any, presets: Mapping[int, Preset], suns: Mapping[int, Any]) -> None:
+    """One sky for each season, of which the view layer picks its own."""
+    t = cleared_tree(world)
+    group = shared_group("Sky", "Shader", _build)
+    skies = {}
+    for season, preset in presets.items():
+        colours = preset.colours
+        values = (preset.to_sun, colours.zenith, colours.horizon, preset.ground, colours.glow, colours.cloud)
+        sky = t.group(group, (*(value[:] for value in values), preset.clouds, float(season)))
+        _follow(sky.node.inputs[SUN_DIRECTION], suns[season])
+        skies[season] = sky[0].labelled(seasons.NAMES[season])
+    t.node("ShaderNodeOutputWorld", (by_season(t, skies),))
+    arrange(t.tree)
+    world.color = next(iter(presets.values())).colours.horizon
+    # So even a sky needs no samples of its own, which leaves them all to the sun.
+    world.cycles.sampling_method = "NONE"
+
+
+def cleared_tree(block: Any) -> Tree:
+    if bpy.app.version < (5, 0, 0):
+        block.use_nodes = True
+    block.node_tree.animation_data_clear()
+    block.node_tree.nodes.clear()
+    return Tree(block.node_tree)
+
+
+def by_season(t: Tree, shaders: Mapping[int, Field]) -> Field:
+    """The shader of the view layer's season. `shaders` are in the order of the year."""
+    rest: Iterator[tuple[int, Field]] = iter(shaders.items())
+    _, chosen = next(rest)
+    if len(shaders) > 1:
+        shown = t.node("ShaderNodeAttribute", attribute_type="VIEW_LAYER", attribute_name=names.SEASON)[2]
+        for season, shader in rest:
+            is_reached = (shown > season - 0.5).labelled(f"From {seasons.NAMES[season]} On")
+            chosen = t.node("ShaderNodeMixShader", (is_reached, chosen, shader))[0]
+    return chosen
+
+
+def _follow(socket: Any, sun: Any) -> None:
+    """Turning the sun moves its glow. Drivers without an expression work where scripts may not run."""
+    for axis, curve in enumerate(socket.driver_add("default_value")):
+        curve.driver.type = "SUM"
+        target = curve.driver.variables.new().targets[0]
+        target.id, target.data_path = sun, f"matrix_world[2][{axis}]"
+
+
+def _build(t: Tree) -> None:
+    to_sun = t.input(SUN_DIRECTION, "Vector")
+    zenith, horizon, ground, glow, cloud = (
+        t.input(name, "Color") for name in ("Zenith", "Horizon", "Ground", "Glow", "Cloud")
+    )
+    cover = t.input("Cloud Cover", "Float", min_value=0.0, max_value=1.0, subtype="FACTOR")
+    seed = t.input("Cloud Seed", "Float")
+
+    def ramp(value: Input, start: Input, end: Input) -> Field:
+        return t.node("ShaderNodeMapRange", (value, start, end), interpolation_type="SMOOTHSTEP")[0]
+
+    with t.frame("Gradient"):
+        view = t.math("NORMALIZE", t.node("ShaderNodeTexCoord")["Generated"])
+        height = t.components(view)[2]
+        up = t.math("MAXIMUM", height, 0.0)
+        lowness = t.math("EXPONENT", up * -5.5)
+        colour = t.mix(zenith, horizon, lowness)
+    with t.frame("Clouds"):
+        overhead = view / (up + 0.18) * (1.3, 1.3, 0.0) + seed * 7.3
+        noise = t.node("ShaderNodeTexNoise", {"Vector": overhead, "Scale": 1.0, "Detail": 5.0, "Roughness": 0.58})[0]
+        thickness = noise + cover * 0.5
+        opacity = ramp(thickness, 0.72, 0.88) * ramp(up, 0.0, 0.14)
+        colour = t.mix(colour, t.mix(cloud, horizon * 0.85, ramp(thickness, 0.84, 1.05)), opacity)
+    with t.frame("Ground"):
+        colour = t.mix(colour, ground, ramp(height * -1.0, 0.0, 0.3))
+    with t.frame("Glow"):
+        nearness = t.math("MAXIMUM", t.math("DOT_PRODUCT", view, t.math("NORMALIZE", to_sun)), 0.0)
+        wide = t.math("POWER", nearness, 5.0) * (lowness * 0.5 + 0.15)
+        halo = t.math("POWER", nearness, 90.0) * 0.8 + t.math("POWER", nearness, 4000.0) * 12.0
+        colour = colour + glow * ((wide + halo) * ramp(height, -0.15, 0.0))
+    t.output("Sky", "Shader", t.node("ShaderNodeBackground", (colour, 1.0))[0])

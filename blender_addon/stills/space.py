@@ -1,0 +1,59 @@
+"""Between the scene's coordinates and the game's."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import names
+from ..scene import earlier
+
+Points = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class GameSpace:
+    origin: Points
+    to_game: Points
+
+    @classmethod
+    def of(cls, scene: Any) -> "GameSpace":
+        """That of the scene's first track. Without one, the scene's own coordinates stand in for the game's."""
+        roots = track_roots(scene)
+        if not roots:
+            return cls(np.zeros(3), np.eye(3))
+        return cls(np.array(roots[0][names.ORIGIN]), np.array(roots[0][names.TO_GAME]).reshape(3, 3))
+
+    def game_point(self, position: ArrayLike) -> Points:
+        return self.game_direction(np.asarray(position, float) + self.origin)
+
+    def game_direction(self, direction: ArrayLike) -> Points:
+        return np.asarray(self.to_game @ np.asarray(direction, float))
+
+    def scene_point(self, position: ArrayLike) -> Points:
+        return self.scene_direction(position) - self.origin
+
+    def scene_direction(self, direction: ArrayLike) -> Points:
+        return np.linalg.solve(self.to_game, np.asarray(direction, float))
+
+
+def track_roots(scene: Any) -> list[Any]:
+    """The imports of the scene's main track: the first that has seasons, since a loose model may come before it."""
+    roots = earlier.roots(scene)
+    seasonal = (root for root in roots if any(names.SEASONS in child for child in root.children_recursive))
+    main = next(seasonal, roots[0] if roots else None)
+    return [root for root in roots if main and root.get(names.TRACK) == main.get(names.TRACK)]
+
+
+def bounds(scene: Any) -> tuple[Points, Points] | None:
+    """The lowest and the highest corner of the imported regions, or else of the scene's meshes."""
+    corners = [np.reshape(root[names.BOUNDS], (2, 3)) for root in track_roots(scene) if names.BOUNDS in root]
+    if not corners:
+        for obj in (obj for obj in scene.objects if obj.type == "MESH" and names.ROLE not in obj):
+            matrix = np.array(obj.matrix_world)
+            corners.append(np.array(obj.bound_box) @ matrix[:3, :3].T + matrix[:3, 3])
+    if not corners:
+        return None
+    points = np.concatenate(corners)
+    return points.min(axis=0), points.max(axis=0)
