@@ -155,7 +155,7 @@ def test_a_failure_inside_blender_leaves_no_half_built_scene(monkeypatch):
     def fail(*_):
         raise MemoryError
 
-    monkeypatch.setattr(addon("scene.placements"), "_follow", fail)
+    monkeypatch.setattr(addon("nodes.run"), "group", fail)
     before = snapshot()
     with pytest.raises(RuntimeError, match="MemoryError"):
         bpy.ops.import_scene.trackside(filepath=str(FORZA))

@@ -43,7 +43,10 @@ def test_unregister_undoes_register():
     def traces():
         types = [name for name in dir(bpy.types) if "trackside" in name.lower()]
         properties = [
-            p for kind in (bpy.types.Object, bpy.types.Scene) for p in kind.bl_rna.properties.keys() if "trackside" in p
+            p.identifier
+            for kind in (bpy.types.Object, bpy.types.Scene)
+            for p in kind.bl_rna.properties
+            if "trackside" in p.identifier
         ]
         lists = filter(
             lambda value: isinstance(value, list), (getattr(bpy.app.handlers, n) for n in dir(bpy.app.handlers))

@@ -24,6 +24,7 @@ def _build(t: Tree) -> None:
     start = t.input("Start X", "Float", "The place on the module that goes to a piece's start", subtype="DISTANCE")
     end = t.input("End X", "Float", "The place on the module that goes to its end", subtype="DISTANCE", default_value=1)
     bend_all = t.input("Bend All", "Bool", "Also bend the parts that the game keeps rigid, or a module of your own")
+    palette = t.input("Export Materials", "Object", "A mesh of one vertex whose materials the glTF exporter will see")
 
     with t.frame("Path, turned back to its imported direction"):
         curves, is_reversed = _imported_direction(t, path)
@@ -32,7 +33,7 @@ def _build(t: Tree) -> None:
     with t.frame("Pieces"):
         pieces, piece = _pieces(t, curves, segment)
     with t.frame("One copy of the module for each piece"):
-        mesh, normal, piece = _copies(t, module, pieces, piece)
+        mesh, normal, piece = _copies(t, module, palette, pieces, piece)
     with t.frame("Bend"):
         mesh = _bend(t, mesh, normal, piece, start, end, bend_all)
     t.output("Geometry", "Geometry", mesh)
@@ -105,11 +106,13 @@ def _segments(t: Tree, curves: Field, module_length: Field, is_reversed: Field) 
     repeats = t.math("ROUND", length / t.switch(imported_length > 0, module_length, imported_length))
     hidden = t.attribute(names.HIDDEN, "FLOAT")
     is_hidden = t.math("MAXIMUM", hidden > 0.999, (hidden > 0.001) * (inherited(hidden) > 0.999))
-    count = (
-        t.node("ShaderNodeClamp", (repeats, 1, MOST_PIECES_IN_A_SEGMENT))[0] * has_next * (length > 1e-4) * ~is_hidden
-    )
-
     position, handles = t.node("GeometryNodeInputPosition")[0], t.node("GeometryNodeInputCurveHandlePositions")
+    # A point that was extruded and not yet moved makes a small loop, which should stay empty.
+    has_span = has_next * (
+        t.node("ShaderNodeVectorMath", (position, _at(t, position, following)), operation="DISTANCE")[0] > 1e-4
+    )
+    count = t.node("ShaderNodeClamp", (repeats, 1, MOST_PIECES_IN_A_SEGMENT))[0] * has_span * ~is_hidden
+
     up, tilt = t.attribute("trackside_up") + UP, t.node("GeometryNodeInputCurveTilt")[0]
     fields = {
         "P0": position,
@@ -201,11 +204,24 @@ def _in_frame(t: Tree, axes: list[Field], vector: Field) -> Field:
     return t.math("MULTIPLY_ADD", axes[0], x, t.math("MULTIPLY_ADD", axes[1], y, axes[2] * z))
 
 
-def _copies(t: Tree, module: Field, pieces: Field, piece: Fields) -> tuple[Field, Field, Fields]:
+def _with_materials_of(t: Tree, module: Field, palette: Field) -> Field:
+    """The glTF exporter ignores an object's own materials once it has a modifier, so the geometry must list them.
+
+    A join lists the materials of its first input first.
+    """
+    vertex = t.node("GeometryNodeObjectInfo", (palette,))["Geometry"]
+    count = t.node("GeometryNodeAttributeDomainSize", (vertex,))["Point Count"]
+    joined = t.node("GeometryNodeJoinGeometry", (module,))
+    t.connect(vertex, joined.node.inputs[0])
+    return t.node("GeometryNodeDeleteGeometry", (joined[0], t.node("GeometryNodeInputIndex")[0] < count))[0]
+
+
+def _copies(t: Tree, module: Field, palette: Field, pieces: Field, piece: Fields) -> tuple[Field, Field, Fields]:
     """The unbent copies, their normals, and each vertex's piece."""
     slot = t.node("GeometryNodeInputMaterialIndex")[0]
     module, on_points = t.capture(module, "POINT", {"Normal": t.node("GeometryNodeInputNormal")[0]})
     module, on_faces = t.capture(module, "FACE", {"Slot": slot})
+    module = _with_materials_of(t, module, palette)
     instances = t.node(
         "GeometryNodeInstanceOnPoints", {"Points": _points(t, pieces, "POINTCLOUD"), "Instance": module}
     )[0]

@@ -31,7 +31,7 @@ class Placer:
 
     def __init__(self, ledger: Ledger, track: str, library: Any, all_seasons: int) -> None:
         self._ledger, self._track, self._library, self._all_seasons = ledger, track, library, all_seasons
-        self._prototypes = by_key(bpy.data.objects)
+        self._shared = by_key(bpy.data.objects)
         self._in_library: set[str] = set()
 
     def place(self, group: _core.Group, shown: list[tuple[Model, int]], collection_for: Callable[[int], Any]) -> None:
@@ -63,7 +63,7 @@ class Placer:
             # Curves would render as hair.
             path.location, path.hide_render = layout.pivot, True
             for model, mask in shown:
-                _follow(_dress(add(model.name, model.mesh, mask), model, always_on_object=True), path, model)
+                self._follow(_dress(add(model.name, model.mesh, mask), model, always_on_object=True), path, model)
 
     def _curves(self, name: str, layout: _core.Run) -> Any:
         curves: Any = self._ledger.add(bpy.data.hair_curves.new(f"{name} path"))
@@ -72,17 +72,43 @@ class Placer:
         meshes.put_all(curves, layout.attributes)
         return curves
 
+    def _follow(self, host: Any, path: Any, model: Model) -> None:
+        """The host's own mesh is the module. It is a mesh object because exporters see nothing that Curves make."""
+        host.parent = path
+        host.lock_location = host.lock_rotation = host.lock_scale = (True,) * 3
+        inputs = {"Path": path, "Start X": model.x_range[0], "End X": model.x_range[1]}
+        if list(model.mesh.materials) != model.materials:
+            inputs["Export Materials"] = self._palette(model)
+        modifiers.add(host, "Run", run.group(), inputs)
+
+    def _palette(self, model: Model) -> Any:
+        def build() -> Any:
+            mesh: Any = self._ledger.add(bpy.data.meshes.new(f"{model.name} materials"))
+            mesh.vertices.add(1)
+            obj = self._ledger.add(bpy.data.objects.new(mesh.name, mesh))
+            meshes.set_materials(obj, model.materials)
+            return obj
+
+        return self._from_library(model.materials, build)
+
     def _prototype(self, model: Model) -> Any:
-        """The object that scatters instance. It is in no scene, so that no view layer can show it."""
-        key = " ".join(block[names.KEY] for block in (model.mesh, *model.materials))
-        if key not in self._prototypes:
-            obj = self._ledger.add(bpy.data.objects.new(f"{model.name} model", model.mesh))
-            obj[names.KEY] = key
-            self._prototypes[key] = _dress(obj, model)
+        """The object that scatters instance."""
+
+        def build() -> Any:
+            return _dress(self._ledger.add(bpy.data.objects.new(f"{model.name} model", model.mesh)), model)
+
+        return self._from_library([model.mesh, *model.materials], build)
+
+    def _from_library(self, content: list[Any], build: Callable[[], Any]) -> Any:
+        """An object that is shared by its content, and is in no scene so that no view layer can show it."""
+        key = " ".join(block[names.KEY] for block in content)
+        if key not in self._shared:
+            self._shared[key] = build()
+            self._shared[key][names.KEY] = key
         if key not in self._in_library:
             self._in_library.add(key)
-            self._library.objects.link(self._prototypes[key])
-        return self._prototypes[key]
+            self._library.objects.link(self._shared[key])
+        return self._shared[key]
 
 
 def _dress(obj: Any, model: Model, always_on_object: bool = False) -> Any:
@@ -90,10 +116,3 @@ def _dress(obj: Any, model: Model, always_on_object: bool = False) -> Any:
     if not model.casts_shadow:
         obj.visible_shadow = False
     return obj
-
-
-def _follow(host: Any, path: Any, model: Model) -> None:
-    """The host's own mesh is the module. It is a mesh object because exporters see nothing that Curves make."""
-    host.parent = path
-    host.lock_location = host.lock_rotation = host.lock_scale = (True,) * 3
-    modifiers.add(host, "Run", run.group(), {"Path": path, "Start X": model.x_range[0], "End X": model.x_range[1]})

@@ -49,7 +49,7 @@ class TRACKSIDE_PT_seasons(SidebarPanel):
 
 
 def _follow_active_layer() -> None:
-    """Picking a view layer in the top bar switches the season too, so the render must follow. A new one needs a season."""
+    """Picking a view layer in the top bar switches the season, so the render must follow. A new one needs a season."""
     context: Any = bpy.context
     for window in context.window_manager.windows[:1]:
         if names.SEASON not in window.view_layer:
