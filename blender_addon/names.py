@@ -24,6 +24,15 @@ FAMILY = "trackside_family"
 SEASONS = "trackside_seasons"
 """A mask with spring in bit 0."""
 
+ONLY_IN = "trackside_only_in"
+"""GREY or RESTORED, on objects that show in one state of a level."""
+
+# On the scene, as the switches of a level.
+GREY = "trackside_grey"
+GROWTH = "trackside_growth"
+SIDES = "trackside_sides"
+REALIZE_CROWN = "trackside_realize_crown"
+
 # On view layers.
 SEASON = "trackside_season"
 """The index of the season shown."""

@@ -24,6 +24,13 @@ def _identifier(modifier: Any, name: str) -> str:
     return str(next(item.identifier for item in sockets if item.in_out == "INPUT" and item.name == name))
 
 
+def input_path(modifier: Any, name: str) -> str:
+    """The path from the object to an input, for drivers and keyframes."""
+    identifier = _identifier(modifier, name)
+    inner = f".properties.inputs.{identifier}.value" if hasattr(modifier, "properties") else f'["{identifier}"]'
+    return f"{modifier.path_from_id()}{inner}"
+
+
 def get_input(modifier: Any, name: str) -> Any:
     if hasattr(modifier, "properties"):
         return getattr(modifier.properties.inputs, _identifier(modifier, name)).value

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .. import names
-from . import settings
+from . import crown_normal, settings
 from .builder import Field, Outputs, Tree, find_socket, shared_group
 from .layout import arrange
 
@@ -103,6 +103,11 @@ class _Translator:
         match node["op"]:
             case "argument":
                 return self.arguments[int(node["index"])]
+            case "setting" if node["setting"] == "grey":
+                # A view layer that lacks the property reads the scene's.
+                return self.t.node("ShaderNodeAttribute", attribute_type="VIEW_LAYER", attribute_name=names.GREY)[2]
+            case "crown_normal":
+                return self.t.group(crown_normal.shader_group())[0]
             case "setting":
                 return self._setting(node["setting"].replace("_", " ").title())
             case "uv":
@@ -185,6 +190,9 @@ class _Translator:
                 name: inputs[key] for name, key in (("Color", "Base Color"), ("Normal", "Normal")) if key in inputs
             }
             back = self._add("ShaderNodeBsdfTranslucent", through)[0]
+            if "normal" in channels and self.nodes[channels["normal"]]["op"] == "crown_normal":
+                # Translucency gathers light from behind its normal, and both faces of a leaf are lit along the crown's.
+                t.connect(self.value(channels["normal"]) * -1.0, find_socket(back.socket.node.inputs, "Normal"))
             shader = self._mix_shaders(shader, back, channels["translucency"]).labelled("Translucency")
         if alpha is not None:
             shader = self._mix_shaders(t.node("ShaderNodeBsdfTransparent")[0], shader, alpha).labelled("Alpha")

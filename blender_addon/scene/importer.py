@@ -11,7 +11,7 @@ import bpy
 from trackside import _core
 
 from .. import names
-from . import earlier, meshes, seasons
+from . import earlier, levels, meshes, seasons, trees
 from .blocks import Ledger, by_key
 from .materials import MaterialMaker
 from .placements import Model, Placer
@@ -49,6 +49,10 @@ def steps(scene: Any, view_layer: Any, path: str, options: dict[str, Any]) -> Ge
         ledger.remove_unused()
         if builder.root is not None:
             _join(scene, view_layer, builder.root, source.seasons)
+            if source.has_states:
+                levels.add_switches(scene, source.realizes_crowns)
+            if any(model.is_tree for model in source.models()):
+                trees.allow_for_leaves(scene)
     except BaseException:
         loading.cancel()
         ledger.remove_all()
@@ -110,7 +114,15 @@ class _Builder:
     def objects(self) -> Iterator[Step]:
         source = self._source
         models = [
-            Model(m.name, self._meshes[m.mesh], [self._materials[k] for k in m.materials], m.casts_shadow, m.x_range)
+            Model(
+                m.name,
+                self._meshes[m.mesh],
+                [self._materials[k] for k in m.materials],
+                m.casts_shadow,
+                m.x_range,
+                m.is_tree,
+                m.only_in,
+            )
             for m in source.models()
         ]
         groups = [
@@ -118,6 +130,8 @@ class _Builder:
         ]
         groups = [(group, shown) for group, shown in groups if shown]
         if not groups:
+            if kinds := [(model.name, model.mesh, model.materials) for model in models if model.is_tree and model.mesh]:
+                self.root, self._placed = trees.add_assets(self._ledger, source.name, kinds), len(kinds)
             return
         self.root = self._new_root()
         for category in sorted({tuple(group.category) for group, _ in groups}):

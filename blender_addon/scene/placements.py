@@ -11,7 +11,7 @@ from trackside import _core
 
 from .. import names
 from ..nodes import modifiers, run, scatter
-from . import meshes, seasons
+from . import levels, meshes, seasons, trees
 from .blocks import Ledger, by_key
 
 
@@ -24,6 +24,8 @@ class Model:
     materials: list[Any]
     casts_shadow: bool
     x_range: list[float]
+    is_tree: bool = False
+    only_in: str | None = None
 
 
 class Placer:
@@ -48,6 +50,7 @@ class Placer:
             for model, mask in shown:
                 obj = _dress(add(model.name, model.mesh, mask), model)
                 obj.matrix_basis = Matrix(layout.matrix)
+                levels.show_only_in(obj, model.only_in)
                 obj[names.ID], obj[names.VARIATION] = layout.id, (*layout.variation, 0.0)
         elif isinstance(layout, _core.Scatter):
             points = self._ledger.add(bpy.data.meshes.new(f"{group.name} points"))
@@ -57,6 +60,7 @@ class Placer:
                 obj = add(model.name, points, mask)
                 obj.location, obj.visible_shadow = layout.pivot, model.casts_shadow
                 modifiers.add(obj, "Scatter", scatter.group(), {"Model": self._prototype(model)})
+                levels.show_only_in(obj, model.only_in)
         else:
             any_season = sum(1 << season for season in range(4) if any(mask >> season & 1 for _, mask in shown))
             path = add(f"{group.name} path", self._curves(group.name, layout), any_season)
@@ -95,7 +99,11 @@ class Placer:
         """The object that scatters instance."""
 
         def build() -> Any:
-            return _dress(self._ledger.add(bpy.data.objects.new(f"{model.name} model", model.mesh)), model)
+            obj = _dress(self._ledger.add(bpy.data.objects.new(f"{model.name} model", model.mesh)), model)
+            if model.is_tree:
+                trees.grow(obj, model.materials)
+                levels.follow_switches(obj)
+            return obj
 
         return self._from_library([model.mesh, *model.materials], build)
 

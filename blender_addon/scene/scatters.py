@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .. import names
 from ..nodes import modifiers, scatter
-from . import meshes
+from . import levels, meshes
 
 
 def model_of(obj: Any) -> Any:
@@ -46,6 +46,7 @@ def make_editable(points: Any, chosen: NDArray[np.bool_]) -> list[Any]:
             obj[names.ID], obj[names.VARIATION] = identity, variation
             for key in {names.TRACK, names.SEASONS}.intersection(user.keys()):
                 obj[key] = user[key]
+            levels.show_only_in(obj, user.get(names.ONLY_IN))
             _place(obj, place @ Matrix(matrix))
             for collection in collections:
                 collection.objects.link(obj)

@@ -22,8 +22,9 @@ from trackside import TracksideError
 from .. import names
 from ..scene import importer, seasons, view
 from .seasons import ITEMS as SEASON_ITEMS
+from .trees import LevelOptions
 
-EXTENSIONS = (".minizip", ".pvs", ".modelbin")
+EXTENSIONS = (".minizip", ".pvs", ".modelbin", ".forge")
 SLICE_SECONDS = 0.1
 UNSAVED = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
 OPTIONAL = ("backdrops", "grass", "gated", "underlays")
@@ -37,8 +38,8 @@ X_RANGES = [
 ]
 
 
-class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
-    """Import a region of a game's track from your own install, or one of its models"""
+class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper, LevelOptions):  # type: ignore[misc]
+    """Import a region of a game's track from your own install, one of its models, or a .forge level"""
 
     bl_idname = "import_scene.trackside"
     bl_label = "Import Track"
@@ -46,7 +47,7 @@ class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper):  # type: igno
 
     filepath: StringProperty(
         name="Path",
-        description="An install, a track folder, a file in it, or a model",
+        description="An install, a track folder, a file in it, a model, or a .forge level",
         subtype="FILE_PATH",
         options={"SKIP_SAVE", "SKIP_PRESET"},
     )
@@ -101,6 +102,9 @@ class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper):  # type: igno
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
+        if any(name.lower().endswith(".forge") for name in (self.filepath, *self.files.keys())):
+            self.draw_level(layout)
+            return
         column = layout.column(align=True)
         for index, text in enumerate(("Region West", "South", "East", "North")):
             column.prop(self, "region", index=index, text=text)
@@ -152,9 +156,9 @@ class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper):  # type: igno
             self._stop(context)
 
     def _paths(self) -> list[str]:
-        """Several files only make sense as models; any number of a track's files are the one track."""
+        """Several files only make sense as models or levels; any number of a track's files are the one track."""
         chosen = [Path(self.directory, file.name) for file in self.files if file.name]
-        if len(chosen) > 1 and all(path.suffix.lower() == ".modelbin" for path in chosen):
+        if len(chosen) > 1 and all(path.suffix.lower() in {".modelbin", ".forge"} for path in chosen):
             return [str(path) for path in chosen]
         path = self.filepath or (str(chosen[0]) if chosen else self.directory)
         if not path:
@@ -170,6 +174,7 @@ class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper):  # type: igno
             "x_range": self.x_range,
             "texture_limit": self.texture_limit,
             "decal_lift": self.decal_lift,
+            "level": self.level(),
         }
 
     def _all_steps(self, scene: Any, view_layer: Any) -> Generator[importer.Step, None, None]:

@@ -44,6 +44,7 @@ pub fn load(path: &Path, request: &Request, progress: &Progress) -> Result<Scene
     // A level is a few hundred metres wide, which single precision holds well.
     let origin = request.earlier_origin(&track).unwrap_or_default();
     let mut plan = Plan { track, origin, to_game: DMat3::IDENTITY, region: request.region, ..Plan::default() };
+    plan.has_states = request.level.content != Content::TreeAssets;
     if forge != path {
         plan.report.note("A folder was given, so its first level was read", &plan.track.name);
     }

@@ -155,10 +155,8 @@ impl Recipe<'_> {
 
         let mut channels = vec![(Channel::BaseColour, colour)];
         if self.surface.is_leaves {
-            // A highlight would follow the crown, not the leaf, and look like cling film.
-            channels.extend([(Channel::Normal, g.crown_normal()), (Channel::Ior, g.scalar(1.0))]);
-            channels
-                .extend([(Channel::Alpha, tested.unwrap_or_else(|| cut(0.5))), (Channel::Roughness, g.scalar(1.0))]);
+            channels.push((Channel::Alpha, tested.unwrap_or_else(|| cut(0.5))));
+            channels.extend(leaf(g));
             return channels;
         }
         channels.extend(self.normal().map(|normal| (Channel::Normal, normal)));
@@ -176,6 +174,20 @@ impl Recipe<'_> {
         }
         channels
     }
+}
+
+/// Leaves have no highlight, which would follow the crown and not the leaf.
+///
+/// Where the crown normal points out of the far face of a card, a path tracer can reach the sky only through the card.
+/// That share stays under a half, so that the mean normal of the surface is still the crown's.
+fn leaf(g: &Graph) -> [(Channel, Value); 4] {
+    let is_near_side = g.step(g.math(Math::DotProduct, &[g.crown_normal(), g.scene_normal()]), 0.0);
+    [
+        (Channel::Normal, g.crown_normal()),
+        (Channel::Ior, g.scalar(1.0)),
+        (Channel::Roughness, g.scalar(1.0)),
+        (Channel::Translucency, g.label("Lit From Behind", g.affine(is_near_side, -0.48, 0.48))),
+    ]
 }
 
 /// The channels that a blend mode overrides. Modes that add or filter light have no surface of their own.

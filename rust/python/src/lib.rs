@@ -5,6 +5,7 @@ mod layouts;
 mod loading;
 mod scene;
 mod stream;
+mod trees;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -53,6 +54,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<scene::Material>()?;
     module.add_class::<scene::Model>()?;
     module.add_class::<scene::Scene>()?;
+    module.add_class::<trees::Level>()?;
     module.add_class::<stream::Image>()?;
     module.add_class::<stream::Mesh>()?;
     module.add_class::<stream::Stream>()

@@ -13,6 +13,7 @@ use trackside_scene::{self as core, Include, Key, Progress, Region, Request, Sea
 
 use crate::refused;
 use crate::scene::Scene;
+use crate::trees::Level;
 
 /// A track's identity as text that a `.blend` file can keep.
 pub fn track_token(track: &Track) -> String {
@@ -58,7 +59,7 @@ impl Loading {
     #[new]
     #[pyo3(signature = (
         path, *, region=None, seasons=15, lod=0, include=Vec::new(), x_range="LOD_FILES", texture_limit=1024,
-        decal_lift=0.0, earlier=Vec::new(),
+        decal_lift=0.0, level=None, earlier=Vec::new(),
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
     fn new(
@@ -70,6 +71,7 @@ impl Loading {
         x_range: &str,
         texture_limit: u32,
         decal_lift: f64,
+        level: Option<PyRef<Level>>,
         earlier: Vec<PyRef<Earlier>>,
     ) -> PyResult<Self> {
         let request = Request {
@@ -80,8 +82,8 @@ impl Loading {
             x_range: parse_x_range(x_range)?,
             texture_limit,
             decal_lift,
+            level: level.map(|level| level.0).unwrap_or_default(),
             earlier: earlier.iter().map(|earlier| earlier.0.clone()).collect(),
-            ..Request::default()
         };
         let (progress, (sender, receiver)) = (Arc::<Progress>::default(), channel());
         let watched = progress.clone();

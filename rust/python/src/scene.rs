@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use trackside_scene::material::Op;
-use trackside_scene::{self as core, Key, MaterialId};
+use trackside_scene::{self as core, Key, MaterialId, ModelId};
 
 use crate::loading::track_token;
 use crate::stream::Stream;
@@ -53,6 +53,16 @@ impl Scene {
         self.0.plan.seasons.bits()
     }
 
+    #[getter]
+    fn has_states(&self) -> bool {
+        self.0.plan.has_states
+    }
+
+    #[getter]
+    fn realizes_crowns(&self) -> bool {
+        self.0.plan.realizes_crowns()
+    }
+
     fn mesh_keys(&self) -> Vec<String> {
         self.0.plan.meshes.iter().map(|mesh| mesh.key.to_string()).collect()
     }
@@ -71,14 +81,17 @@ impl Scene {
     }
 
     fn models(&self) -> Vec<Model> {
-        let describe = |model: &core::Model| Model {
+        let plan = &self.0.plan;
+        let describe = |(index, model): (usize, &core::Model)| Model {
             name: model.name.clone(),
             mesh: model.mesh.0,
             materials: model.materials.iter().map(|material| material.0).collect(),
             casts_shadow: model.casts_shadow,
             x_range: model.x_range,
+            is_tree: plan.trees.contains_key(&ModelId(index)),
+            only_in: plan.only_in.get(&ModelId(index)).map(|state| format!("{state:?}").to_uppercase()),
         };
-        self.0.plan.models.iter().map(describe).collect()
+        plan.models.iter().enumerate().map(describe).collect()
     }
 
     fn groups(&self) -> Vec<Group> {
@@ -97,6 +110,8 @@ pub struct Model {
     materials: Vec<usize>,
     casts_shadow: bool,
     x_range: [f64; 2],
+    is_tree: bool,
+    only_in: Option<String>,
 }
 
 #[pyclass(frozen, module = "trackside._core")]

@@ -118,6 +118,7 @@ impl Stream {
                 Some(Py::new(py, Image { index: id.0, name, key: key.to_string(), srgb, file, extension })?.into_any())
             }
             Some(Ready::Mesh { id, counts, buffers }) => {
+                let (counts, buffers) = crate::trees::skeleton_buffers(plan, id).unwrap_or((counts, buffers));
                 let mesh =
                     Mesh { index: id.0, name: plan[id].name.clone(), counts, attributes: to_python(py, buffers)? };
                 Some(Py::new(py, mesh)?.into_any())

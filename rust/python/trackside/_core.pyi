@@ -27,6 +27,19 @@ class Earlier:
     ) -> Earlier: ...
 
 @final
+class Level:
+    """What to import from a level."""
+
+    def __new__(
+        cls,
+        *,
+        content: str = "LEVEL",
+        include: Sequence[str] = ...,
+        reading: str = "AUTOMATIC",
+        scale_leaves: bool = False,
+    ) -> Level: ...
+
+@final
 class Loading:
     """An import being planned on another thread."""
 
@@ -41,6 +54,7 @@ class Loading:
         x_range: str = "LOD_FILES",
         texture_limit: int = 1024,
         decal_lift: float = 0.0,
+        level: Level | None = None,
         earlier: Sequence[Earlier] = ...,
     ) -> Loading: ...
     @property
@@ -60,6 +74,9 @@ class Scene:
     bounds: list[list[float]] | None
     seasons: int
     """0 if the source has no seasons."""
+    has_states: bool
+    """Whether the source has a grey and a restored state."""
+    realizes_crowns: bool
 
     def mesh_keys(self) -> list[str]: ...
     def materials(self, image_keys: Sequence[str]) -> list[Material]: ...
@@ -127,6 +144,10 @@ class Model:
     materials: list[int]
     casts_shadow: bool
     x_range: list[float]
+    is_tree: bool
+    """Its mesh is then a skeleton, for the tree node group."""
+    only_in: str | None
+    """GREY or RESTORED, if it shows in only that state of a level."""
 
 @final
 class Group:

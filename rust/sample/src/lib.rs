@@ -46,7 +46,7 @@ pub struct Summary {
     pub views: Vec<View>,
 }
 
-/// A camera, in absolute game coordinates (y up).
+/// A camera, in absolute game coordinates: y is up in a track, and z in a level.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct View {
     /// A short lower-case name, fit for a file name.

@@ -268,6 +268,8 @@ pub struct Plan {
     pub groups: Vec<Group>,
     /// The models that are trees. One that no group shows is an asset, for the artist to plant.
     pub trees: BTreeMap<ModelId, Tree>,
+    /// Whether the source has a grey and a restored state.
+    pub has_states: bool,
     /// The models that show in only one state of the world.
     pub only_in: BTreeMap<ModelId, WorldState>,
     /// What was left out, and why.

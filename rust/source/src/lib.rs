@@ -15,12 +15,17 @@ pub fn load(path: &Path, request: &Request, progress: &Progress) -> Result<Scene
         return Err(Error::at(path, "the region is empty, as it has no width or no depth"));
     }
     catch_panic(&path.display().to_string(), || {
-        if trackside_forza::is_model(path) {
+        if trackside_anvil::recognises(path) {
+            trackside_anvil::load(path, request, progress)
+        } else if trackside_forza::is_model(path) {
             trackside_forza::load_model(path, request, progress)
         } else if trackside_forza::is_track(path) {
             trackside_forza::load_track(path, request, progress)
         } else {
-            Err(Error::at(path, "there is no track here; choose the game's folder, the one that holds \"media\""))
+            Err(Error::at(
+                path,
+                "there is no track here; choose the game's folder, the one that holds \"media\", or a .forge",
+            ))
         }
     })
 }

@@ -9,7 +9,7 @@ import bpy
 from .. import session
 from . import Row
 
-BENCHMARKS = ("track",)
+BENCHMARKS = ("track", "forest")
 """Modules of this package, each with `rows(scratch)`."""
 
 

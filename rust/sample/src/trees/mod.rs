@@ -49,8 +49,8 @@ pub fn build(scale: f32) -> (Vec<File>, Summary) {
 
     let view = |name: &str, eye, target, lens_mm| View { name: name.into(), eye, target, lens_mm };
     let views = vec![
-        view("plaza", [-9.5, 2.6, -24.0], [1.0, 3.6, 0.0], 27.0),
-        view("roofs", [-24.0, 17.0, -27.0], [2.0, 1.0, 2.0], 30.0),
+        view("plaza", [-4.2, -20.5, 2.1], [4.5, 2.0, 3.9], 26.0),
+        view("roofs", [-24.0, -27.0, 17.0], [2.0, 2.0, 1.0], 30.0),
     ];
     let region = [-reach, -reach, reach, reach].map(f64::from);
     (vec![("DataPC_01.forge".into(), level.finish())], Summary { format: 1, region, race: 0, views })

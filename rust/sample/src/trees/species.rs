@@ -24,26 +24,26 @@ const HABITS: [Habit; 3] = [
         trunk: 3.0,
         leader: 0.3,
         girth: 0.3,
-        centre: 7.0,
-        extent: [3.7, 2.9, 3.0],
-        clumps: (24, 1.25),
+        centre: 7.2,
+        extent: [3.9, 3.0, 2.9],
+        clumps: (20, 1.1),
         step: 0.36,
         rise: 0.18,
-        card: 0.95,
-        droop: 0.25,
+        card: 0.78,
+        droop: 0.35,
         seed: 3,
     },
     Habit {
-        trunk: 1.5,
+        trunk: 1.35,
         leader: 0.0,
         girth: 0.21,
-        centre: 3.7,
-        extent: [3.1, 3.3, 1.45],
+        centre: 4.0,
+        extent: [3.3, 3.3, 1.45],
         clumps: (22, 0.85),
         step: 0.26,
         rise: 0.05,
-        card: 0.62,
-        droop: 0.1,
+        card: 0.54,
+        droop: -0.1,
         seed: 11,
     },
     Habit {
@@ -62,9 +62,9 @@ const HABITS: [Habit; 3] = [
 ];
 
 const SPRAYS: [Spray; 3] = [
-    Spray { colours: [0x4C7429, 0x7FA23A], twig: 0x55492F, spread: 0.85, spacing: 0.052, leaf: foliage::palmate },
-    Spray { colours: [0xE99BB8, 0xF7C6D6], twig: 0x3A2A28, spread: 0.7, spacing: 0.034, leaf: foliage::blossom },
-    Spray { colours: [0x7F9E33, 0xBCC74E], twig: 0x3E2C24, spread: 0.5, spacing: 0.027, leaf: foliage::ovate },
+    Spray { colours: [0x5F8733, 0x86A844], twig: 0x55492F, spread: 0.85, spacing: 0.062, leaf: foliage::palmate },
+    Spray { colours: [0xF2AABB, 0xFAC8D0], twig: 0x3A2A28, spread: 0.7, spacing: 0.046, leaf: foliage::blossom },
+    Spray { colours: [0x86A53A, 0xB0C04C], twig: 0x3E2C24, spread: 0.5, spacing: 0.027, leaf: foliage::ovate },
 ];
 
 const BARKS: [fn(Vec2) -> Texel; 3] = [foliage::plane_bark, foliage::cherry_bark, foliage::birch_bark];

@@ -1,0 +1,74 @@
+"""Trees as single objects: the kinds that a level places, and assets to plant anywhere."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+
+from .. import names
+from ..nodes import modifiers, tree
+from . import meshes
+from .blocks import Ledger, by_key
+
+TRANSPARENT_BOUNCES = 64
+ASSET_GAP = 1.0
+"""Between the crowns in a row of assets, in metres."""
+
+
+def is_tree(obj: Any) -> bool:
+    return modifiers.find(obj, tree.NAME) is not None
+
+
+def grow(obj: Any, materials: Sequence[Any]) -> None:
+    """Make an object whose mesh is a skeleton show its tree."""
+    bark, leaves = materials
+    if hasattr(leaves, "cycles"):
+        # The correction would bend the crown normal back towards each card's own.
+        leaves.cycles.use_bump_map_correction = False
+    modifiers.add(obj, "Tree", tree.group(), {"Bark": bark, "Leaves": leaves})
+
+
+def allow_for_leaves(scene: Any) -> None:
+    """With Cycles' default of 8, rays give up inside a crown and leave it blotched with black."""
+    if hasattr(scene, "cycles"):
+        scene.cycles.transparent_max_bounces = max(scene.cycles.transparent_max_bounces, TRANSPARENT_BOUNCES)
+
+
+def add_assets(ledger: Ledger, name: str, kinds: Sequence[tuple[str, Any, list[Any]]]) -> Any:
+    """A collection with a row of trees, each given by its name, skeleton and materials, and marked as an asset."""
+    collection: Any = ledger.add(bpy.data.collections.new(f"{name} Trees"))
+    known, edge = by_key(bpy.data.objects), 0.0
+    for kind, mesh, materials in kinds:
+        key = " ".join(["asset", *(block[names.KEY] for block in (mesh, *materials))])
+        reach = float(abs(meshes.get(mesh, "position", 3)[:, 0]).max()) + ASSET_GAP
+        obj: Any = known.get(key)
+        if obj is None:
+            obj = ledger.add(bpy.data.objects.new(kind, mesh))
+            obj[names.KEY], obj.location.x = key, edge + reach
+            meshes.set_materials(obj, materials)
+            grow(obj, materials)
+            obj.asset_mark()
+            obj.asset_data.description = f"A tree from {name}"
+            obj.asset_data.tags.new("Tree")
+            if not bpy.app.background:
+                obj.asset_generate_preview()
+        collection.objects.link(obj)
+        edge += 2 * reach
+    return collection
+
+
+def assets() -> list[Any]:
+    return [obj for obj in bpy.data.objects if obj.asset_data and is_tree(obj)]
+
+
+def plant(kind: Any, collection: Any, location: Sequence[float]) -> Any:
+    """A copy that shares the kind's mesh and materials, and has switches of its own."""
+    obj = kind.copy()
+    obj.asset_clear()
+    obj.animation_data_clear()
+    for key in (names.KEY, names.ID, names.TRACK, names.ONLY_IN):
+        obj.pop(key, None)
+    obj.parent, obj.location = None, location
+    obj.hide_viewport = obj.hide_render = False
+    collection.objects.link(obj)
+    return obj
