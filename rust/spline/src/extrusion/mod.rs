@@ -1,0 +1,216 @@
+//! Layers that sweep a profile along the path.
+
+mod profile;
+mod rings;
+
+use glam::{DVec2, DVec3, Vec2, Vec3};
+use trackside_scene::Bounds;
+
+use profile::{Chain, Fault, profile, trace_outlines};
+use rings::{Limits, rings};
+
+use crate::Library;
+use crate::layout::{Lane, Layout};
+use crate::mesh::{Attribute, PolyMesh, fill};
+use crate::part::{Part, Surface};
+use crate::path::{Guide, Section, Span};
+use crate::source::{find, orientation};
+use crate::style::{Extrusion, Layer, UvMode};
+
+/// Chords are tested at three points, which can miss a little of their error; the promise is 2 mm.
+const LIMITS: Limits = Limits { chord_error: 0.0019, turn: 5f64.to_radians(), step: 2.0 };
+const MAX_FACES: usize = 20_000_000;
+
+pub(crate) fn build(
+    index: usize,
+    layer: &Layer,
+    lanes: &[Lane],
+    library: &Library,
+    layout: &mut Layout,
+) -> Result<(), String> {
+    let settings = &layer.extrusion;
+    let source = find(library, &settings.source, "profile")?;
+    let drawn = !source.parts.outlines.is_empty();
+    let meshes = match drawn {
+        true => vec![trace_outlines(&source.parts.outlines)],
+        false => source.meshes().iter().map(|mesh| mesh.transformed(orientation(settings.forward, [0; 3]))).collect(),
+    };
+    let (mut fault, mut swept) = (String::from("is empty"), false);
+    for (place, mesh) in meshes.iter().enumerate() {
+        let side = |flipped: bool| {
+            profile(mesh, Lane::scale(layer, flipped), settings.outline || drawn)
+                .map(|chains| Profile::new(chains, settings))
+        };
+        let profiles = match side(false).and_then(|plain| Ok([plain, side(true)?])) {
+            Ok(profiles) => profiles,
+            Err(Fault::Branching(cause)) => return Err(format!("the profile \"{}\" {cause}", settings.source)),
+            Err(Fault::Empty(cause)) => {
+                fault = cause;
+                continue;
+            }
+        };
+        swept = true;
+        let mut sweep = Sweep { settings, mesh: PolyMesh::default(), uvs: Vec::new() };
+        for lane in lanes {
+            let profile = &profiles[usize::from(lane.flipped)];
+            layout.warn_of_folds(lane, [profile.outline[0][0], profile.outline[2][0]]);
+            lane.spans.iter().try_for_each(|span| sweep.add(profile, span))?;
+        }
+        if !sweep.uvs.is_empty() {
+            let uvs = Attribute::uv(bytemuck::cast_slice(&sweep.uvs).to_vec());
+            sweep.mesh.attributes.push(Attribute { name: mesh.uv_map().unwrap_or(&uvs).name.clone(), ..uvs });
+            let (origin, geometry) = Surface::finished(sweep.mesh);
+            let (source, material) = (Some(settings.source.clone()), layer.material.clone());
+            layout.parts.push(Part { layer: index, source, mesh: place, material, origin, geometry });
+        }
+    }
+    if swept { Ok(()) } else { Err(format!("the profile \"{}\" {fault}", settings.source)) }
+}
+
+/// A profile as flat lists.
+struct Profile {
+    points: Vec<DVec2>,
+    strips: Vec<Strip>,
+    /// The faces of an end cap, each with its material.
+    cap: Vec<(u32, Vec<usize>)>,
+    /// The corners of its box.
+    outline: [[f64; 2]; 4],
+    /// Whether the source's V runs round the profile, so that U runs along the curve.
+    v_across: bool,
+}
+
+/// What an edge of the profile sweeps out. Each pair is for its two ends.
+struct Strip {
+    points: [usize; 2],
+    normals: [Vec3; 2],
+    across: [f32; 2],
+    hard: [bool; 2],
+    material: u32,
+}
+
+impl Profile {
+    fn new(chains: Vec<Chain>, settings: &Extrusion) -> Self {
+        let uvs = chains.iter().flat_map(|chain| &chain.edges).filter_map(|edge| edge.uvs);
+        let travel: Vec2 = uvs.map(|[a, b]| (b - a).abs()).sum();
+        let v_across = travel.y > travel.x;
+        let (mut points, mut strips, mut loops, mut loop_points) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for chain in chains {
+            let perimeter: f64 = (0..chain.edges.len()).map(|edge| chain.step(edge).length()).sum();
+            let unit = if settings.uv_mode == UvMode::Fit { perimeter } else { settings.tile };
+            let mut walked = 0.0;
+            for (index, edge) in chain.edges.iter().enumerate() {
+                let ends = [index, (index + 1) % chain.points.len()];
+                let measured = [walked, walked + chain.step(index).length() / unit];
+                walked = measured[1];
+                let mapped = edge.uvs.filter(|_| travel.max_element() > 1e-6);
+                strips.push(Strip {
+                    points: ends.map(|point| points.len() + point),
+                    normals: edge.normals.map(|normal| Vec3::new(0.0, normal.x as f32, normal.y as f32)),
+                    across: mapped.map_or(measured.map(|u| u as f32), |uvs| uvs.map(|uv| uv[usize::from(v_across)])),
+                    hard: ends.map(|point| chain.is_hard(point)),
+                    material: edge.material,
+                });
+            }
+            if chain.is_closed() && settings.caps {
+                loop_points.extend(chain.edges.iter().zip(points.len()..).map(|(edge, point)| (edge.material, point)));
+                loops.push(chain.points.clone());
+            }
+            points.extend(chain.points);
+        }
+        let face = |face: Vec<usize>| (loop_points[face[0]].0, face.iter().map(|&at| loop_points[at].1).collect());
+        let Bounds { min, max } = points.iter().map(|point| point.extend(0.0)).collect();
+        let outline = [[min.x, min.y], [max.x, min.y], [max.x, max.y], [min.x, max.y]];
+        Self { cap: fill(&loops).into_iter().map(face).collect(), points, strips, outline, v_across }
+    }
+}
+
+/// A ring as one run sees it. At a corner two runs share its vertices but not its normals.
+struct Ring {
+    first_vertex: usize,
+    section: Section,
+    along: f32,
+    hard: bool,
+}
+
+struct Sweep<'a> {
+    settings: &'a Extrusion,
+    mesh: PolyMesh,
+    uvs: Vec<Vec2>,
+}
+
+impl Sweep<'_> {
+    fn add(&mut self, profile: &Profile, span: &Span) -> Result<(), String> {
+        let Extrusion { upright, tile, uv_mode, uv_scale, .. } = *self.settings;
+        let (start, end) = (span.runs[0].start, span.runs[span.runs.len() - 1].end);
+        // A tiled texture keeps its phase across whatever is trimmed or cut away.
+        let along = |distance: f64| match uv_mode {
+            UvMode::Fit => (distance - start) / (end - start) * uv_scale,
+            UvMode::Tile if span.closed => (distance - start) / (end - start) * ((end - start) / tile).round().max(1.0),
+            UvMode::Tile => distance / tile,
+        };
+        // A loop needs three rings to enclose anything.
+        let limits = Limits { step: LIMITS.step.min((end - start) / if span.closed { 3.0 } else { 1.0 }), ..LIMITS };
+        let (first, count) = (self.mesh.positions.len(), profile.points.len());
+        for (index, run) in span.runs.iter().enumerate() {
+            let guide = Guide::new(run, upright, run.cornered, &profile.outline, 1e-3);
+            let distances = rings(run, &profile.outline, upright, limits);
+            if self.mesh.face_starts.len() + distances.len() * profile.strips.len() > MAX_FACES {
+                return Err("it would take more than 20 million faces; use a simpler profile".into());
+            }
+            let (last, last_run) = (distances.len() - 1, index + 1 == span.runs.len());
+            let ring = |(place, &distance): (usize, &f64)| {
+                let section = guide.at(distance);
+                let first_vertex = if place == 0 && index > 0 {
+                    self.mesh.positions.len() - count
+                } else if place == last && last_run && span.closed {
+                    first
+                } else {
+                    self.mesh.positions.extend(profile.points.iter().map(|point| section.place(point.x, point.y)));
+                    self.mesh.positions.len() - count
+                };
+                let hard = (place == 0 && run.cornered[0]) || (place == last && run.cornered[1]);
+                Ring { first_vertex, section, along: along(distance) as f32, hard }
+            };
+            let rings: Vec<Ring> = distances.iter().enumerate().map(ring).collect();
+            for pair in rings.windows(2).filter(|pair| pair[0].first_vertex != pair[1].first_vertex) {
+                self.join(profile, &pair[0], &pair[1]);
+            }
+            if !span.closed && index == 0 {
+                self.cap(profile, &rings[0], false);
+            }
+            if !span.closed && last_run {
+                self.cap(profile, &rings[last], true);
+            }
+        }
+        Ok(())
+    }
+
+    fn join(&mut self, profile: &Profile, from: &Ring, to: &Ring) {
+        for strip in &profile.strips {
+            let corners = [(from, 0, from.hard), (from, 1, strip.hard[1]), (to, 1, to.hard), (to, 0, strip.hard[0])];
+            let corner = |(ring, end, sharp): (&Ring, usize, bool)| {
+                let point = profile.points[strip.points[end]];
+                let normal = Section::turn_normal(ring.section.basis(point.x, point.y), strip.normals[end]);
+                (ring.first_vertex + strip.points[end], normal, sharp)
+            };
+            self.mesh.push_face(strip.material, corners.map(corner));
+            self.uvs.extend(corners.map(|(ring, end, _)| match profile.v_across {
+                true => Vec2::new(ring.along, strip.across[end]),
+                false => Vec2::new(strip.across[end], ring.along),
+            }));
+        }
+    }
+
+    fn cap(&mut self, profile: &Profile, ring: &Ring, at_end: bool) {
+        let (sign, tile) = (if at_end { 1.0 } else { -1.0 }, self.settings.tile);
+        let normal = (ring.section.axes.side.cross(ring.section.axes.rise).normalize_or(DVec3::X) * sign).as_vec3();
+        for (material, face) in &profile.cap {
+            let mut face = face.clone();
+            if !at_end {
+                face.reverse();
+            }
+            self.mesh.push_face(*material, face.iter().map(|point| (ring.first_vertex + point, normal, true)));
+            self.uvs.extend(face.iter().map(|&point| (profile.points[point] * DVec2::new(sign, 1.0) / tile).as_vec2()));
+        }
+    }
+}

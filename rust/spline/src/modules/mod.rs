@@ -1,0 +1,191 @@
+//! Layers of repeated meshes.
+
+mod bend;
+mod fit;
+mod kit;
+mod rigid;
+mod template;
+mod wires;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3, Vec2};
+use trackside_scene::Bounds;
+
+pub(crate) use bend::Bent;
+use bend::{Bending, Pose, Posed};
+pub use fit::MAX_PIECES;
+use fit::{Fitter, Portion, Slot};
+use kit::{Kit, Member};
+pub(crate) use template::Templates;
+
+use crate::Library;
+use crate::layout::{Lane, Layout, Piece};
+use crate::part::{Geometry, Instances, Part, Surface};
+use crate::path::{Guide, Run};
+use crate::random::Dice;
+use crate::style::{Fit, Layer, Module, Shape};
+
+/// A layer with more face corners than this would take tens of gigabytes.
+const MAX_CORNERS: usize = 300_000_000;
+
+/// Where a copy of a source stands, and its tint values.
+type Copy = (DAffine3, Option<Vec2>);
+
+/// What a layer has laid so far.
+#[derive(Default)]
+struct Laid {
+    /// By source and mesh.
+    meshes: BTreeMap<(Arc<str>, usize), Vec<Posed>>,
+    /// By source.
+    instances: BTreeMap<Arc<str>, Vec<Copy>>,
+    /// By the wire's place in the settings.
+    wires: BTreeMap<usize, Vec<[DVec3; 2]>>,
+    pieces: usize,
+}
+
+pub(crate) fn build(
+    index: usize,
+    layer: &Layer,
+    lanes: &[Lane],
+    library: &Library,
+    layout: &mut Layout,
+) -> Result<(), String> {
+    let settings = &layer.modules;
+    let kit = |flipped: bool| Kit::new(settings, Lane::scale(layer, flipped), library);
+    let kits = [kit(false)?, kit(true)?];
+    let mut laid = Laid::default();
+    for lane in lanes {
+        laid.lay(&kits[usize::from(lane.flipped)], lane, layout)?;
+    }
+    let corners = laid.meshes.values().flatten().map(|piece| piece.template.corner_normals.len()).sum::<usize>();
+    if corners > MAX_CORNERS {
+        return Err(format!("bending would make {} million face corners; lay it rigid instead", corners / 1_000_000));
+    }
+
+    let mut push = |source: Option<&str>, mesh: usize, material: &Option<String>, (origin, geometry): (_, Geometry)| {
+        let material = material.clone().or(layer.material.clone());
+        layout.parts.push(Part { layer: index, source: source.map(Into::into), mesh, material, origin, geometry });
+    };
+    for (place, wire) in settings.wires.iter().enumerate().filter(|_| settings.shape != Shape::Bend) {
+        for name in [&wire.anchor].into_iter().chain(Some(&wire.end_anchor).filter(|name| !name.is_empty())) {
+            if !kits[0].members.iter().any(|member| member.source.parts.anchors.contains_key(name)) {
+                return Err(format!("no module has an anchor named \"{name}\""));
+            }
+        }
+        let Some(spans) = laid.wires.get(&place).filter(|spans| !spans.is_empty()) else { continue };
+        let Some(source) = wire.source.clone() else {
+            push(None, place, &wire.material, Surface::finished(wires::tubes(wire, spans)));
+            continue;
+        };
+        let member = Member::new(&Module { source, ..Module::default() }, DVec3::ONE, library)?;
+        let tint = settings.variation.first().map(|&tint| tint.into());
+        let copies = spans.iter().map(|&ends| (rigid::spanning(ends, member.range, DVec3::Y, true), tint));
+        laid.instances.entry(member.name.clone()).or_default().extend(copies);
+    }
+    for ((name, mesh), pieces) in &laid.meshes {
+        let corners = library[&**name].meshes()[*mesh].corners.len();
+        Bent::parts(pieces, corners).for_each(|part| push(Some(name), *mesh, &None, part));
+    }
+    for (name, copies) in &laid.instances {
+        Instances::parts(copies).for_each(|part| push(Some(name), 0, &None, part));
+    }
+    Ok(())
+}
+
+impl Laid {
+    fn lay(&mut self, kit: &Kit, lane: &Lane, layout: &mut Layout) -> Result<(), String> {
+        let settings = kit.settings;
+        if settings.shape == Shape::Bend {
+            let bounds = kit.members.iter().map(|member| member.bounds).fold(Bounds::EMPTY, Bounds::union);
+            layout.warn_of_folds(lane, [bounds.min.y, bounds.max.y]);
+        }
+        let mut fitter = Fitter { kit, lane, next: 0, allowance: MAX_PIECES - self.pieces };
+        let dice = Dice { seed: settings.seed, spline: lane.spline };
+        for span in &lane.spans {
+            let mut row = Vec::new();
+            for run in &span.runs {
+                let guide = Arc::new(guide(kit, run));
+                let first = fitter.next;
+                for slot in fitter.fill(span, run, layout)? {
+                    let member = &kit.members[slot.member];
+                    let variation = settings.variation.get(self.pieces % settings.variation.len().max(1));
+                    let variation = variation.map(|&tint| tint.into());
+                    let middle = run.at(slot.start.midpoint(slot.end)).position;
+                    self.pieces += 1;
+                    layout.pieces.push(Piece {
+                        layer: lane.layer,
+                        spline: lane.spline,
+                        index: slot.index,
+                        source: slot.shown.then(|| member.name.clone()),
+                        distances: [slot.start, slot.end],
+                        middle,
+                        stretch: slot.stretch,
+                    });
+                    // A rigid corner module is one instance, placed by the run that leaves the corner.
+                    if !slot.shown || (settings.shape != Shape::Bend && slot.portion == Portion::FirstHalf) {
+                        continue;
+                    }
+                    if settings.shape == Shape::Bend {
+                        let bending = bending(member, &slot, &guide, settings.stepped);
+                        let (level, extent) = (bending.level(member), bending.extent(member));
+                        self.add_meshes(member, &slot, level, Pose::Bent(bending, extent), variation, middle);
+                        continue;
+                    }
+                    let number = slot.index.unwrap_or(MAX_PIECES + first + slot.member);
+                    let transform = rigid::transform(kit, member, run, &slot, dice, number);
+                    if let Portion::Trimmed(_) = slot.portion {
+                        self.add_meshes(member, &slot, 0, Pose::Fixed(transform), variation, middle);
+                    } else {
+                        let transform = transform * DAffine3::from_mat3(member.matrix);
+                        self.instances.entry(member.name.clone()).or_default().push((transform, variation));
+                        row.push((member, transform));
+                    }
+                }
+            }
+            for (place, wire) in settings.wires.iter().enumerate() {
+                self.wires.entry(place).or_default().extend(wires::spans(wire, &row, span.closed));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_meshes(
+        &mut self,
+        member: &Member,
+        slot: &Slot,
+        level: u32,
+        pose: Pose,
+        variation: Option<Vec2>,
+        position: DVec3,
+    ) {
+        for mesh in 0..member.source.meshes().len() {
+            let template = member.template(mesh, slot.portion, level);
+            if !template.vertices.is_empty() {
+                let piece = Posed { template, pose: pose.clone(), variation, position };
+                self.meshes.entry((member.name.clone(), mesh)).or_default().push(piece);
+            }
+        }
+    }
+}
+
+fn guide(kit: &Kit, run: &Run) -> Guide {
+    let settings = kit.settings;
+    let meeting = kit.corner.is_some() || (settings.gap <= 0.0 && settings.fit != Fit::Whole);
+    let outline: Vec<[f64; 2]> = kit.members.iter().flat_map(Member::outline).collect();
+    // The mitre stays within a corner module, whose halves then make one square post or one L.
+    let fade = kit.corner.map_or(kit.usual().length(), |corner| kit.members[corner].length() / 2.0);
+    Guide::new(run, settings.upright || settings.stepped, run.cornered.map(|at| at && meeting), &outline, fade)
+}
+
+fn bending(member: &Member, slot: &Slot, guide: &Arc<Guide>, stepped: bool) -> Bending {
+    let first = member.range[0] + if slot.portion == Portion::SecondHalf { member.length() / 2.0 } else { 0.0 };
+    let height = |distance: f64| guide.run.at(distance).position.z;
+    let step = stepped.then(|| match slot.portion {
+        Portion::FirstHalf => height(slot.end),
+        Portion::SecondHalf => height(slot.start),
+        _ => height(slot.start).min(height(slot.end)),
+    });
+    Bending { guide: Arc::clone(guide), zero: slot.start - slot.stretch * first, stretch: slot.stretch, step }
+}

@@ -1,0 +1,167 @@
+//! A module's mesh, cut as finely as a bend needs and sorted for bending.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use glam::{DVec3, Vec3};
+use rustc_hash::FxHashMap;
+use trackside_scene::{Bounds, Key};
+
+use super::fit::Portion;
+use super::kit::Member;
+use crate::mesh::{Attribute, Domain, PolyMesh, Topology};
+
+/// Dragging a setting makes a new template at each step, so a source forgets them all at this count.
+const REMEMBERED: usize = 96;
+
+/// The templates made from a source so far.
+#[derive(Debug, Default)]
+pub(crate) struct Templates(Mutex<FxHashMap<Key, Arc<Template>>>);
+
+/// A place along the module at which the path is evaluated once for many vertices.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Station {
+    pub at: DVec3,
+    /// Whether it is the centre of a rigid island. Otherwise only its X counts.
+    pub rigid: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Template {
+    pub key: Key,
+    pub topology: Topology,
+    pub stations: Vec<Station>,
+    /// Each vertex's station, and its position relative to that.
+    pub vertices: Vec<(u32, Vec3)>,
+    /// Each distinct normal of each vertex, sorted by vertex.
+    pub normals: Vec<(u32, Vec3)>,
+    /// Each corner's place in `normals`.
+    pub corner_normals: Vec<u32>,
+}
+
+impl Member<'_> {
+    /// One of the source's meshes, with no bending face longer than the module's extent halved `level` times.
+    pub fn template(&self, mesh: usize, portion: Portion, level: u32) -> Arc<Template> {
+        let middle = self.range[0].midpoint(self.range[1]);
+        let clip = match portion {
+            Portion::Whole => None,
+            Portion::Trimmed(length) => Some((self.range[0] + length, 0)),
+            Portion::FirstHalf => Some((middle, 1)),
+            Portion::SecondHalf => Some((middle, 2)),
+        };
+        let matrix = self.matrix.to_cols_array().map(f64::to_bits);
+        let key = Key::of((mesh, matrix, clip.map(|(x, side)| (x.to_bits(), side)), level));
+        let mut known = self.source.templates.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(template) = known.get(&key) {
+            return Arc::clone(template);
+        }
+
+        let mut mesh = self.source.meshes()[mesh].transformed(self.matrix);
+        mesh.attributes.push(island_centres(&mesh));
+        if let Some((x, _)) = clip {
+            mesh = clipped(&mesh, x, portion);
+        }
+        let planes = planes(&mesh, self.bounds, level);
+        let template = Arc::new(Template::new(planes.into_iter().fold(mesh, |mesh, x| mesh.cut(x, false)).compacted()));
+        if known.len() >= REMEMBERED {
+            known.clear();
+        }
+        if !matches!(portion, Portion::Trimmed(_)) {
+            known.insert(key, Arc::clone(&template));
+        }
+        template
+    }
+}
+
+/// The planes, of those that halve the extent `level` times, that cross a face longer than their spacing.
+fn planes(mesh: &PolyMesh, bounds: Bounds, level: u32) -> Vec<f64> {
+    let count = 1usize << level;
+    let step = (bounds.max.x - bounds.min.x) / count as f64;
+    let mut needed = vec![false; count + 1];
+    for face in (0..mesh.face_starts.len()).filter(|&face| !mesh.is_rigid(face)) {
+        let steps = mesh.face(face).map(|corner| (mesh.place(corner).x - bounds.min.x) / step);
+        let (low, high) = steps.fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
+        if high - low > 1.001 {
+            needed.iter_mut().take(high.ceil() as usize).skip(low as usize + 1).for_each(|plane| *plane = true);
+        }
+    }
+    (1..count).filter(|&plane| needed[plane]).map(|plane| bounds.min.x + step * plane as f64).collect()
+}
+
+/// A trim slices through everything and closes the cut. At a corner, a rigid island goes whole to one side.
+fn clipped(mesh: &PolyMesh, x: f64, portion: Portion) -> PolyMesh {
+    let trimmed = matches!(portion, Portion::Trimmed(_));
+    let mesh = mesh.cut(x, trimmed);
+    let centres = &mesh.attributes[mesh.attributes.len() - 1];
+    let is_before = |face: usize| {
+        if !trimmed && mesh.is_rigid(face) {
+            return f64::from(centres.value(mesh.corners[mesh.face(face).start] as usize)[0]) <= x + 1e-4;
+        }
+        mesh.face(face).all(|corner| mesh.place(corner).x <= x + 1e-4)
+    };
+    let kept = mesh.with_faces(|face| is_before(face) != (portion == Portion::SecondHalf));
+    if trimmed { kept.capped(x) } else { kept }
+}
+
+/// For each rigid vertex, the middle of its island: the rigid vertices that edges or equal positions join to it.
+fn island_centres(mesh: &PolyMesh) -> Attribute {
+    fn root(parents: &mut [usize], mut vertex: usize) -> usize {
+        while parents[vertex] != vertex {
+            parents[vertex] = parents[parents[vertex]];
+            vertex = parents[vertex];
+        }
+        vertex
+    }
+    let count = mesh.positions.len();
+    let rigid = || (0..count).filter(|&vertex| mesh.rigid[vertex]);
+    let mut spots = FxHashMap::default();
+    let spot = |vertex: usize| (mesh.positions[vertex] * 1e5).round().as_i64vec3();
+    let twins = rigid().map(|vertex| [vertex, *spots.entry(spot(vertex)).or_insert(vertex)]);
+    let edges = (0..mesh.face_starts.len()).flat_map(|face| mesh.sides(face));
+    let mut parents: Vec<usize> = (0..count).collect();
+    for [a, b] in edges.map(|side| side.map(|corner| mesh.corners[corner] as usize)).chain(twins) {
+        if mesh.rigid[a] && mesh.rigid[b] {
+            let [a, b] = [a, b].map(|vertex| root(&mut parents, vertex));
+            parents[a] = b;
+        }
+    }
+    let mut boxes: FxHashMap<usize, Bounds> = FxHashMap::default();
+    for vertex in rigid() {
+        let island = boxes.entry(root(&mut parents, vertex)).or_default();
+        *island = island.union(Bounds { min: mesh.positions[vertex], max: mesh.positions[vertex] });
+    }
+    let centre =
+        |vertex| boxes.get(&root(&mut parents, vertex)).map_or(DVec3::ZERO, Bounds::centre).as_vec3().to_array();
+    Attribute { name: String::new(), domain: Domain::Point, width: 3, values: (0..count).flat_map(centre).collect() }
+}
+
+impl Template {
+    /// The last attribute of `mesh` holds the centres of its islands.
+    fn new(mut mesh: PolyMesh) -> Self {
+        // Levels that need no cut give equal meshes, and so equal keys.
+        let key = Key::of(&mesh);
+        let centres = mesh.attributes.pop().expect("the centres were added");
+        let (mut stations, mut known) = (Vec::new(), FxHashMap::default());
+        let vertex = |(vertex, &position): (usize, &DVec3)| {
+            let rigid = mesh.rigid[vertex];
+            let at = if rigid { Vec3::from_slice(centres.value(vertex)).as_dvec3() } else { DVec3::X * position.x };
+            let station = *known.entry((rigid, (at + 0.0).to_array().map(f64::to_bits))).or_insert_with(|| {
+                stations.push(Station { at, rigid });
+                stations.len() as u32 - 1
+            });
+            (station, (position - at).as_vec3())
+        };
+        let vertices = mesh.positions.iter().enumerate().map(vertex).collect();
+
+        let mut order: Vec<usize> = (0..mesh.corners.len()).collect();
+        order.sort_by_key(|&corner| mesh.corners[corner]);
+        let (mut normals, mut corner_normals) = (Vec::<(u32, Vec3)>::new(), vec![0; order.len()]);
+        for corner in order {
+            let (vertex, normal) = (mesh.corners[corner], mesh.normals[corner]);
+            let mut own = normals.iter().enumerate().rev().take(16).take_while(|(_, known)| known.0 == vertex);
+            let place = own.find(|(_, known)| known.1.abs_diff_eq(normal, 1e-4)).map_or(normals.len(), |(at, _)| at);
+            normals.extend((place == normals.len()).then_some((vertex, normal)));
+            corner_normals[corner] = place as u32;
+        }
+        Self { key, topology: Topology::of(&mesh), stations, vertices, normals, corner_normals }
+    }
+}

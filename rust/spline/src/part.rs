@@ -1,0 +1,133 @@
+//! What a layout hands over: meshes and instances, with keys that tell what has changed since the last build.
+
+use glam::{DAffine3, DVec3, Mat4, Vec2};
+use trackside_scene::Key;
+
+use crate::mesh::{PolyMesh, Topology, Vertices};
+use crate::modules::Bent;
+
+/// A part's origin is a multiple of this many metres, so that it is exact in single precision and seldom moves.
+const ORIGIN_GRID: f64 = 256.0;
+/// Within this many metres of a part's origin, single precision is finer than 0.05 mm.
+const EXTENT: f64 = 768.0;
+
+/// One object's worth of a layer. A long layer has several, so that an edit rewrites only some.
+#[derive(Debug)]
+pub struct Part {
+    /// The layer, by its place in the style.
+    pub layer: usize,
+    /// The source whose materials it has, or that it instances. Round wires have none.
+    pub source: Option<String>,
+    /// Which of the source's meshes it is made from.
+    pub mesh: usize,
+    /// A material that replaces the source's.
+    pub material: Option<String>,
+    /// Where its zero lies in the curve's coordinates.
+    pub origin: DVec3,
+    /// What it holds.
+    pub geometry: Geometry,
+}
+
+/// What a part holds.
+#[derive(Debug)]
+pub enum Geometry {
+    /// A mesh.
+    Mesh(Surface),
+    /// Copies of the whole source.
+    Instances(Instances),
+}
+
+/// Copies of a source.
+#[derive(Debug, Default)]
+pub struct Instances {
+    /// From the source to the part. They may shear and mirror.
+    pub transforms: Vec<Mat4>,
+    /// The tint values of each, or none.
+    pub variation: Vec<Vec2>,
+}
+
+impl Instances {
+    /// Equal keys mean equal instances.
+    pub fn key(&self) -> Key {
+        Key::of((bytemuck::cast_slice::<_, u8>(&self.transforms), bytemuck::cast_slice::<_, u8>(&self.variation)))
+    }
+
+    /// Shares out copies of a source among parts.
+    pub(crate) fn parts(copies: &[(DAffine3, Option<Vec2>)]) -> impl Iterator<Item = (DVec3, Geometry)> {
+        chunks(copies, |copy| copy.0.translation, |_| 0).map(|(origin, copies)| {
+            let local =
+                |(transform, _): &(DAffine3, _)| (DAffine3::from_translation(-origin) * *transform).as_affine3a();
+            let transforms = copies.iter().map(|copy| local(copy).into()).collect();
+            let variation = copies.iter().filter_map(|copy| copy.1).collect();
+            (origin, Geometry::Instances(Self { transforms, variation }))
+        })
+    }
+}
+
+/// A mesh whose arrays are made when they are asked for, so that a caller pays only for those whose key has changed.
+#[derive(Debug)]
+pub struct Surface {
+    /// Equal keys mean equal results of [`Surface::topology`].
+    pub topology_key: Key,
+    /// Equal keys mean equal results of [`Surface::vertices`].
+    pub vertices_key: Key,
+    pub(crate) content: Content,
+}
+
+#[derive(Debug)]
+pub(crate) enum Content {
+    Bent(Bent),
+    Finished(Box<PolyMesh>),
+}
+
+impl Surface {
+    /// A mesh in the curve's coordinates, and the origin that it is moved to.
+    pub(crate) fn finished(mut mesh: PolyMesh) -> (DVec3, Geometry) {
+        let origin = origin_near(mesh.bounds().centre());
+        mesh.positions.iter_mut().for_each(|position| *position -= origin);
+        let key = Key::of(&mesh);
+        (origin, Geometry::Mesh(Self { topology_key: key, vertices_key: key, content: Content::Finished(mesh.into()) }))
+    }
+
+    /// Its faces, edges and attributes.
+    pub fn topology(&self) -> Topology {
+        match &self.content {
+            Content::Bent(bent) => bent.topology(),
+            Content::Finished(mesh) => Topology::of(mesh),
+        }
+    }
+
+    /// Its positions and normals.
+    pub fn vertices(&self) -> Vertices {
+        match &self.content {
+            Content::Bent(bent) => bent.vertices(),
+            Content::Finished(mesh) => Vertices {
+                positions: mesh.positions.iter().map(|position| position.as_vec3()).collect(),
+                normals: mesh.normals.clone(),
+                normals_at_corners: true,
+            },
+        }
+    }
+}
+
+fn origin_near(point: DVec3) -> DVec3 {
+    (point / ORIGIN_GRID).round() * ORIGIN_GRID + 0.0
+}
+
+/// Divides items, in order, into parts with an origin near them and at most about 250,000 corners.
+pub(crate) fn chunks<T>(
+    mut items: &[T],
+    position: impl Fn(&T) -> DVec3,
+    corners: impl Fn(&T) -> usize,
+) -> impl Iterator<Item = (DVec3, &[T])> {
+    std::iter::from_fn(move || {
+        let origin = origin_near(position(items.first()?));
+        let mut total = 0;
+        let fits = |item: &&T| {
+            total += corners(item);
+            total <= 250_000 && (position(item) - origin).abs().max_element() < EXTENT
+        };
+        let count = items.iter().take_while(fits).count().max(1);
+        Some((origin, items.split_off(..count)?))
+    })
+}

@@ -1,0 +1,88 @@
+//! Cross-sections along a run, leaning towards the mitre as they near a corner.
+
+use std::hash::{Hash, Hasher};
+
+use glam::{DVec3, Vec3, Vec3A};
+
+use super::{Axes, Run};
+
+/// Places cross-sections on a run. Bent modules and extrusions share it.
+#[derive(Debug, Clone)]
+pub(crate) struct Guide {
+    pub run: Run,
+    pub upright: bool,
+    mitres: Vec<Mitre>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Mitre {
+    corner: f64,
+    /// The change of its weight per metre; the weight is 1 at the corner.
+    rate: f64,
+    shift: Axes,
+}
+
+/// A cross-section, and how it changes per metre.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Section {
+    pub position: DVec3,
+    pub tangent: DVec3,
+    pub axes: Axes,
+    pub rates: Axes,
+}
+
+impl Guide {
+    /// A guide that mitres the `mitred` ends, over at least `fade` metres and enough for `outline` not to fold.
+    pub fn new(run: &Run, upright: bool, mitred: [bool; 2], outline: &[[f64; 2]], fade: f64) -> Self {
+        let mitre = |end: usize| {
+            let (shared, own) = (run.mitre(end, upright), run.corner(end)[1 - end].axes(upright));
+            let shift = Axes { side: shared.side - own.side, rise: shared.rise - own.rise };
+            let slide = outline.iter().map(|&[y, z]| (shift.side * y + shift.rise * z).length()).fold(0.0, f64::max);
+            let fade = fade.max(2.0 * slide).min(run.length());
+            Mitre { corner: [run.start, run.end][end], rate: [-1.0, 1.0][end] / fade, shift }
+        };
+        Self { run: run.clone(), upright, mitres: (0..2).filter(|&end| mitred[end]).map(mitre).collect() }
+    }
+
+    pub fn at(&self, distance: f64) -> Section {
+        let frame = self.run.at(distance);
+        let mut axes = frame.axes(self.upright);
+        let rise = if self.upright { DVec3::ZERO } else { frame.spin.cross(axes.rise) };
+        let mut rates = Axes { side: frame.spin.cross(axes.side), rise };
+        for Mitre { corner, rate, shift } in &self.mitres {
+            let weight = (1.0 + (distance - corner) * rate).min(1.0);
+            if weight > 0.0 {
+                axes = Axes { side: axes.side + shift.side * weight, rise: axes.rise + shift.rise * weight };
+                rates = Axes { side: rates.side + shift.side * rate, rise: rates.rise + shift.rise * rate };
+            }
+        }
+        Section { position: frame.position, tangent: frame.tangent, axes, rates }
+    }
+
+    /// Feeds `hasher` everything that decides the sections between two distances.
+    pub fn hash_between(&self, from: f64, to: f64, hasher: &mut impl Hasher) {
+        self.run.path.hash_between(from, to, hasher);
+        (self.upright, self.run.limits.map(|limit| limit.clamp(from, to).to_bits())).hash(hasher);
+        for Mitre { corner, rate, shift } in &self.mitres {
+            let values = [shift.side.to_array(), shift.rise.to_array(), [*corner, *rate, 0.0]];
+            values.map(|values| values.map(f64::to_bits)).hash(hasher);
+        }
+    }
+}
+
+impl Section {
+    pub fn place(&self, y: f64, z: f64) -> DVec3 {
+        self.position + self.axes.side * y + self.axes.rise * z
+    }
+
+    /// Where the source's X, Y and Z point at a place in the section.
+    pub fn basis(&self, y: f64, z: f64) -> [Vec3A; 3] {
+        [self.tangent + self.rates.side * y + self.rates.rise * z, self.axes.side, self.axes.rise]
+            .map(|v| v.as_vec3().into())
+    }
+
+    /// The normal of a surface after its axes have gone to `basis`, which may stretch and shear it.
+    pub fn turn_normal([x, y, z]: [Vec3A; 3], normal: Vec3) -> Vec3 {
+        (y.cross(z) * normal.x + z.cross(x) * normal.y + x.cross(y) * normal.z).normalize_or(Vec3A::Z).into()
+    }
+}
