@@ -4,6 +4,7 @@ mod attributes;
 mod layouts;
 mod loading;
 mod scene;
+mod spline;
 mod stream;
 mod trees;
 
@@ -42,6 +43,7 @@ fn race_line(py: Python, path: PathBuf) -> PyResult<(Vec<[f64; 3]>, bool)> {
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("TracksideError", module.py().get_type::<TracksideError>())?;
+    module.add("spline", spline::module(module.py())?)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
     module.add_function(wrap_pyfunction!(race_line, module)?)?;
     module.add_class::<attributes::Attribute>()?;

@@ -166,7 +166,7 @@ impl ModelFile<'_> {
             offset = if earlier.offset < 0 { end } else { earlier.offset.into() };
             end = offset + format_size(earlier.format)?;
         }
-        let binding = draw.bindings.iter().find(|binding| binding.slot == element.slot.into());
+        let binding = draw.bindings.iter().find(|binding| binding.slot == u32::from(element.slot));
         let binding = binding.ok_or_else(|| format!("it binds no buffer to slot {}", element.slot))?;
         let data = self.buffer(b"VerB", binding.buffer)?;
         // Both the base vertex and the binding's offset apply, in every slot; one alone breaks all but the first run.

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3A};
+use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec3A};
 use rayon::prelude::*;
 use trackside_scene::Key;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::kit::Member;
 use super::rigid::standing;
 use super::template::{Station, Template};
-use crate::mesh::{Topology, Vertices};
+use crate::mesh::{PolyMesh, Topology, Vertices};
 use crate::part::{Content, Geometry, Surface, chunks};
 use crate::path::{Axes, Guide, Section};
 
@@ -109,25 +109,27 @@ pub(crate) struct Bent {
 impl Bent {
     /// Shares out pieces among parts. `corners` is the size of a piece before cutting, which edits do not change.
     pub(super) fn parts(pieces: &[Posed], corners: usize) -> impl Iterator<Item = (DVec3, Geometry)> {
-        chunks(pieces, |piece| piece.position, move |_| corners).map(|(origin, pieces)| {
-            let (mut topology, mut vertices) = (Xxh3Default::new(), Xxh3Default::new());
-            origin.to_array().map(f64::to_bits).hash(&mut vertices);
-            for piece in pieces {
-                (piece.template.key, piece.variation.map(|tint| tint.to_array().map(f32::to_bits))).hash(&mut topology);
-                piece.template.key.hash(&mut vertices);
-                match &piece.pose {
-                    Pose::Bent(Bending { guide, zero, stretch, step }, [from, to]) => {
-                        (zero.to_bits(), stretch.to_bits(), step.map(f64::to_bits)).hash(&mut vertices);
-                        guide.hash_between(*from, *to, &mut vertices);
-                    }
-                    Pose::Fixed(transform) => transform.to_cols_array().map(f64::to_bits).hash(&mut vertices),
+        chunks(pieces, |piece| piece.position, move |_| corners)
+            .map(|(origin, pieces)| (origin, Geometry::Mesh(Self::surface(pieces, origin))))
+    }
+
+    fn surface(pieces: &[Posed], origin: DVec3) -> Surface {
+        let (mut topology, mut vertices) = (Xxh3Default::new(), Xxh3Default::new());
+        origin.to_array().map(f64::to_bits).hash(&mut vertices);
+        for piece in pieces {
+            (piece.template.key, piece.variation.map(|tint| tint.to_array().map(f32::to_bits))).hash(&mut topology);
+            piece.template.key.hash(&mut vertices);
+            match &piece.pose {
+                Pose::Bent(Bending { guide, zero, stretch, step }, [from, to]) => {
+                    (zero.to_bits(), stretch.to_bits(), step.map(f64::to_bits)).hash(&mut vertices);
+                    guide.hash_between(*from, *to, &mut vertices);
                 }
+                Pose::Fixed(transform) => transform.to_cols_array().map(f64::to_bits).hash(&mut vertices),
             }
-            let content = Content::Bent(Self { pieces: pieces.into(), origin });
-            let surface =
-                Surface { topology_key: Key(topology.finish()), vertices_key: Key(vertices.finish()), content };
-            (origin, Geometry::Mesh(surface))
-        })
+        }
+        let content = Content::Bent(Self { pieces: pieces.into(), origin });
+
+        Surface { topology_key: Key(topology.finish()), vertices_key: Key(vertices.finish()), content }
     }
 
     pub fn topology(&self) -> Topology {
@@ -159,6 +161,25 @@ impl Bent {
                 scratch.pose(piece, self.origin, positions, normals, at_corners)
             });
         Vertices { positions, normals, normals_at_corners: at_corners }
+    }
+}
+
+impl Surface {
+    /// Copies of a checked mesh as one surface, with tint values if there are any.
+    pub fn copies(mesh: &PolyMesh, transforms: &[DAffine3], variation: &[Vec2]) -> Self {
+        // A mirrored copy needs its faces reversed, so it is made from a mirrored mesh.
+        let mirrors = [DMat3::IDENTITY, DMat3::from_diagonal(DVec3::new(1.0, -1.0, 1.0))];
+        let templates = mirrors.map(|mirror| Arc::new(Template::plain(mesh.transformed(mirror))));
+        let piece = |(index, transform): (usize, &DAffine3)| {
+            let side = usize::from(transform.matrix3.determinant() < 0.0);
+            Posed {
+                template: Arc::clone(&templates[side]),
+                pose: Pose::Fixed(*transform * DAffine3::from_mat3(mirrors[side])),
+                variation: variation.get(index % variation.len().max(1)).copied(),
+                position: transform.translation,
+            }
+        };
+        Bent::surface(&transforms.iter().enumerate().map(piece).collect::<Vec<_>>(), DVec3::ZERO)
     }
 }
 

@@ -135,6 +135,13 @@ fn island_centres(mesh: &PolyMesh) -> Attribute {
 }
 
 impl Template {
+    /// A mesh as it is, for pieces that do not bend.
+    pub fn plain(mut mesh: PolyMesh) -> Self {
+        mesh.rigid.fill(false);
+        mesh.attributes.push(island_centres(&mesh));
+        Self::new(mesh.compacted())
+    }
+
     /// The last attribute of `mesh` holds the centres of its islands.
     fn new(mut mesh: PolyMesh) -> Self {
         // Levels that need no cut give equal meshes, and so equal keys.

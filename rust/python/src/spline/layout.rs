@@ -1,0 +1,232 @@
+//! Building a style, and what comes of it.
+
+use std::collections::BTreeMap;
+
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use trackside_spline::mesh::{self, Vertices};
+use trackside_spline::{Geometry, Ground, Library, Part, Warning, presets};
+
+use super::arrays::{Any, export};
+use super::curve::Spline;
+use super::source::{Source, Terrain, export_attributes};
+use super::style::parse;
+use crate::refused;
+
+/// Builds a style along some splines.
+#[pyfunction]
+#[pyo3(signature = (style, splines, sources = None, *, ground = None, origin = [0.0; 3]))]
+pub fn build(
+    style: &Any,
+    splines: Vec<PyRef<Spline>>,
+    sources: Option<BTreeMap<String, PyRef<Source>>>,
+    ground: Option<Vec<PyRef<Terrain>>>,
+    origin: [f64; 3],
+) -> PyResult<Layout> {
+    let (py, style) = (style.py(), parse(style)?);
+    let splines: Vec<_> = splines.iter().map(|spline| spline.0.clone()).collect();
+    let library: Library = match sources {
+        Some(sources) => sources.into_iter().map(|(name, source)| (name, source.0.clone())).collect(),
+        None => presets::library(),
+    };
+    let ground = ground
+        .map(|meshes| Ground { terrain: meshes.iter().map(|mesh| mesh.0.clone()).collect(), origin: origin.into() });
+    let built =
+        py.detach(|| trackside_spline::Layout::build(&style, &splines, &library, ground.as_ref())).map_err(refused)?;
+
+    let mut layout = Layout { surfaces: Vec::new(), instances: Vec::new(), warnings: Vec::new(), pieces: built.pieces };
+    for Part { layer, source, mesh, material, origin, geometry } in built.parts {
+        let origin = origin.into();
+        match geometry {
+            Geometry::Mesh(surface) => {
+                layout.surfaces.push(Py::new(py, Surface { layer, source, mesh, material, origin, surface })?);
+            }
+            Geometry::Instances(copies) => {
+                let key = copies.key().to_string();
+                let transforms =
+                    export::<f32, _>(py, copies.transforms, &[4, 4])?.call_method1(py, "swapaxes", (1, 2))?;
+                let variation = export::<f32, _>(py, copies.variation, &[2])?;
+                let source = source.unwrap_or_default();
+                layout
+                    .instances
+                    .push(Py::new(py, Instances { layer, source, material, origin, key, transforms, variation })?);
+            }
+        }
+    }
+    for warning in built.warnings {
+        layout.warnings.push(Py::new(py, Notice(warning))?);
+    }
+    Ok(layout)
+}
+
+/// Everything that a style builds on a curve.
+#[pyclass(frozen, module = "trackside.spline")]
+pub struct Layout {
+    #[pyo3(get)]
+    surfaces: Vec<Py<Surface>>,
+    #[pyo3(get)]
+    instances: Vec<Py<Instances>>,
+    #[pyo3(get)]
+    warnings: Vec<Py<Notice>>,
+    pieces: Vec<trackside_spline::Piece>,
+}
+
+#[pymethods]
+impl Layout {
+    #[getter]
+    fn piece_count(&self) -> usize {
+        self.pieces.len()
+    }
+
+    /// Where each module stands.
+    fn pieces(&self) -> Vec<Piece> {
+        self.pieces.iter().map(Piece::from).collect()
+    }
+
+    /// The repeated piece of a layer whose middle is closest to a point.
+    fn piece_near(&self, point: [f64; 3], layer: usize) -> Option<Piece> {
+        let away = |piece: &trackside_spline::Piece| piece.middle.distance(point.into());
+        let candidates = self.pieces.iter().filter(|piece| piece.layer == layer && piece.index.is_some());
+        candidates.min_by(|a, b| away(a).total_cmp(&away(b))).map(Piece::from)
+    }
+}
+
+/// One module in a layout.
+#[pyclass(frozen, get_all, module = "trackside.spline")]
+pub struct Piece {
+    layer: usize,
+    spline: usize,
+    index: Option<usize>,
+    source: Option<String>,
+    start: f64,
+    end: f64,
+    stretch: f64,
+}
+
+impl From<&trackside_spline::Piece> for Piece {
+    fn from(piece: &trackside_spline::Piece) -> Self {
+        let &trackside_spline::Piece { layer, spline, index, distances: [start, end], stretch, .. } = piece;
+        Self { layer, spline, index, source: piece.source.as_deref().map(Into::into), start, end, stretch }
+    }
+}
+
+/// Something that was built, but perhaps not as meant.
+#[pyclass(frozen, module = "trackside.spline")]
+pub struct Notice(Warning);
+
+#[pymethods]
+impl Notice {
+    #[getter]
+    fn spline(&self) -> usize {
+        self.0.spline
+    }
+
+    #[getter]
+    fn distance(&self) -> f64 {
+        self.0.distance
+    }
+
+    #[getter]
+    fn layer(&self) -> Option<usize> {
+        self.0.layer
+    }
+
+    #[getter]
+    fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    fn __str__(&self) -> String {
+        self.0.to_string()
+    }
+}
+
+/// Copies of a source.
+#[pyclass(frozen, get_all, module = "trackside.spline")]
+pub struct Instances {
+    layer: usize,
+    source: String,
+    material: Option<String>,
+    origin: [f64; 3],
+    key: String,
+    transforms: Py<PyAny>,
+    variation: Py<PyAny>,
+}
+
+/// A mesh whose arrays are made when they are asked for.
+#[pyclass(frozen, module = "trackside.spline")]
+pub struct Surface {
+    #[pyo3(get)]
+    layer: usize,
+    #[pyo3(get)]
+    source: Option<String>,
+    #[pyo3(get)]
+    mesh: usize,
+    #[pyo3(get)]
+    material: Option<String>,
+    #[pyo3(get)]
+    origin: [f64; 3],
+    surface: trackside_spline::Surface,
+}
+
+impl From<trackside_spline::Surface> for Surface {
+    fn from(surface: trackside_spline::Surface) -> Self {
+        Self { layer: 0, source: None, mesh: 0, material: None, origin: [0.0; 3], surface }
+    }
+}
+
+#[pymethods]
+impl Surface {
+    #[getter]
+    fn topology_key(&self) -> String {
+        self.surface.topology_key.to_string()
+    }
+
+    #[getter]
+    fn vertices_key(&self) -> String {
+        self.surface.vertices_key.to_string()
+    }
+
+    /// Its faces, edges and attributes.
+    fn topology(&self, py: Python) -> PyResult<Topology> {
+        Topology::new(py, py.detach(|| self.surface.topology()))
+    }
+
+    /// Its positions, its normals, and whether those belong to "POINT" or "CORNER".
+    fn vertices(&self, py: Python) -> PyResult<(Py<PyAny>, Py<PyAny>, &'static str)> {
+        let Vertices { positions, normals, normals_at_corners } = py.detach(|| self.surface.vertices());
+        let domain = if normals_at_corners { "CORNER" } else { "POINT" };
+        Ok((export::<f32, _>(py, positions, &[3])?, export::<f32, _>(py, normals, &[3])?, domain))
+    }
+}
+
+/// Everything about a mesh but its positions and normals.
+#[pyclass(frozen, get_all, module = "trackside.spline")]
+pub struct Topology {
+    vertex_count: usize,
+    face_starts: Py<PyAny>,
+    corner_vertices: Py<PyAny>,
+    corner_edges: Py<PyAny>,
+    edges: Py<PyAny>,
+    sharp_edges: Py<PyAny>,
+    materials: Py<PyAny>,
+    attributes: Py<PyDict>,
+    variation: Py<PyAny>,
+}
+
+impl Topology {
+    pub fn new(py: Python, topology: mesh::Topology) -> PyResult<Self> {
+        Ok(Self {
+            vertex_count: topology.vertex_count,
+            face_starts: export::<i32, _>(py, topology.face_starts, &[])?,
+            corner_vertices: export::<i32, _>(py, topology.corner_vertices, &[])?,
+            corner_edges: export::<i32, _>(py, topology.corner_edges, &[])?,
+            edges: export::<i32, _>(py, topology.edges, &[2])?,
+            sharp_edges: topology.sharp_edges.into_pyarray(py).into_any().unbind(),
+            materials: export::<i32, _>(py, topology.materials, &[])?,
+            attributes: export_attributes(py, topology.attributes)?,
+            variation: export::<f32, _>(py, topology.variation, &[2])?,
+        })
+    }
+}

@@ -1,0 +1,35 @@
+//! `trackside.spline`. `trackside/spline.pyi` documents it.
+
+mod arrays;
+mod curve;
+mod layout;
+mod source;
+mod style;
+
+use pyo3::prelude::*;
+
+/// The module whose names `trackside/spline.py` publishes.
+pub fn module(py: Python) -> PyResult<Bound<PyModule>> {
+    let module = PyModule::new(py, "spline")?;
+    module.add("PRESETS", trackside_spline::presets::names())?;
+    module.add_class::<curve::Spline>()?;
+    module.add_class::<layout::Instances>()?;
+    module.add_class::<layout::Layout>()?;
+    module.add_class::<layout::Notice>()?;
+    module.add_class::<layout::Piece>()?;
+    module.add_class::<layout::Surface>()?;
+    module.add_class::<layout::Topology>()?;
+    module.add_class::<source::Mesh>()?;
+    module.add_class::<source::Source>()?;
+    module.add_class::<source::Terrain>()?;
+    module.add_class::<style::Finish>()?;
+    module.add_class::<style::Model>()?;
+    module.add_function(wrap_pyfunction!(curve::trace, &module)?)?;
+    module.add_function(wrap_pyfunction!(layout::build, &module)?)?;
+    module.add_function(wrap_pyfunction!(style::dumps, &module)?)?;
+    module.add_function(wrap_pyfunction!(style::loads, &module)?)?;
+    module.add_function(wrap_pyfunction!(style::preset, &module)?)?;
+    module.add_function(wrap_pyfunction!(style::preset_finishes, &module)?)?;
+    module.add_function(wrap_pyfunction!(style::preset_models, &module)?)?;
+    Ok(module)
+}

@@ -1,0 +1,247 @@
+"""Modules and extrusions along curves, without Blender.
+
+Lengths are in metres, with Z up. Input that cannot be used raises `trackside.TracksideError`.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypeAlias, final
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+_Style: TypeAlias = Mapping[str, Any] | str | bytes
+"""A dictionary, JSON text or the bytes of a style file."""
+
+PRESETS: list[str]
+
+def build(
+    style: _Style,
+    splines: Sequence[Spline],
+    sources: dict[str, Source] | None = None,
+    *,
+    ground: Sequence[Terrain] | None = None,
+    origin: Sequence[float] = (0, 0, 0),
+) -> Layout:
+    """Build a style along some splines.
+
+    `sources` holds what the style names; the presets' models by default. `origin` is where the splines' zero lies on
+    the ground.
+    """
+
+def loads(style: _Style) -> dict[str, Any]:
+    """Check a style, and return it with its defaults filled in."""
+
+def dumps(style: _Style) -> str:
+    """Check a style, and return the text of its file."""
+
+def preset(name: str) -> dict[str, Any]:
+    """One of the styles that `PRESETS` names."""
+
+def preset_models() -> dict[str, Model]: ...
+def preset_finishes() -> dict[str, Finish]: ...
+def trace(ends: ArrayLike) -> list[tuple[Spline, list[int]]]:
+    """Smooth splines through the chained ends (n x 2 x 3) of loose pieces, each with its pieces in order."""
+
+@final
+class Spline:
+    """Bézier if it has handles, NURBS if it has an order, and otherwise poly. Commands return a new spline."""
+
+    def __new__(
+        cls,
+        points: ArrayLike,
+        *,
+        closed: bool = False,
+        left: ArrayLike | None = None,
+        right: ArrayLike | None = None,
+        tilt: ArrayLike | None = None,
+        radius: ArrayLike | None = None,
+        order: int | None = None,
+        weight: ArrayLike | None = None,
+        endpoint: bool = True,
+        bezier_knots: bool = False,
+    ) -> Spline: ...
+
+    kind: Literal["bezier", "poly", "nurbs"]
+    knots: tuple[int, bool, bool] | None
+    """A NURBS spline's `order`, `endpoint` and `bezier_knots`."""
+    closed: bool
+    points: NDArray[np.float64]
+    left: NDArray[np.float64]
+    right: NDArray[np.float64]
+    tilt: NDArray[np.float64]
+    """In radians."""
+    radius: NDArray[np.float64]
+    weight: NDArray[np.float64]
+
+    def length(self) -> float: ...
+    def frames(self, distances: ArrayLike, frame: str = "level") -> NDArray[np.float64]:
+        """The position, tangent, left and up (n x 4 x 3) at each distance."""
+
+    def nearest(self, point: Sequence[float]) -> tuple[float, float]:
+        """How far along it comes closest to a point, and how close."""
+
+    def gap_to(self, other: Spline) -> float:
+        """The distance between the nearest ends of two open splines."""
+
+    def transformed(self, matrix: ArrayLike) -> Spline: ...
+    def to_bezier(self) -> Spline: ...
+    def flipped(self) -> Spline: ...
+    def split(self, distance: float) -> list[Spline]:
+        """The two parts either side of a distance, or a loop opened there."""
+
+    def joined(self, other: Spline) -> Spline:
+        """One spline through both, linked at their nearest ends and running this one's way."""
+
+    def looped(self) -> Spline: ...
+    def attached(self, target: Spline, frame: str = "level", target_frame: str = "level") -> Spline:
+        """The spline with its nearest end on that of `target`, sharing its tangent and roll."""
+
+    def simplified(self, tolerance: float = 0.01) -> Spline: ...
+    def banked(self, ups: ArrayLike) -> Spline:
+        """The spline with the tilts and radii that give its points these Up vectors."""
+
+@final
+class Mesh:
+    """A polygon mesh. `corners` lists the vertices of each face in turn, from its entry in `face_starts`.
+
+    `normals` and `sharp` (the edge to the next corner) go by corner, `materials` by face and `rigid` by vertex. An
+    attribute is a domain (POINT, FACE or CORNER) and a row for each element; the first with pairs by corner is the UV
+    map that a profile keeps.
+    """
+
+    def __new__(
+        cls,
+        positions: ArrayLike,
+        face_starts: ArrayLike,
+        corners: ArrayLike,
+        *,
+        normals: ArrayLike | None = None,
+        sharp: ArrayLike | None = None,
+        materials: ArrayLike | None = None,
+        rigid: ArrayLike | None = None,
+        loose_edges: ArrayLike | None = None,
+        attributes: dict[str, tuple[str, NDArray[Any]]] | None = None,
+    ) -> Mesh: ...
+
+    positions: NDArray[np.float64]
+    rigid: NDArray[np.bool_]
+
+    def transformed(self, matrix: ArrayLike) -> Mesh: ...
+    def copies(self, transforms: ArrayLike, variation: ArrayLike | None = None) -> Surface:
+        """A copy for each matrix (n x 4 x 4), as one surface: instances made real."""
+
+    def topology(self) -> Topology: ...
+
+@final
+class Source:
+    """A module or a profile. Keep it between builds: it remembers the cut copies of its meshes.
+
+    `outlines` are the splines of a 2D profile. `bounds` are points that span whatever else an instance shows.
+    `x_range` is the extent that it takes up, if not its bounds. `anchors` are named points for wires.
+    """
+
+    def __new__(
+        cls,
+        meshes: Sequence[Mesh] = (),
+        *,
+        outlines: Sequence[Spline] = (),
+        bounds: ArrayLike | None = None,
+        x_range: Sequence[float] | None = None,
+        anchors: dict[str, Sequence[float]] | None = None,
+    ) -> Source: ...
+
+    bounds: list[list[float]] | None
+
+@final
+class Terrain:
+    """One mesh of the ground, with positions relative to `origin`."""
+
+    def __new__(cls, positions: ArrayLike, triangles: ArrayLike, origin: Sequence[float] = (0, 0, 0)) -> Terrain: ...
+
+@final
+class Layout:
+    surfaces: list[Surface]
+    instances: list[Instances]
+    warnings: list[Notice]
+    piece_count: int
+
+    def pieces(self) -> list[Piece]: ...
+    def piece_near(self, point: Sequence[float], layer: int) -> Piece | None: ...
+
+@final
+class Surface:
+    """A mesh about its own `origin`. Its arrays are made on demand; equal keys mean equal arrays."""
+
+    layer: int
+    source: str | None
+    """None for round wires."""
+    mesh: int
+    """Which of the source's meshes it is made from."""
+    material: str | None
+    origin: list[float]
+    topology_key: str
+    vertices_key: str
+
+    def topology(self) -> Topology: ...
+    def vertices(self) -> tuple[NDArray[np.float32], NDArray[np.float32], Literal["POINT", "CORNER"]]:
+        """Positions, normals, and what the normals go by."""
+
+@final
+class Topology:
+    vertex_count: int
+    face_starts: NDArray[np.int32]
+    corner_vertices: NDArray[np.int32]
+    corner_edges: NDArray[np.int32]
+    edges: NDArray[np.int32]
+    sharp_edges: NDArray[np.bool_]
+    materials: NDArray[np.int32]
+    attributes: dict[str, tuple[str, NDArray[np.float32]]]
+    variation: NDArray[np.float32]
+    """Two tint values for each vertex, or empty."""
+
+@final
+class Instances:
+    """Copies of a source about their own `origin`."""
+
+    layer: int
+    source: str
+    material: str | None
+    origin: list[float]
+    key: str
+    transforms: NDArray[np.float32]
+    """n x 4 x 4, to multiply column vectors. They may shear and mirror."""
+    variation: NDArray[np.float32]
+
+@final
+class Piece:
+    layer: int
+    spline: int
+    index: int | None
+    """The number that an override names; None for caps and corner modules."""
+    source: str | None
+    """None if an override removed it."""
+    start: float
+    end: float
+    stretch: float
+
+@final
+class Notice:
+    """A warning. `str()` gives the place and the message."""
+
+    spline: int
+    distance: float
+    layer: int | None
+    message: str
+
+@final
+class Model:
+    mesh: Mesh
+    finishes: list[str]
+    anchors: dict[str, list[float]]
+
+@final
+class Finish:
+    colour: list[float]
+    roughness: float
+    metallic: float
+    grain: float
