@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from trackside import _core
 
-VALUE_NAMES = {"FLOAT2": "vector", "FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}
+VALUE_NAMES = {"FLOAT2": "vector", "FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color", "BYTE_COLOR": "color"}
 
 
 def put(data: Any, name: str, kind: str, domain: str, values: NDArray[Any]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import names
 from ..nodes import modifiers, run
@@ -36,8 +37,8 @@ def set_x_range(host: Any, x_range: Sequence[float]) -> None:
                 modifiers.set_input(modifiers.find(other, run.NAME), name, value)
 
 
-def set_hidden(path: Any, hidden: bool) -> int:
-    """Hide or reveal the pieces whose two ends are selected, and return how many there are."""
+def segments(path: Any) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray[np.intp]]:
+    """For each point: whether a piece starts there, whether both its ends are selected, and the point with its data."""
     curves = path.data
     count = len(curves.points)
     has_selection = ".selection" in curves.attributes
@@ -57,8 +58,13 @@ def set_hidden(path: Any, hidden: bool) -> int:
     numbers = meshes.get(curves, "trackside_order", 3)[:, 0]
     trends = np.add.reduceat(np.sign(numbers[following] - numbers) * is_segment, firsts) if count else numbers
     owners = np.where(np.repeat(trends < 0, np.diff(offsets)), following, np.arange(count))
-    chosen = owners[is_segment & selected & selected[following]]
+    return is_segment, is_segment & selected & selected[following], owners
 
+
+def set_hidden(path: Any, hidden: bool) -> int:
+    """Hide or reveal the pieces whose two ends are selected, and return how many there are."""
+    _, is_selected, owners = segments(path)
+    curves, chosen = path.data, owners[is_selected]
     flags = meshes.get(curves, names.HIDDEN)[:, 0]
     flags[chosen] = hidden
     meshes.put(curves, names.HIDDEN, "FLOAT", "POINT", flags)

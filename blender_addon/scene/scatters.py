@@ -38,7 +38,7 @@ def make_editable(points: Any, chosen: NDArray[np.bool_]) -> list[Any]:
     rows = (matrices(points), meshes.get(points, names.ID, 2, np.int32), meshes.get(points, names.VARIATION, 3))
     made = []
     for user in users:
-        model, collections, place = model_of(user), user.users_collection, _world_matrix(user)
+        model, collections, place = model_of(user), user.users_collection, world_matrix(user)
         for matrix, identity, variation in zip(*(values[chosen].tolist() for values in rows), strict=True):
             obj = model.copy()
             obj.name = user.name
@@ -54,13 +54,13 @@ def make_editable(points: Any, chosen: NDArray[np.bool_]) -> list[Any]:
     if chosen.all():
         bpy.data.batch_remove([*users, points] if points.users == len(users) else users)
     else:
-        _delete_points(points, chosen)
+        delete_points(points, chosen)
     return made
 
 
-def _world_matrix(obj: Any) -> Any:
+def world_matrix(obj: Any) -> Any:
     """`matrix_world` is stale on an object that only another season's view layer has."""
-    return _world_matrix(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis if obj.parent else obj.matrix_basis
+    return world_matrix(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis if obj.parent else obj.matrix_basis
 
 
 def _place(obj: Any, matrix: Any) -> None:
@@ -79,7 +79,7 @@ def _place(obj: Any, matrix: Any) -> None:
             meshes.put(obj.data, name, "FLOAT_VECTOR", "POINT", values.ravel())
 
 
-def _delete_points(points: Any, chosen: NDArray[np.bool_]) -> None:
+def delete_points(points: Any, chosen: NDArray[np.bool_]) -> None:
     editable = bmesh.new()
     editable.from_mesh(points)
     editable.verts.ensure_lookup_table()

@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import import_track, materials, runs, scatters, seasons, sidebar, stills, stills_light, trees
+from . import import_track, materials, runs, scatters, seasons, sidebar, stills, stills_light, styles, trees
 
-MODULES = (import_track, sidebar, seasons, materials, runs, scatters, stills, stills_light, trees)
+MODULES = (import_track, sidebar, seasons, materials, runs, scatters, *styles.MODULES, stills, stills_light, trees)
 
 
 def register() -> None:

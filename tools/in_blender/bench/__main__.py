@@ -9,7 +9,7 @@ import bpy
 from .. import session
 from . import Row
 
-BENCHMARKS = ("track", "forest")
+BENCHMARKS = ("track", "styles", "forest")
 """Modules of this package, each with `rows(scratch)`."""
 
 

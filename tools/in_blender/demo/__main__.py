@@ -4,7 +4,7 @@ import importlib
 from ...environment import ROOT
 from .. import session
 
-STEPS = ("track", "trees")
+STEPS = ("track", "relay", "trees")
 """Modules of this package, each with `run(out)`."""
 
 

@@ -1,0 +1,151 @@
+"""What can be done to a styled curve as a whole. Each command checks everything before it changes anything."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from trackside import TracksideError
+from trackside.spline import Spline
+
+from .. import names
+from ..nodes import modifiers, scatter
+from ..scene import meshes, scatters
+from . import curves, live, marks, outputs, sources, writing
+from .settings import has_style
+
+
+def _in_world(curve: Any, origin: Any = None) -> list[Spline]:
+    """The splines in world axes, where a curve's scale no longer counts, and about the location of `origin`."""
+    matrix = curves.world_matrix(curve)
+    matrix[:3, 3] -= curves.world_matrix(origin or curve)[:3, 3]
+    return curves.read(curve, matrix)
+
+
+def _replace(curve: Any, removed: Sequence[int], added: Sequence[Spline]) -> None:
+    """`added` is as `_in_world` gives it."""
+    matrix = curves.world_matrix(curve)
+    matrix[:3, 3] = 0
+    if abs(np.linalg.det(matrix)) < 1e-12:
+        raise TracksideError("its scale is zero along an axis")
+    local = [spline.transformed(np.linalg.inv(matrix)) for spline in added]
+    if curve.data.users > 1:
+        curve.data = curve.data.copy()
+    curves.replace(curve, removed, local)
+
+
+def change_each(curve: Any, change: Callable[[Spline], Spline]) -> None:
+    splines = _in_world(curve)
+    _replace(curve, range(len(splines)), [change(spline) for spline in splines])
+
+
+def locate(curve: Any, point: Sequence[float], only: int | None = None) -> tuple[int, float]:
+    """The spline that comes closest to a point of the world, and the distance along it."""
+    relative = (np.array(point) - curves.world_matrix(curve)[:3, 3]).tolist()
+    splines = [(index, spline) for index, spline in enumerate(_in_world(curve)) if only in {None, index}]
+    found = [(spline.nearest(relative), index) for index, spline in splines if len(spline.points) > 1]
+    if not found:
+        raise TracksideError("it has fewer than two points")
+    (distance, _), index = min(found, key=lambda entry: entry[0][1])
+    return index, distance
+
+
+def split(curve: Any, index: int, distance: float) -> Any:
+    """Open a loop, or move the rest of a spline to a new curve with the same style, which is returned."""
+    splines = _in_world(curve)
+    if index >= len(splines):
+        raise TracksideError(f"it has no spline {index}")
+    first, *rest = splines[index].split(distance)
+    _replace(curve, [index], [first])
+    if not rest:
+        return None
+    second = curve.copy()
+    second.data = curve.data.copy()
+    for collection in curve.users_collection:
+        collection.objects.link(second)
+    _replace(second, range(len(splines)), rest)
+    return second
+
+
+def _nearest_pair(own: list[Spline], others: list[Spline]) -> tuple[float, int, int]:
+    """The smallest gap between the ends of two open splines, one from each list, and their places."""
+
+    def is_open(spline: Spline) -> bool:
+        return not spline.closed and len(spline.points) > 1
+
+    pairs = [(a.gap_to(b), i, k) for i, a in enumerate(own) if is_open(a) for k, b in enumerate(others) if is_open(b)]
+    if not pairs:
+        raise TracksideError("both curves need an open spline")
+    return min(pairs)
+
+
+def join(curve: Any, others: list[Any]) -> None:
+    """Link other curves to this one at their ends, the nearest first. They are removed, and their styles with them."""
+    before = _in_world(curve)
+    own, waiting = list(before), [_in_world(other, curve) for other in others]
+    while waiting:
+        (_, i, k), nearest = min((_nearest_pair(own, splines), place) for place, splines in enumerate(waiting))
+        splines = waiting.pop(nearest)
+        own[i] = own[i].joined(splines.pop(k))
+        own += splines
+    changed = [index for index, spline in enumerate(before) if own[index] is not spline]
+    _replace(curve, changed, [own[index] for index in changed] + own[len(before) :])
+    for other in others:
+        if has_style(other):
+            outputs.remove(outputs.owned(other).values())
+        bpy.data.batch_remove([other, other.data] if other.data.users == 1 else [other])
+
+
+def attach(curve: Any, target: Any) -> None:
+    """Move the nearest end of a curve onto that of another, with the same tangent and roll."""
+    own, others = _in_world(curve), _in_world(target, curve)
+    _, i, k = _nearest_pair(own, others)
+    frames = [each.trackside_style.frame.lower() if has_style(each) else "level" for each in (curve, target)]
+    _replace(curve, [i], [own[i].attached(others[k], *frames)])
+
+
+def remove_style(curve: Any) -> None:
+    """Remove the style, and whatever it still owns."""
+    outputs.remove(outputs.owned(curve).values())
+    style = curve.trackside_style
+    for links in (style.outputs, style.members, style.layers):
+        links.clear()
+    curve.property_unset("trackside_style")
+
+
+def apply(curve: Any, depsgraph: Any, keep_instances: bool) -> list[Any]:
+    """Turn the output into plain objects, which are returned, and remove the style."""
+    live.refresh(curve, depsgraph)
+    objects = list(outputs.owned(curve).values())
+    for obj in objects:
+        place = Matrix(curves.world_matrix(obj).tolist())
+        outputs.release(obj)
+        obj.parent, obj.matrix_parent_inverse, obj.matrix_basis = None, Matrix(), place
+        if not keep_instances and scatters.model_of(obj):
+            _realise(obj, depsgraph)
+        for key in (marks.TOPOLOGY_KEY, marks.VERTICES_KEY):
+            obj.data.pop(key, None)
+    remove_style(curve)
+    return objects
+
+
+def _realise(obj: Any, depsgraph: Any) -> None:
+    """Replace instances with one mesh. Lights, and trees that are instances themselves, stay as they are."""
+    model, points = scatters.model_of(obj), obj.data
+    if not sources.can_realise(model):
+        return
+    with sources.evaluated_mesh(model, depsgraph) as mesh:
+        shape = sources.read_shape(model, mesh, np.eye(4))
+    materials = sources.materials_of(model, depsgraph)
+    if replace := modifiers.find(obj, outputs.REPLACE_MATERIAL):
+        materials = [modifiers.get_input(replace, "Material")] * max(len(materials), 1)
+        obj.modifiers.remove(replace)
+    obj.modifiers.remove(modifiers.find(obj, scatter.NAME))
+    obj.data = bpy.data.meshes.new(obj.name)
+    writing.write_materials([obj], [materials])
+    tints = meshes.get(points, names.VARIATION, 3)[:, :2]
+    writing.write_surface(obj.data, shape.mesh.copies(scatters.matrices(points), tints if tints.any() else None), shape)
+    if not points.users:
+        bpy.data.meshes.remove(points)

@@ -1,0 +1,202 @@
+"""The splines of both kinds of curve object, to and from the core."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from numpy.typing import NDArray
+
+from trackside import TracksideError
+from trackside.spline import Spline
+
+from ..scene import meshes, scatters
+
+FREE, ALIGNED = 0, 3
+CATMULL_ROM, POLY, BEZIER, NURBS = range(4)
+ENDPOINT_KNOTS, BEZIER_KNOTS = 1, 2
+
+
+def world_matrix(obj: Any) -> NDArray[np.float64]:
+    """Also right for an object that no view layer has evaluated, unless something but parenting places it."""
+    ancestor = obj
+    while ancestor and not ancestor.constraints and ancestor.parent_type == "OBJECT":
+        ancestor = ancestor.parent
+    return np.array(obj.matrix_world if ancestor else scatters.world_matrix(obj), np.float64)
+
+
+def column(items: Any, name: str, width: int = 1, dtype: type = np.float32) -> NDArray[Any]:
+    """One property of every item of a collection."""
+    values: NDArray[Any] = np.empty(len(items) * width, dtype)
+    items.foreach_get(name, values)
+    return values.reshape(-1, width) if width > 1 else values
+
+
+def attribute(data: Any, name: str, count: int, default: float, dtype: type = np.float32) -> NDArray[Any]:
+    """An attribute of single values, which Blender leaves out while they all have their default."""
+    return meshes.get(data, name, 1, dtype)[:, 0] if name in data.attributes else np.full(count, default, dtype)
+
+
+def read(obj: Any, matrix: NDArray[np.float64] | None = None) -> list[Spline]:
+    """The splines as they are now, in Edit Mode too, and after `matrix` if given."""
+    splines: list[Spline] = []
+    arguments = map(_legacy_arguments, obj.data.splines) if obj.type == "CURVE" else _curves_arguments(obj.data)
+    for given in arguments:
+        try:
+            splines.append(Spline(**given) if matrix is None else Spline(**given).transformed(matrix))
+        except TracksideError as error:
+            raise TracksideError(f"spline {len(splines) + 1}: {error}" if splines else str(error)) from None
+    return splines
+
+
+def _legacy_arguments(source: Any) -> dict[str, Any]:
+    points = source.bezier_points if source.type == "BEZIER" else source.points
+    given = {"closed": source.use_cyclic_u, "tilt": column(points, "tilt"), "radius": column(points, "radius")}
+    if source.type == "BEZIER":
+        names = {"points": "co", "left": "handle_left", "right": "handle_right"}
+        return given | {key: column(points, name, 3) for key, name in names.items()}
+    places = column(points, "co", 4)
+    if source.type == "NURBS":
+        given |= {"order": source.order_u, "endpoint": source.use_endpoint_u, "bezier_knots": source.use_bezier_u}
+        given["weight"] = places[:, 3]
+    return given | {"points": places[:, :3]}
+
+
+def offsets(data: Any) -> NDArray[np.int32]:
+    """Where each spline of a Curves starts among its points, and where the last ends."""
+    return column(data.curve_offset_data, "value", dtype=np.int32) if data.curves else np.zeros(1, np.int32)
+
+
+def _curves_arguments(data: Any) -> Iterable[dict[str, Any]]:
+    count, total, starts = len(data.curves), len(data.points), offsets(data).tolist()
+    if not total:
+        return
+    kinds, orders, knots = (
+        attribute(data, name, count, default, np.int8).tolist()
+        for name, default in (("curve_type", CATMULL_ROM), ("nurbs_order", 4), ("knots_mode", 0))
+    )
+    cyclic = attribute(data, "cyclic", count, False, bool).tolist()
+    tilt, radius, weight = (
+        attribute(data, *entry) for entry in (("tilt", total, 0), ("radius", total, 1), ("nurbs_weight", total, 1))
+    )
+    positions = meshes.get(data, "position", 3)
+    left, right = (
+        meshes.get(data, n, 3) if n in data.attributes else positions for n in ("handle_left", "handle_right")
+    )
+    for index, kind in enumerate(kinds):
+        own = slice(starts[index], starts[index + 1])
+        points = positions[own]
+        given = {"points": points, "closed": cyclic[index], "tilt": tilt[own], "radius": radius[own]}
+        if kind == BEZIER:
+            given |= {"left": left[own], "right": right[own]}
+        elif kind == NURBS:
+            given |= {"order": max(orders[index], 2), "weight": weight[own]}
+            given |= {
+                "endpoint": bool(knots[index] & ENDPOINT_KNOTS),
+                "bezier_knots": bool(knots[index] & BEZIER_KNOTS),
+            }
+        elif kind == CATMULL_ROM:
+            padded = np.pad(points, ((1, 1), (0, 0)), "wrap" if cyclic[index] else "edge")
+            reach = (padded[2:] - padded[:-2]) / 6
+            given |= {"left": points - reach, "right": points + reach}
+        yield given
+
+
+def selected_point(obj: Any) -> tuple[int, Sequence[float]] | None:
+    """The spline and the local position of the first selected point."""
+    if obj.type == "CURVES":
+        chosen = np.flatnonzero(attribute(obj.data, ".selection", len(obj.data.points), 1))
+        if not len(chosen):
+            return None
+        index = int(np.searchsorted(offsets(obj.data), chosen[0], "right")) - 1
+        return index, meshes.get(obj.data, "position", 3)[chosen[0]].tolist()
+    for index, source in enumerate(obj.data.splines):
+        points, flag = (
+            (source.bezier_points, "select_control_point") if source.bezier_points else (source.points, "select")
+        )
+        if len(chosen := np.flatnonzero(column(points, flag, dtype=bool))):
+            return index, points[int(chosen[0])].co[:3]
+    return None
+
+
+def _handle_types(spline: Spline) -> NDArray[np.int32]:
+    """Handles that are in line stay in line when edited."""
+    before, after = spline.points - spline.left, spline.right - spline.points
+    sizes = np.linalg.norm(before, axis=1) * np.linalg.norm(after, axis=1)
+    return np.where((before * after).sum(axis=1) > sizes * (1 - 1e-8), ALIGNED, FREE).astype(np.int32)
+
+
+def _floats(values: NDArray[Any]) -> NDArray[np.float32]:
+    return values.astype(np.float32).ravel()
+
+
+def replace(obj: Any, removed: Iterable[int], added: Sequence[Spline]) -> None:
+    """Take some splines out of a curve and add others, in its own coordinates. It must not be in Edit Mode."""
+    data, removed = obj.data, sorted(removed, reverse=True)
+    if obj.type == "CURVE":
+        for index in removed:
+            data.splines.remove(data.splines[index])
+    elif removed:
+        data.remove_curves(indices=removed[::-1])
+    for spline in added:
+        (_add_legacy if obj.type == "CURVE" else _add_curves)(data, spline)
+    data.update_tag()
+
+
+def _add_legacy(data: Any, spline: Spline) -> None:
+    target = data.splines.new(spline.kind.upper())
+    points = target.bezier_points if spline.kind == "bezier" else target.points
+    points.add(len(spline.points) - 1)
+    columns = {"tilt": spline.tilt, "radius": spline.radius}
+    if spline.kind == "bezier":
+        columns |= {"co": spline.points, "handle_left": spline.left, "handle_right": spline.right}
+        for side in ("handle_left_type", "handle_right_type"):
+            points.foreach_set(side, _handle_types(spline))
+    else:
+        columns["co"] = np.column_stack([spline.points, spline.weight])
+    for name, values in columns.items():
+        points.foreach_set(name, _floats(values))
+    target.use_cyclic_u = spline.closed
+    if spline.knots:
+        target.order_u, target.use_endpoint_u, target.use_bezier_u = spline.knots
+
+
+def _add_curves(data: Any, spline: Spline) -> None:
+    data.add_curves([len(spline.points)])
+    data.set_types(type=spline.kind.upper(), indices=[len(data.curves) - 1])
+
+    def set_last(name: str, kind: str, domain: str, values: NDArray[Any], default: float = 0) -> None:
+        rows, count = values.reshape(len(values), -1), len(data.points if domain == "POINT" else data.curves)
+        dtype = {"INT8": np.int8, "BOOLEAN": bool}.get(kind, np.float32)
+        known = name in data.attributes
+        every = (
+            meshes.get(data, name, rows.shape[1], dtype) if known else np.full((count, rows.shape[1]), default, dtype)
+        )
+        every[-len(rows) :] = rows
+        meshes.put(data, name, kind, domain, every.ravel())
+
+    set_last("position", "FLOAT_VECTOR", "POINT", spline.points)
+    set_last("tilt", "FLOAT", "POINT", spline.tilt)
+    set_last("cyclic", "BOOLEAN", "CURVE", np.array([spline.closed]))
+    if "radius" in data.attributes or (spline.radius != 1).any():
+        set_last("radius", "FLOAT", "POINT", spline.radius, 1)
+    for side, handles in (("left", spline.left), ("right", spline.right)) if spline.kind == "bezier" else ():
+        set_last(f"handle_type_{side}", "INT8", "POINT", _handle_types(spline))
+        set_last(f"handle_{side}", "FLOAT_VECTOR", "POINT", handles)
+    if spline.knots:
+        order, endpoint, bezier = spline.knots
+        set_last("nurbs_weight", "FLOAT", "POINT", spline.weight, 1)
+        set_last("nurbs_order", "INT8", "CURVE", np.array([order]), 4)
+        set_last("knots_mode", "INT8", "CURVE", np.array([endpoint * ENDPOINT_KNOTS + bezier * BEZIER_KNOTS]))
+
+
+def create(name: str, splines: Sequence[Spline], location: Sequence[float], collection: Any) -> Any:
+    """A new curve object. The splines are relative to `location`."""
+    data: Any = bpy.data.curves.new(name, "CURVE")
+    data.dimensions, data.twist_mode, data.resolution_u = "3D", "Z_UP", 24
+    obj = bpy.data.objects.new(name, data)
+    # It runs along the foot of what it builds, which would cover it.
+    obj.location, obj.show_in_front = location, True
+    replace(obj, (), splines)
+    collection.objects.link(obj)
+    return obj

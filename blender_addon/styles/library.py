@@ -1,0 +1,163 @@
+"""Modules that are not the artist's own objects: the track's models, and those of the presets.
+
+They are in no scene. Each has a hidden collection that keeps its children with it, through saving and appending.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from trackside import spline
+
+from .. import names
+from ..nodes.builder import Tree
+from ..nodes.layout import arrange
+from ..scene import meshes, runs, scatters, seasons
+from . import marks, writing
+
+
+def _made(blocks: Any, key: str, make: Callable[[], Any]) -> Any:
+    """The block that was made for this key, even if it has been renamed; or else a new one."""
+    block = next((block for block in blocks if block.get(marks.MODULE) == key and block.is_editable), None)
+    if block is None:
+        block = make()
+        block[marks.MODULE] = key
+    return block
+
+
+def _shelve(root: Any, children: list[Any]) -> Any:
+    shelf = root[names.LIBRARY] = bpy.data.collections.new(root.name)
+    shelf.hide_viewport = shelf.hide_render = True
+    for child in children:
+        child.parent = root
+    for obj in (root, *children):
+        shelf.objects.link(obj)
+    return root
+
+
+def seasonal_set(obj: Any) -> list[Any]:
+    """The objects that show an imported run, scatter or single model through the year; none for anything else."""
+    if marks.OUTPUT in obj:
+        return []
+    if path := runs.path_of(obj):
+        return runs.hosts_of(path)
+    if scatters.model_of(obj):
+        return [other for other in bpy.data.objects if other.data == obj.data and scatters.model_of(other)]
+    if names.ID in obj and names.TRACK in obj:
+        # A copy keeps the identity, but stands somewhere else.
+        alike = (other for other in blocks_of("Object") if names.ID in other and other.matrix_basis == obj.matrix_basis)
+        return [other for other in alike if list(other[names.ID]) == list(obj[names.ID]) and names.TRACK in other]
+    return []
+
+
+def plain_name(obj: Any) -> str:
+    """The name of an imported object, without its seasons and its number."""
+    return str(obj.name.partition(" (")[0].rsplit(".0", 1)[0])
+
+
+def as_module(obj: Any) -> Any:
+    """The module for an object: itself, unless it is imported and so has a look for each season."""
+    shown = seasonal_set(obj)
+    if not shown:
+        return obj
+    models = [scatters.model_of(each) or each for each in shown]
+    x_range = runs.get_x_range(shown[0]) if runs.path_of(obj) else ()
+    looks = [
+        (each.get(names.SEASONS), model.data and model.data.name, [slot.name for slot in model.material_slots])
+        for each, model in zip(shown, models, strict=True)
+    ]
+
+    def make() -> Any:
+        root = bpy.data.objects.new(f"{plain_name(shown[0])} module", None)
+        if x_range:
+            root[marks.MODULE_RANGE] = x_range
+        return _shelve(root, [_member(each, model) for each, model in zip(shown, models, strict=True)])
+
+    return _made(bpy.data.objects, repr((sorted(looks, key=repr), x_range)), make)
+
+
+def _member(shown: Any, model: Any) -> Any:
+    """A copy of a model at the origin. It shares the mesh, and keeps the modifiers that grow a tree."""
+    member = model.copy()
+    member.name = f"{shown.name} part"
+    for key in {names.KEY, names.ID, names.TRACK, names.VARIATION, marks.REPLACED}.intersection(member.keys()):
+        del member[key]
+    if runs.path_of(model):
+        member.modifiers.clear()
+    member[names.SEASONS] = shown.get(names.SEASONS, seasons.ALL_YEAR)
+    member.matrix_parent_inverse = member.matrix_basis = Matrix()
+    member.hide_viewport = member.hide_render = False
+    return member
+
+
+def track_modules(scene: Any) -> dict[str, Any]:
+    """For each model of the imported runs and scatters, by label, an object that shows it. Runs come first."""
+    barriers: dict[str, Any] = {}
+    others: dict[str, Any] = {}
+    for obj in scene.objects:
+        if obj.type == "MESH" and names.TRACK in obj:
+            if runs.path_of(obj):
+                barriers.setdefault(f"Run: {plain_name(obj)}", obj)
+            elif scatters.model_of(obj):
+                others.setdefault(f"Model: {plain_name(obj)}", obj)
+    return dict(sorted(barriers.items()) + sorted(others.items()))
+
+
+def find_preset_block(kind: str, name: str) -> Any:
+    """A model or material of the presets, made if the file lacks it; None for any other name."""
+    if kind == "Material" and (finish := spline.preset_finishes().get(name)):
+        return _made(bpy.data.materials, f"preset {name}", lambda: _material(name, finish))
+    if kind == "Object" and (model := spline.preset_models().get(name)):
+        return _made(bpy.data.objects, f"preset {name}", lambda: _model(name, model))
+    return None
+
+
+def blocks_of(kind: str) -> Any:
+    return {"Object": bpy.data.objects, "Material": bpy.data.materials, "Collection": bpy.data.collections}[kind]
+
+
+def find_block(kind: str, name: str) -> Any:
+    """What a style file names: a data-block of this file, or else one of the presets."""
+    blocks = blocks_of(kind)
+    found = blocks.get(name) or next((block for block in blocks if block.name_full == name), None)
+    return found or find_preset_block(kind, name)
+
+
+def _model(name: str, model: spline.Model) -> Any:
+    mesh = bpy.data.meshes.new(name)
+    for finish in model.finishes:
+        mesh.materials.append(find_preset_block("Material", finish))
+    # Sharp edges give the same shading as its normals would, and follow the artist's edits.
+    writing.write_topology(mesh, model.mesh.topology(), None)
+    meshes.put(mesh, "position", "FLOAT_VECTOR", "POINT", model.mesh.positions.astype(np.float32).ravel())
+    mesh.update()
+    root = bpy.data.objects.new(name, mesh)
+    if model.mesh.rigid.any():
+        root.vertex_groups.new(name=marks.RIGID).add(np.flatnonzero(model.mesh.rigid).tolist(), 1, "REPLACE")
+    anchors = [bpy.data.objects.new(anchor, None) for anchor in model.anchors]
+    for anchor, position in zip(anchors, model.anchors.values(), strict=True):
+        anchor.location, anchor.empty_display_size = position, 0.1
+    return _shelve(root, anchors)
+
+
+def _material(name: str, finish: spline.Finish) -> Any:
+    """Mottled by position in the scene, so that no two pieces look alike."""
+    material: Any = bpy.data.materials.new(name)
+    if material.node_tree is None:
+        material.use_nodes = True
+    material.diffuse_color, material.roughness = (*finish.colour, 1), finish.roughness
+    t = Tree(material.node_tree)
+    shader = next(node for node in t.tree.nodes if node.type == "BSDF_PRINCIPLED")
+    place = t.node("ShaderNodeNewGeometry")["Position"]
+    noise = t.node("ShaderNodeTexNoise", {"Vector": place, "Scale": 1 / finish.grain, "Detail": 4, "Roughness": 0.65})[
+        0
+    ]
+    shade = t.node("ShaderNodeMapRange", (noise, 0.3, 0.7, 0.7, 1.25))[0]
+    t.connect(t.math("MULTIPLY", tuple(finish.colour), shade), shader.inputs["Base Color"])
+    t.connect(finish.roughness, shader.inputs["Roughness"])
+    t.connect(finish.metallic, shader.inputs["Metallic"])
+    arrange(t.tree, frames_side_by_side=False)
+    return material

@@ -1,0 +1,276 @@
+"""Keeping each styled curve's output current.
+
+A handler notes what each evaluation touched and refreshes the curves that depend on it. Everything here can be worked
+out again from the file, so it is simply dropped on undo and on loading.
+"""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+import numpy as np
+
+from trackside import TracksideError, spline
+
+from . import curves, document, marks, outputs, sources
+from .ground import Ground
+from .settings import has_style
+
+
+@dataclass
+class Status:
+    """How the last refresh of a curve went."""
+
+    error: str = ""
+    """Why the last good result was kept."""
+    warnings: list[str] = field(default_factory=list)
+    result: outputs.Result | None = None
+    inputs: tuple[Any, ...] = ()
+    """What `result` was built from."""
+    watched: set[int] = field(default_factory=set)
+
+
+@dataclass
+class _Known:
+    """By session identifier."""
+
+    curves: dict[int, Any] = field(default_factory=dict)
+    statuses: dict[int, Status] = field(default_factory=dict)
+    modules: dict[int, sources.Module] = field(default_factory=dict)
+    grounds: dict[int, Ground] = field(default_factory=dict)
+    terrain: dict[int, spline.Terrain] = field(default_factory=dict)
+    stale: set[int] = field(default_factory=set)
+    object_count: int = -1
+    rendering: bool = False
+
+
+_known = _Known()
+
+
+def status(curve: Any) -> Status:
+    return _known.statuses.get(curve.session_uid) or Status()
+
+
+def refresh(curve: Any, depsgraph: Any) -> Status:
+    """Bring a curve's output up to date. Bad input leaves it as it was, with the cause in the status."""
+    uid = curve.session_uid
+    _known.curves[uid] = curve
+    state = _known.statuses.setdefault(uid, Status())
+    if _is_rendering():
+        _known.stale.add(uid)
+        return state
+    _known.stale.discard(uid)
+    try:
+        result = _build(curve, state, depsgraph)
+    except TracksideError as error:
+        message = f'"{curve.name}": {error}'
+        if message != state.error:
+            print(f"Trackside: {message}")
+        state.error, state.warnings, state.inputs = message, [], ()
+        return state
+    layers = curve.trackside_style.layers
+    state.error, state.result = "", result
+    state.warnings = [
+        f'"{curve.name}", {notice}' + ("" if notice.layer is None else f" ({layers[notice.layer].name})")
+        for notice in result.layout.warnings
+    ]
+    outputs.sync(curve, result, depsgraph.scene)
+    return state
+
+
+def module_of(obj: Any, depsgraph: Any) -> sources.Module:
+    if obj.session_uid not in _known.modules:
+        _known.modules[obj.session_uid] = sources.read(obj, depsgraph)
+    return _known.modules[obj.session_uid]
+
+
+def _build(curve: Any, state: Status, depsgraph: Any) -> outputs.Result:
+    style, own = document.read(curve, skip_unused=True), curve.trackside_style
+    objects = style.named("Object")
+    # Watched before they are read, so that mending a broken one is noticed.
+    state.watched = {curve.session_uid, curve.data.session_uid}
+    state.watched.update(block.session_uid for obj in objects.values() for block in (obj, obj.data) if block)
+    if curve in objects.values():
+        raise TracksideError("a curve cannot be its own module or profile")
+    modules = {name: module_of(obj, depsgraph) for name, obj in objects.items()}
+    state.watched.update(*(module.watched for module in modules.values()))
+
+    matrix = curves.world_matrix(curve)
+    if not np.isfinite(matrix).all() or abs(np.linalg.det(matrix)) < 1e-12:
+        raise TracksideError("its scale is zero along an axis; flatten it in Edit Mode instead")
+    origin = matrix[:3, 3].copy()
+    matrix[:3, 3] = 0
+    splines = curves.read(curve, matrix)
+
+    terrain = None
+    if own.ground and (own.conform or own.frame == "SURFACE"):
+        if own.ground.session_uid not in _known.grounds:
+            _known.grounds[own.ground.session_uid] = Ground(own.ground)
+        ground = _known.grounds[own.ground.session_uid]
+        state.watched |= ground.watched
+        terrain = ground.under(splines, origin, _known.terrain, depsgraph)
+
+    try:
+        text = json.dumps(style.style, allow_nan=False)
+    except ValueError:
+        raise TracksideError("one of its settings is not a finite number") from None
+    library = {name: module.source for name, module in modules.items()}
+    inputs = (text, splines, library, terrain, terrain and origin.tolist())
+    if state.result is not None and inputs == state.inputs:
+        layout = state.result.layout
+    else:
+        layout = spline.build(text, splines, library, ground=terrain, origin=origin.tolist())
+    state.inputs = inputs
+    return outputs.Result(layout, modules, style.named("Material"), matrix[:3, :3])
+
+
+def _is_rendering() -> bool:
+    app: Any = bpy.app
+    return _known.rendering or bool(app.is_job_running("RENDER"))
+
+
+def _is_current(block: Any) -> bool:
+    try:
+        return bool(block.session_uid)
+    except ReferenceError:
+        return False
+
+
+def _take_stock() -> None:
+    """Find the styled curves, and deal with outputs whose curve was deleted or that were copied without it."""
+    styled, marked = [], []
+    objects: Any = bpy.data.objects
+    for obj in objects:
+        if obj.type == "MESH" and marks.OUTPUT in obj and obj.is_editable:
+            marked.append(obj)
+        elif has_style(obj) and obj.is_editable:
+            styled.append(obj)
+    listed = {link.object: curve for curve in styled for link in curve.trackside_style.outputs}
+    for obj in marked:
+        if obj.parent is None and obj in listed:
+            obj.parent = listed[obj]
+    owned = {obj for curve in styled for obj in outputs.owned(curve).values()}
+    for obj in marked:
+        if obj.parent is not None and obj not in owned:
+            outputs.release(obj)
+    outputs.remove(obj for obj in marked if obj.parent is None)
+
+    _known.curves = {curve.session_uid: curve for curve in styled}
+    _known.statuses = {uid: state for uid, state in _known.statuses.items() if uid in _known.curves}
+    _known.modules = {uid: module for uid, module in _known.modules.items() if _is_whole(module)}
+    _known.grounds.clear()
+    _known.stale = set(_known.curves)
+
+
+def _is_whole(module: sources.Module) -> bool:
+    blocks = (*module.family, *(material for member in module.members for material in member.materials if material))
+    return all(map(_is_current, blocks)) and all(map(outputs.homes, module.family[1:]))
+
+
+def _note_changes(depsgraph: Any) -> bool:
+    """Forget what an evaluation has made stale. Returns whether objects came, went or changed collection."""
+    touched: set[int] = set()
+    regrouped = len(bpy.data.objects) != _known.object_count
+    for update in depsgraph.updates:
+        block = update.id.original
+        if block.id_type == "COLLECTION":
+            regrouped = True
+        elif block.id_type == "OBJECT" and marks.OUTPUT in block:
+            regrouped |= block.parent is None
+        elif block.id_type == "OBJECT":
+            touched.add(block.session_uid)
+            if block.parent and block.parent.type in {"MESH", "EMPTY"}:
+                touched.add(block.parent.session_uid)
+            if update.is_updated_geometry or update.is_updated_transform:
+                _known.terrain.pop(block.session_uid, None)
+            if has_style(block) and block.is_editable:
+                _known.curves[block.session_uid] = block
+                _known.stale.add(block.session_uid)
+        elif block.id_type in {"MESH", "CURVE", "CURVES"}:
+            touched.add(block.session_uid)
+    _known.modules = {uid: module for uid, module in _known.modules.items() if touched.isdisjoint(module.watched)}
+    _known.grounds = {uid: ground for uid, ground in _known.grounds.items() if touched.isdisjoint(ground.watched)}
+    _known.stale.update(uid for uid, state in _known.statuses.items() if not touched.isdisjoint(state.watched))
+    return regrouped
+
+
+def _catch_up(depsgraph: Any) -> None:
+    if _is_rendering():
+        if not bpy.app.timers.is_registered(_after_render) and not bpy.app.background:
+            bpy.app.timers.register(_after_render, first_interval=0.5)
+        return
+    if _known.object_count != len(bpy.data.objects):
+        _take_stock()
+    for uid in list(_known.stale):
+        curve = _known.curves.get(uid)
+        _known.stale.discard(uid)
+        if curve is not None and _is_current(curve) and has_style(curve):
+            refresh(curve, depsgraph)
+    _known.object_count = len(bpy.data.objects)
+
+
+def _on_update(scene: Any, depsgraph: Any) -> None:
+    if depsgraph.mode == "VIEWPORT":
+        if _note_changes(depsgraph):
+            _known.object_count = -1
+        _catch_up(depsgraph)
+
+
+def _after_render() -> float | None:
+    """Edits made during a render have waited."""
+    if _is_rendering():
+        return 0.5
+    _catch_up(bpy.context.evaluated_depsgraph_get())
+    return None
+
+
+def _on_undo(*_: Any) -> None:
+    """Undo may free any data-block. Terrain holds none, and evaluation reports the meshes that undo changed."""
+    global _known
+    _known = _Known(terrain=_known.terrain, rendering=_known.rendering)
+
+
+def _on_load(*_: Any) -> None:
+    global _known
+    _known = _Known()
+
+
+def _on_render_start(*_: Any) -> None:
+    _known.rendering = True
+
+
+def _on_render_end(*_: Any) -> None:
+    _known.rendering = False
+
+
+HANDLERS = {
+    "depsgraph_update_post": _on_update,
+    # A change of frame, which also ends a render, evaluates pending edits without the handler above.
+    "frame_change_post": _on_update,
+    "undo_pre": _on_undo,
+    "undo_post": _on_undo,
+    "redo_pre": _on_undo,
+    "redo_post": _on_undo,
+    "load_pre": _on_load,
+    "load_post": _on_load,
+    "render_init": _on_render_start,
+    "render_complete": _on_render_end,
+    "render_cancel": _on_render_end,
+}
+
+classes = ()
+
+
+def register() -> None:
+    persistent: Any = bpy.app.handlers.persistent
+    for name, handler in HANDLERS.items():
+        getattr(bpy.app.handlers, name).append(persistent(handler))
+
+
+def unregister() -> None:
+    for name, handler in HANDLERS.items():
+        getattr(bpy.app.handlers, name).remove(handler)
+    if bpy.app.timers.is_registered(_after_render):
+        bpy.app.timers.unregister(_after_render)
+    _on_load()

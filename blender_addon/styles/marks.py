@@ -1,0 +1,19 @@
+"""Custom properties that styles leave in saved files. Their names and meanings cannot change."""
+
+OUTPUT = "trackside_style_output"
+"""On an object that a style builds and rewrites."""
+TOPOLOGY_KEY = "trackside_topology_key"
+VERTICES_KEY = "trackside_vertices_key"
+"""On its mesh: what was last written there."""
+
+MODULE = "trackside_module"
+"""On a module made from the track or for a preset: what it was made from, so that it is made once."""
+MODULE_RANGE = "trackside_module_range"
+"""On a module: the stretch of its X axis that one piece takes up."""
+REPLACED = "trackside_replaced"
+"""On an object that Re-lay hid: the token of the style that stands in for it."""
+SEASON_HOME = "trackside_style_seasons"
+"""On a collection made for seasonal output."""
+
+RIGID = "rigid"
+"""The vertex group, or attribute, of the parts of a module that must not bend."""

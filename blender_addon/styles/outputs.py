@@ -1,0 +1,201 @@
+"""The children of a styled curve: making, updating and removing them to match a layout."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+from numpy.typing import NDArray
+
+from trackside import spline
+
+from .. import names
+from ..nodes import modifiers, scatter
+from ..nodes.builder import Tree, shared_group
+from ..scene import seasons
+from . import marks, writing
+from .sources import Member, Module
+
+REPLACE_MATERIAL = "Replace Material"
+
+
+@dataclass
+class Result:
+    """A layout, with what its names stand for."""
+
+    layout: spline.Layout
+    modules: dict[str, Module]
+    materials: dict[str, Any]
+    linear: NDArray[np.float64]
+    """The curve's rotation and scale, which the layout already has and its children must not inherit."""
+
+
+def owned(curve: Any) -> dict[str, Any]:
+    """The curve's outputs by key. A copy of a curve starts out pointing to those of the original."""
+    links = ((link.name, link.object) for link in curve.trackside_style.outputs)
+    return {key: obj for key, obj in links if obj and marks.OUTPUT in obj and obj.parent == curve}
+
+
+def remove(objects: Iterable[Any]) -> None:
+    """Remove objects, and the meshes that only they used."""
+    objects = list(objects)
+    uses = Counter(obj.data for obj in objects)
+    if objects:
+        bpy.data.batch_remove([*objects, *(mesh for mesh, count in uses.items() if mesh.users == count)])
+
+
+def release(obj: Any) -> None:
+    """Make an output an ordinary object."""
+    obj.pop(marks.OUTPUT, None)
+    obj.lock_location = obj.lock_rotation = obj.lock_scale = (False,) * 3
+
+
+def homes(obj: Any) -> list[Any]:
+    """The collections that hold an object. `users_collection` lists every object of the file to find them."""
+    everywhere = (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes))
+    return [collection for collection in everywhere if collection.objects.get(obj.name) == obj]
+
+
+def sync(curve: Any, result: Result, scene: Any) -> None:
+    children = _Children(curve, result, scene)
+    for surface in result.layout.surfaces:
+        children.add_surface(surface)
+    for instances in result.layout.instances:
+        children.add_instances(instances)
+    children.finish()
+
+
+class _Children:
+    def __init__(self, curve: Any, result: Result, scene: Any) -> None:
+        self._curve, self._result, self._scene = curve, result, scene
+        self._spare = owned(curve)
+        self._uses = Counter(obj.data for obj in self._spare.values())
+        self._kept: dict[str, Any] = {}
+        self._taken: set[Any] = set()
+        self._parts: Counter[str] = Counter()
+        self._homes = {seasons.ALL_YEAR: homes(curve)}
+        self._numbers = {name: number for number, name in enumerate(result.modules)}
+        self._undo_linear = Matrix(np.linalg.inv(result.linear).tolist()).to_4x4()
+
+    def add_surface(self, surface: spline.Surface) -> None:
+        override = self._result.materials.get(surface.material or "")
+        module = self._result.modules.get(surface.source or "")
+        members: list[Member | None] = [m for m in module.members if m.shape == surface.mesh] if module else []
+        members = members or [None]
+        objects = self._objects(surface, f"mesh {surface.mesh}", members)
+        own = [member.materials if member else [] for member in members]
+        writing.write_materials(objects, [[override] * max(len(slots), 1) if override else slots for slots in own])
+        shape = module.shapes[surface.mesh] if module and members[0] else None
+        writing.write_surface(objects[0].data, surface, shape)
+
+    def add_instances(self, instances: spline.Instances) -> None:
+        override = self._result.materials.get(instances.material or "")
+        by_matrix: dict[bytes, list[Member]] = {}
+        for member in self._result.modules[instances.source].members:
+            by_matrix.setdefault(member.matrix.tobytes(), []).append(member)
+        for place, (matrix, members) in enumerate(by_matrix.items()):
+            objects = self._objects(instances, f"instances {place}", [*members])
+            key = f"{instances.key} {zlib.crc32(matrix)}"
+            writing.write_instances(objects[0].data, instances, members[0].matrix, key)
+            for obj, member in zip(objects, members, strict=True):
+                _set_modifier(obj, scatter.NAME, scatter.group, "Model", member.obj)
+                _set_modifier(obj, REPLACE_MATERIAL, _replace_material_group, "Material", override)
+
+    def _objects(self, part: spline.Surface | spline.Instances, kind: str, members: list[Member | None]) -> list[Any]:
+        """One object for each member, all with one mesh that no other object has."""
+        stem = f"layer {part.layer}, source {self._numbers.get(part.source or '')}, {kind}"
+        self._parts[stem] += 1
+        keys = [f"{stem}, part {self._parts[stem]}, member {place}" for place in range(len(members))]
+        name = f"{self._curve.name} {self._curve.trackside_style.layers[part.layer].name}"
+        mesh = self._spare[keys[0]].data if keys[0] in self._spare else None
+        if mesh is None or mesh.users != self._uses[mesh] or mesh in self._taken:
+            mesh = bpy.data.meshes.new(name)
+        self._taken.add(mesh)
+        for key, member in zip(keys, members, strict=True):
+            mask = member.seasons if member else seasons.ALL_YEAR
+            obj = self._kept[key] = self._spare.pop(key, None) or self._new(name, mask, mesh)
+            _assign(obj, "data", mesh)
+            _assign(obj, "visible_shadow", member.obj.visible_shadow if member else True)
+            _assign(obj, "matrix_parent_inverse", self._undo_linear)
+            _assign(obj, "matrix_basis", Matrix.Translation(part.origin))
+            self._house(obj, mask)
+        return [self._kept[key] for key in keys]
+
+    def _new(self, name: str, mask: int, mesh: Any) -> Any:
+        obj = bpy.data.objects.new(name if mask == seasons.ALL_YEAR else f"{name} ({seasons.label(mask)})", mesh)
+        obj.parent, obj[marks.OUTPUT] = self._curve, names.FORMAT_VERSION
+        obj.lock_location = obj.lock_rotation = obj.lock_scale = (True,) * 3
+        return obj
+
+    def _house(self, obj: Any, mask: int) -> None:
+        if mask not in self._homes:
+            self._homes[mask] = [self._season_home(home, mask) for home in self._homes[seasons.ALL_YEAR][:1]]
+        wanted = self._homes[mask]
+        if wanted and all(home.objects.get(obj.name) == obj for home in wanted):
+            return
+        present = homes(obj)
+        for home in set(wanted).difference(present):
+            home.objects.link(obj)
+        for home in set(present).difference(wanted):
+            home.objects.unlink(obj)
+
+    def _season_home(self, parent: Any, mask: int) -> Any:
+        """The collection beside the curve that only the view layers of these seasons show."""
+        if names.SEASONS in parent:
+            parent = self._scene.collection
+        for child in parent.children:
+            if marks.SEASON_HOME in child and child.get(names.SEASONS) == mask:
+                return child
+        child = bpy.data.collections.new(f"Styles: {seasons.label(mask)}")
+        child[marks.SEASON_HOME], child[names.SEASONS] = names.FORMAT_VERSION, mask
+        parent.children.link(child)
+        seasons.exclude_other_seasons(self._scene)
+        return child
+
+    def finish(self) -> None:
+        style = self._curve.trackside_style
+        _set_links(style.outputs, self._kept)
+        children = [obj for module in self._result.modules.values() for obj in module.family[1:]]
+        _set_links(style.members, {str(place): obj for place, obj in enumerate(children)})
+        remove(self._spare.values())
+
+
+def _assign(obj: Any, name: str, value: Any) -> None:
+    """Every assignment makes Blender evaluate the object again, even one that changes nothing."""
+    if getattr(obj, name) != value:
+        setattr(obj, name, value)
+
+
+def _set_links(links: Any, objects: dict[str, Any]) -> None:
+    if [(link.name, link.object) for link in links] != list(objects.items()):
+        for link in links:
+            link.object = None
+        links.clear()
+        for key, obj in objects.items():
+            link = links.add()
+            link.name, link.object = key, obj
+
+
+def _set_modifier(obj: Any, name: str, group: Any, socket: str, value: Any) -> None:
+    """Give an object one of our modifiers with one input, or take it away if the value is None."""
+    modifier = modifiers.find(obj, name)
+    if modifier is None and value is not None:
+        modifiers.add(obj, name, group(), {socket: value})
+    elif modifier is not None and value is None:
+        obj.modifiers.remove(modifier)
+    elif modifier is not None and modifiers.get_input(modifier, socket) != value:
+        modifiers.set_input(modifier, socket, value)
+
+
+def _replace_material_group() -> Any:
+    def build(t: Tree) -> None:
+        t.tree.is_modifier = True
+        geometry = t.input("Geometry", "Geometry")
+        material = t.input("Material", "Material", "The material for every instance")
+        t.output("Geometry", "Geometry", t.node("GeometryNodeSetMaterial", {0: geometry, "Material": material})[0])
+
+    return shared_group(REPLACE_MATERIAL, "Geometry", build)

@@ -1,0 +1,110 @@
+"""What the operators of styles share: finding their objects, and reporting what went wrong."""
+
+from typing import Any
+
+import bpy
+from bpy.props import StringProperty
+
+from trackside import TracksideError
+
+from ...styles import live, settings
+
+MOST_WARNINGS = 5
+
+
+def object_name(name: str, description: str) -> Any:
+    """An argument for scripts. In the interface the selection stands in for it."""
+    return StringProperty(name=name, description=f"{description}, by name", options={"SKIP_SAVE", "HIDDEN"})
+
+
+def named(name: str) -> Any:
+    obj = bpy.data.objects.get(name)
+    if obj is None:
+        raise TracksideError(f'There is no object named "{name}"')
+    return obj
+
+
+def as_curve(obj: Any) -> Any:
+    """The curve that an object is or was built by; or None."""
+    return settings.styled_curve(obj) or (obj if settings.is_curve(obj) else None)
+
+
+def named_curve(name: str) -> Any:
+    curve = as_curve(named(name))
+    if curve is None:
+        raise TracksideError(f'"{name}" is not a curve')
+    if not curve.is_editable:
+        raise TracksideError(f'"{name}" is linked from another file; make it local first')
+    return curve
+
+
+def selection(context: Any) -> list[Any]:
+    """The selected objects, the active one first. Clicking what a style built counts as selecting its curve."""
+    ordered = sorted(context.selected_objects, key=lambda obj: obj != context.active_object)
+    return list(dict.fromkeys(settings.styled_curve(obj) or obj for obj in ordered))
+
+
+def selected_curves(context: Any) -> list[Any]:
+    return [obj for obj in selection(context) if settings.is_curve(obj) and obj.is_editable]
+
+
+def select_only(context: Any, objects: list[Any]) -> None:
+    for obj in context.selected_objects:
+        obj.select_set(False)
+    context.view_layer.update()
+    for obj in objects:
+        if context.view_layer.objects.get(obj.name) == obj:
+            obj.select_set(True)
+            context.view_layer.objects.active = obj
+
+
+def leave_edit_mode(context: Any) -> None:
+    """Undo in Edit Mode covers the edited data alone, and these operators change more."""
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+
+class StyleOperator(bpy.types.Operator):
+    """Runs `run`, and reports the `TracksideError` that it raises instead of changing anything."""
+
+    bl_options: set[Any] = {"REGISTER", "UNDO"}
+
+    curve: object_name("Curve", "The curve")
+
+    def run(self, context: Any) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> set[Any]:
+        try:
+            self.run(context)
+        except TracksideError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+    def curves(self, context: Any) -> list[Any]:
+        """The named curve, or else the selected ones."""
+        found = [named_curve(self.curve)] if self.curve else selected_curves(context)
+        active = as_curve(context.active_object)
+        if not found and active is None:
+            raise TracksideError("Select a curve first")
+        return found or [named_curve(active.name)]
+
+    def styled(self, context: Any) -> list[Any]:
+        """Those of `curves` that have a style."""
+        found = self.curves(context)
+        if not any(map(settings.has_style, found)):
+            raise TracksideError(f'"{found[0].name}" has no style')
+        return list(filter(settings.has_style, found))
+
+    def shown(self, context: Any) -> Any:
+        """The named curve, or else the one whose style the sidebar shows."""
+        return (not self.curve and settings.styled_curve(context.active_object)) or self.styled(context)[0]
+
+    def refresh(self, context: Any, curve: Any, strict: bool = False) -> None:
+        """Rebuild a curve's output and pass on its warnings. Its error is one more, unless `strict`."""
+        status = live.refresh(curve, context.evaluated_depsgraph_get())
+        if status.error and strict:
+            raise TracksideError(status.error)
+        for warning in [status.error] if status.error else status.warnings[:MOST_WARNINGS]:
+            self.report({"WARNING"}, warning)

@@ -1,0 +1,197 @@
+"""Commands on a curve as a whole. Each is one undo step."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, FloatProperty, IntProperty
+from mathutils import Vector
+
+from trackside import TracksideError
+from trackside.spline import Spline
+
+from ...styles import commands, curves, settings
+from . import base
+from .base import StyleOperator, object_name
+
+
+class CurveCommand(StyleOperator):
+    @contextmanager
+    def changing(self, context: Any, curve: Any) -> Iterator[None]:
+        """Name the curve in any error, and refresh it afterwards."""
+        base.leave_edit_mode(context)
+        try:
+            yield
+        except TracksideError as error:
+            raise TracksideError(f'"{curve.name}": {error}') from None
+        if settings.has_style(curve):
+            self.refresh(context, curve)
+
+    def pair(self, context: Any, other: str) -> tuple[Any, list[Any]]:
+        """The named or active curve, and the others."""
+        first, *rest = self.curves(context)
+        rest = [base.named_curve(other)] if other else rest or base.selected_curves(context)
+        rest = [curve for curve in rest if curve != first]
+        if not rest:
+            raise TracksideError("Select two curves")
+        return first, rest
+
+
+class TRACKSIDE_OT_edit_curve(StyleOperator):
+    """Edit the curve that this was built along"""
+
+    bl_idname = "trackside.edit_curve"
+    bl_label = "Edit Curve"
+
+    def run(self, context: Any) -> None:
+        curve = self.shown(context)
+        if context.view_layer.objects.get(curve.name) != curve:
+            raise TracksideError(f'"{curve.name}" is in a collection that this view layer excludes')
+        base.leave_edit_mode(context)
+        curve.hide_viewport = curve.hide_select = False
+        curve.hide_set(False)
+        curve.show_in_front = True
+        base.select_only(context, [curve])
+        bpy.ops.object.mode_set(mode="EDIT")
+
+
+class TRACKSIDE_OT_split_curve(CurveCommand):
+    """Split the curve in two at the selected point, or where it passes the 3D cursor. A loop opens there"""
+
+    bl_idname = "trackside.split_curve"
+    bl_label = "Split"
+
+    distance: FloatProperty(
+        name="Distance", description="Where along the spline to split it", unit="LENGTH", min=0, options={"SKIP_SAVE"}
+    )
+    spline: IntProperty(name="Spline", description="Which spline, from 0", min=0, options={"SKIP_SAVE"})
+
+    def run(self, context: Any) -> None:
+        curve = self.curves(context)[0]
+        was_edited = curve.mode == "EDIT"
+        with self.changing(context, curve):
+            if not self.properties.is_property_set("distance"):
+                only, point = None, context.scene.cursor.location
+                if was_edited and (selected := curves.selected_point(curve)):
+                    only, point = selected[0], curve.matrix_world @ Vector(selected[1])
+                self.spline, self.distance = commands.locate(curve, point[:], only)
+            second = commands.split(curve, self.spline, self.distance)
+        if settings.has_style(second):
+            self.refresh(context, second)
+
+
+class TRACKSIDE_OT_join_curves(CurveCommand):
+    """Link the selected curves to the active one at their nearest ends. The active curve's style wins"""
+
+    bl_idname = "trackside.join_curves"
+    bl_label = "Join"
+
+    other: object_name("Other", "The curve that is joined to it and removed")
+
+    def run(self, context: Any) -> None:
+        curve, others = self.pair(context, self.other)
+        with self.changing(context, curve):
+            commands.join(curve, others)
+
+
+class TRACKSIDE_OT_attach_curve(CurveCommand):
+    """Move the nearest end of each selected curve onto the active curve's, with the same tangent and roll"""
+
+    bl_idname = "trackside.attach_curve"
+    bl_label = "Attach"
+
+    target: object_name("Target", "The curve that stays where it is")
+
+    def run(self, context: Any) -> None:
+        first, others = self.pair(context, self.target)
+        target, moved = (others[0], [first]) if self.curve or self.target else (first, others)
+        for curve in moved:
+            with self.changing(context, curve):
+                commands.attach(curve, target)
+
+
+class TRACKSIDE_OT_flip_curve(CurveCommand):
+    """Reverse the curve, so that its modules face the other side"""
+
+    bl_idname = "trackside.flip_curve"
+    bl_label = "Flip"
+
+    def run(self, context: Any) -> None:
+        for curve in self.curves(context):
+            with self.changing(context, curve):
+                commands.change_each(curve, Spline.flipped)
+
+
+class TRACKSIDE_OT_close_curve(CurveCommand):
+    """Close the curve into a loop"""
+
+    bl_idname = "trackside.close_curve"
+    bl_label = "Close"
+
+    def run(self, context: Any) -> None:
+        for curve in self.curves(context):
+            with self.changing(context, curve):
+                commands.change_each(curve, Spline.looped)
+
+
+class TRACKSIDE_OT_simplify_curve(CurveCommand):
+    """Remove the points that the curve can do without"""
+
+    bl_idname = "trackside.simplify_curve"
+    bl_label = "Simplify"
+
+    tolerance: FloatProperty(
+        name="Tolerance", description="How far the curve may move", unit="LENGTH", default=0.02, min=1e-4, step=0.5
+    )
+
+    def run(self, context: Any) -> None:
+        for curve in self.curves(context):
+            with self.changing(context, curve):
+                commands.change_each(curve, lambda spline: spline.simplified(self.tolerance))
+
+
+class TRACKSIDE_OT_apply_style(StyleOperator):
+    """Turn what the style built into plain meshes, and remove the style from the curve"""
+
+    bl_idname = "trackside.apply_style"
+    bl_label = "Apply"
+
+    keep_instances: BoolProperty(
+        name="Keep Instances", description="Leave rigid and point pieces as scatters, which are lighter than meshes"
+    )
+
+    def run(self, context: Any) -> None:
+        styled = self.styled(context)
+        base.leave_edit_mode(context)
+        depsgraph = context.evaluated_depsgraph_get()
+        base.select_only(
+            context, [obj for curve in styled for obj in commands.apply(curve, depsgraph, self.keep_instances)]
+        )
+
+
+class TRACKSIDE_OT_remove_style(StyleOperator):
+    """Remove the style from the curve, and everything that it built"""
+
+    bl_idname = "trackside.remove_style"
+    bl_label = "Remove Style"
+
+    def run(self, context: Any) -> None:
+        styled = self.styled(context)
+        base.leave_edit_mode(context)
+        for curve in styled:
+            commands.remove_style(curve)
+        base.select_only(context, styled)
+
+
+classes = (
+    TRACKSIDE_OT_edit_curve,
+    TRACKSIDE_OT_split_curve,
+    TRACKSIDE_OT_join_curves,
+    TRACKSIDE_OT_attach_curve,
+    TRACKSIDE_OT_flip_curve,
+    TRACKSIDE_OT_close_curve,
+    TRACKSIDE_OT_simplify_curve,
+    TRACKSIDE_OT_apply_style,
+    TRACKSIDE_OT_remove_style,
+)

@@ -1,0 +1,241 @@
+"""The Spline Style panel: the common settings first, and the rest in closed sections."""
+
+import textwrap
+from typing import Any
+
+import bpy
+
+from ...styles import live, relay, settings
+from ..sidebar import SidebarPanel
+from . import base
+
+
+def _layer(context: Any) -> Any:
+    curve = settings.styled_curve(context.active_object)
+    return settings.active(curve.trackside_style, "layers") if curve else None
+
+
+def _form(layout: Any) -> Any:
+    column = layout.column()
+    column.use_property_split, column.use_property_decorate = True, False
+    return column
+
+
+def _props(layout: Any, owner: Any, *names: str) -> None:
+    for name in names:
+        layout.prop(owner, name)
+
+
+def _list(layout: Any, owner: Any, name: str, ordered: bool = False) -> Any:
+    """A list with its buttons. Returns the active row."""
+    row = layout.row()
+    row.template_list(f"TRACKSIDE_UL_{name}", "", owner, name, owner, f"active_{name}", rows=3 if ordered else 2)
+    buttons = row.column(align=True)
+    icons = {"ADD": "ADD", "REMOVE": "REMOVE"} | ({"UP": "TRIA_UP", "DOWN": "TRIA_DOWN"} if ordered else {})
+    for action, icon in icons.items():
+        button = buttons.operator("trackside.edit_style_list", text="", icon=icon)
+        button.rows, button.action = name.upper(), action
+    return settings.active(owner, name)
+
+
+def _message(context: Any, layout: Any, text: str, icon: str) -> None:
+    width = context.region.width / context.preferences.system.ui_scale if context.region else 280
+    column = layout.column(align=True)
+    for number, line in enumerate(textwrap.wrap(text, max(int(width / 6.5) - 12, 16))):
+        column.label(text=line, icon="BLANK1" if number else icon)
+
+
+def draw_status(context: Any, layout: Any, curve: Any) -> None:
+    status = live.status(curve)
+    if status.error:
+        box = layout.box()
+        box.alert = True
+        _message(context, box, f"{status.error}. Showing the last good result.", "CANCEL")
+    if status.warnings:
+        box = layout.box()
+        for warning in status.warnings[: base.MOST_WARNINGS]:
+            _message(context, box, warning, "ERROR")
+        if len(status.warnings) > base.MOST_WARNINGS:
+            box.label(text=f"and {len(status.warnings) - base.MOST_WARNINGS} more", icon="BLANK1")
+
+
+def _draw_modules(layout: Any, modules: Any) -> None:
+    module = settings.active(modules, "sources")
+    row = layout.row(align=True)
+    if module:
+        row.prop(module, "source")
+        row.operator("trackside.show_module", text="", icon="EDITMODE_HLT")
+    else:
+        add = row.operator("trackside.edit_style_list", text="Add Module", icon="ADD")
+        add.rows, add.action = "SOURCES", "ADD"
+    row.operator("trackside.pick_module", text="", icon="VIEWZOOM").replace = True
+    if module:
+        layout.prop(module, "forward")
+    layout.prop(modules, "shape")
+    if modules.shape == "POINT":
+        _props(layout, modules, "spacing", "even", "upright")
+    else:
+        _props(layout, modules, "fit", *(["count"] if modules.fit == "COUNT" else []), "gap", "upright", "stepped")
+
+
+def _draw_extrusion(layout: Any, extrusion: Any) -> None:
+    row = layout.row(align=True)
+    row.prop(extrusion, "source")
+    row.operator("trackside.show_module", text="", icon="EDITMODE_HLT")
+    if not settings.is_curve(extrusion.source):
+        _props(layout, extrusion, "forward", "outline")
+    _props(layout, extrusion, "uv_mode", "tile" if extrusion.uv_mode == "TILE" else "uv_scale", "caps", "upright")
+
+
+def draw_layer(layout: Any, layer: Any) -> None:
+    layout.row().prop(layer, "kind", expand=True)
+    form = _form(layout)
+    if layer.kind == "MODULES":
+        _draw_modules(form, layer.modules)
+    else:
+        _draw_extrusion(form, layer.extrusion)
+    _props(form.column(align=True), layer, "side_offset", "height_offset")
+    form.prop(layer, "mirror")
+
+
+class TRACKSIDE_MT_style(bpy.types.Menu):
+    bl_label = "Style"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator("trackside.copy_style", icon="COPYDOWN")
+        layout.operator("trackside.paste_style", icon="PASTEDOWN")
+        layout.separator()
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator("trackside.save_style", text="Save Style...", icon="FILE_TICK")
+        layout.operator("trackside.load_style", text="Load Style...", icon="FILEBROWSER")
+        layout.separator()
+        curve = settings.styled_curve(context.active_object)
+        if curve and curve.trackside_style.replaces:
+            layout.operator("trackside.restore_original", icon="LOOP_BACK")
+        layout.operator("trackside.apply_style", text="Apply to Meshes", icon="CHECKMARK")
+        layout.operator("trackside.remove_style", icon="X")
+
+
+class TRACKSIDE_PT_style(SidebarPanel):
+    bl_label = "Spline Style"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        selected = context.selected_objects[:20]
+        if relay.is_original(context.active_object) or any(map(relay.is_original, selected)):
+            row = layout.row()
+            row.scale_y = 1.4
+            row.operator("trackside.relay", icon="CURVE_PATH")
+        has_curve = any(map(base.as_curve, [context.active_object, *selected]))
+        column = layout.column(align=True)
+        row = column.row(align=True)
+        row.enabled = has_curve and len(selected) > 1
+        row.operator("trackside.lay", text="Lay", icon="MOD_ARRAY")
+        row.operator("trackside.extrude", text="Extrude", icon="MOD_CURVE")
+        row = column.row(align=True)
+        row.operator_menu_enum("trackside.style_preset", "preset", text="Preset")
+        row = row.row(align=True)
+        row.enabled = has_curve
+        row.operator("trackside.pick_module", text="From Track")
+        row.menu("TRACKSIDE_MT_style", text="", icon="DOWNARROW_HLT")
+
+        curve = settings.styled_curve(context.active_object)
+        if curve is None:
+            _message(context, layout, "Select a curve and an object to lay along it, or choose a preset.", "INFO")
+            return
+        if curve != context.active_object:
+            layout.operator("trackside.edit_curve", icon="CURVE_BEZCURVE")
+        if layer := _list(layout, curve.trackside_style, "layers", ordered=True):
+            draw_layer(layout, layer)
+        draw_status(context, layout, curve)
+
+
+class Section(SidebarPanel):
+    bl_parent_id = "TRACKSIDE_PT_style"
+    bl_options = {"DEFAULT_CLOSED"}
+    shapes = {"BEND", "RIGID", "POINT", "EXTRUSION"}
+    """The layers that it applies to."""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        layer = _layer(context)
+        return layer is not None and (layer.modules.shape if layer.kind == "MODULES" else layer.kind) in cls.shapes
+
+
+class TRACKSIDE_PT_style_ground(Section):
+    bl_label = "Ground and Roll"
+
+    def draw(self, context: Any) -> None:
+        style = _layer(context).id_data.trackside_style
+        _props(_form(self.layout), style, "ground", "conform", "frame", "use_radius")
+
+
+class TRACKSIDE_PT_style_variants(Section):
+    bl_label = "Variants, Caps and Corners"
+    shapes = {"BEND", "RIGID", "POINT"}
+
+    def draw(self, context: Any) -> None:
+        modules = _layer(context).modules
+        module = _list(self.layout, modules, "sources", ordered=True)
+        form = _form(self.layout)
+        if module:
+            _props(form, module, "source", *(["weight"] if module.role == "PIECE" else []), "forward")
+            form.row().prop(module, "pre_rotation")
+            _props(form.column(align=True), module, "length", "start")
+            form.separator()
+        _props(form, modules, "order", "seed", *([] if modules.shape == "BEND" else ["jitter"]))
+
+
+class TRACKSIDE_PT_style_placement(Section):
+    bl_label = "Scale, Trim and Material"
+
+    def draw(self, context: Any) -> None:
+        layer, form = _layer(context), _form(self.layout)
+        form.prop(layer, "scale")
+        _props(form.column(align=True), layer, "trim_start", "trim_end")
+        _props(form, layer, "corner_angle", "material")
+        form.prop(layer.bends, "enabled")
+        if layer.bends.enabled:
+            _props(form, layer.bends, "min_radius", "max_radius", "turn")
+
+
+class TRACKSIDE_PT_style_overrides(Section):
+    bl_label = "Single Pieces"
+    shapes = {"BEND", "RIGID", "POINT"}
+
+    def draw(self, context: Any) -> None:
+        if override := _list(self.layout, _layer(context).modules, "overrides"):
+            _props(_form(self.layout), override, "piece", "spline", "source")
+
+
+class TRACKSIDE_PT_style_wires(Section):
+    bl_label = "Wires"
+    shapes = {"RIGID", "POINT"}
+
+    def draw(self, context: Any) -> None:
+        if wire := _list(self.layout, _layer(context).modules, "wires"):
+            round_wire = [] if wire.source else ["radius", "sag", "material"]
+            _props(_form(self.layout), wire, "anchor", "end_anchor", "source", *round_wire)
+
+
+class TRACKSIDE_PT_style_curve(Section):
+    bl_label = "Curve"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        grid = layout.grid_flow(row_major=True, columns=3, align=True)
+        for name in ("split_curve", "join_curves", "attach_curve", "flip_curve", "close_curve", "simplify_curve"):
+            grid.operator(f"trackside.{name}")
+
+
+classes = (
+    TRACKSIDE_MT_style,
+    TRACKSIDE_PT_style,
+    TRACKSIDE_PT_style_ground,
+    TRACKSIDE_PT_style_variants,
+    TRACKSIDE_PT_style_placement,
+    TRACKSIDE_PT_style_overrides,
+    TRACKSIDE_PT_style_wires,
+    TRACKSIDE_PT_style_curve,
+)

@@ -1,0 +1,162 @@
+"""Re-laying imported runs and scatters."""
+
+import bpy
+import numpy as np
+import pytest
+from pytest import approx
+
+from support.forza import SUMMER, WINTER, Curve, Material, Model, Record, Texture, Track, wall
+from support.scene import SEASONS, column, depsgraph, drawn, hosts, import_track, origin, select
+from support.styles import built, extent, gaps, lay, line
+from tools.in_blender.session import addon
+
+RADIUS, TURN, PIECES = 20, 2 * np.arcsin(0.1), 8
+
+
+def on_arc(piece):
+    """In the game's frame. Each piece spans a chord of 4 m in plan, and climbs."""
+    return np.array([50 + RADIUS * np.sin(piece * TURN), 3 + 0.1 * piece, 50 - RADIUS * np.cos(piece * TURN)])
+
+
+def tint(piece):
+    return (10 * piece + 10,) * 4
+
+
+def bent_record(piece):
+    handles = [(on_arc(at + 1e-4) - on_arc(at - 1e-4)) / 6e-4 for at in (piece, piece + 1)]
+    start, end = on_arc(piece), on_arc(piece + 1)
+    return Record.along(Curve.bezier(start, start + handles[0], end - handles[1], end), variation=tint(piece))
+
+
+def rigid_record(piece):
+    along = on_arc(piece + 1) - on_arc(piece)
+    along /= np.linalg.norm(along)
+    up = np.cross(np.cross(along, (0, 1, 0)), along)
+    return Record(on_arc(piece), along, up / np.linalg.norm(up), variation=tint(piece))
+
+
+def barrier(tmp_path, record, spacing=1, **flags):
+    """Imports a barrier that is white in winter, and returns the object that shows it in summer."""
+    track = Track()
+    looks = {
+        season: Material("environment", name=name, DiffAlphaTex_A=track.texture(Texture.of(colour)), **flags)
+        for season, name, colour in ((SUMMER, "steel", (0.2, 0.4, 0.6)), (WINTER, "snow", (1, 1, 1)))
+    }
+    track.place(track.template("rail", Model([wall(looks)])), [record(k * spacing) for k in (3, 0, 7, 5, 1, 2, 6, 4)])
+    import_track(track.write(tmp_path), region=(0, 0, 100, 100))
+    return next(obj for obj in bpy.context.view_layer.objects if obj.type == "MESH")
+
+
+def distinct(shown):
+    return np.unique(shown.points.reshape(-1, 3), axis=0)
+
+
+def tints(layer="Summer"):
+    """Those of everything that renders, wherever it keeps them."""
+    meshes = [
+        (obj.evaluated_get(depsgraph(layer)) if obj in hosts() else obj).data
+        for obj in bpy.context.scene.view_layers[layer].objects
+        if obj.type == "MESH" and not obj.hide_render
+    ]
+    return np.unique(
+        np.vstack([column(m.attributes["trackside_variation"].data, "vector", 3) for m in meshes]).round(4), axis=0
+    )
+
+
+KINDS = {"bent": (bent_record, {"SplineDeform": True, "VertexSkew": True}), "rigid": (rigid_record, {})}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_one_click_gives_a_clean_curve_with_the_same_look_in_every_season(tmp_path, kind):
+    original = barrier(tmp_path, KINDS[kind][0], **KINDS[kind][1])
+    before, tinted = {season: drawn(season) for season in SEASONS}, tints()
+    assert set(before["Winter"].materials) != set(before["Summer"].materials) and len(tinted) == PIECES
+    select(original)
+    bpy.ops.trackside.relay()
+    curve = bpy.context.active_object
+    assert len(curve.data.splines[0].bezier_points) <= 4
+    assert curve.trackside_style.layers[0].modules.shape == {"bent": "BEND", "rigid": "RIGID"}[kind]
+    for season in SEASONS:
+        after = drawn(season)
+        assert len(after) == len(before[season]) == len(built(curve, season))
+        assert set(after.materials) == set(before[season].materials)
+        assert gaps(distinct(after), distinct(before[season])).max() < 0.02
+    assert tints() == approx(tinted, abs=2e-4)
+    assert len(curve.children) == 2 and curve.children[0].data == curve.children[1].data
+    assert original.hide_render and original.hide_viewport
+
+    bpy.ops.trackside.restore_original()
+    assert len(drawn("Winter")) == 2 * len(before["Winter"])
+
+
+@pytest.mark.parametrize("skew", [False, True])
+def test_a_run_moves_to_a_drawn_curve_with_its_upright_flag(tmp_path, skew):
+    original, curve = barrier(tmp_path, bent_record, SplineDeform=True, VertexSkew=skew), line(20)
+    curve.rotation_euler.y = -np.arcsin(0.6)
+    select(curve, original)
+    bpy.ops.trackside.relay()
+    shown = drawn("Winter")
+    assert len(shown) == 5 * 16 == len(built(curve, "Winter"))
+    assert (extent(shown) - origin())[:, ::2] == approx(
+        np.array([(0, 0), (16, 13)] if skew else [(-0.6, 0), (16, 12.8)]), abs=1e-3
+    )
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_only_the_pieces_selected_in_edit_mode_are_taken(tmp_path, kind):
+    original = barrier(tmp_path, KINDS[kind][0], **KINDS[kind][1])
+    before = drawn("Winter")
+    edited = original.parent or original
+    if kind == "bent":
+        edited.data.attributes.new(".selection", "FLOAT", "POINT").data.foreach_set(
+            "value", np.float32([0, 0, 1, 1, 1, 1, 0, 0, 0])
+        )
+    else:
+        heights = column(edited.data.vertices, "co", 3)[:, 2]
+        edited.data.vertices.foreach_set("select", np.isin(heights, np.sort(heights)[2:5]))
+    select(edited)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.trackside.relay()
+    curve = bpy.context.active_object
+    assert len(built(curve, "Winter")) == 3 * 16 and len(drawn("Winter")) == len(before)
+    assert gaps(distinct(before), distinct(drawn("Winter"))).max() < 0.02
+    bpy.ops.trackside.restore_original()
+    assert len(drawn("Winter")) == len(before) + 3 * 16
+
+
+def test_a_straight_piece_that_the_game_stores_as_rigid_is_part_of_its_run(tmp_path):
+    barrier(tmp_path, lambda piece: (rigid_record if piece == 4 else bent_record)(piece), SplineDeform=True)
+    bpy.ops.trackside.relay(source=hosts()[0].name)
+    curve = bpy.context.active_object
+    assert len(curve.data.splines) == 1 and len(drawn("Winter")) == len(built(curve, "Winter")) == PIECES * 16
+
+
+def test_loose_scattered_models_need_a_curve_and_stand_as_points(tmp_path):
+    original = barrier(tmp_path, rigid_record, spacing=3)
+    with pytest.raises(RuntimeError, match="do not stand end to end; select a curve as well"):
+        bpy.ops.trackside.relay(source=original.name)
+    assert not original.hide_render
+    curve = line(20)
+    bpy.ops.trackside.relay(source=original.name, curve="Path")
+    assert curve.trackside_style.layers[0].modules.shape == "POINT" and len(built(curve)) == 4 * 16
+
+
+def test_the_picker_offers_the_tracks_modules_and_leaves_the_track_alone(tmp_path):
+    original, curve = barrier(tmp_path, bent_record, SplineDeform=True), line(12)
+    winter = set(drawn("Winter").materials)
+    ((label, offered),) = addon("styles.library").track_modules(bpy.context.scene).items()
+    assert label.startswith("Run: rail")
+    bpy.ops.trackside.pick_module(curve="Path", module=offered.name)
+    assert set(built(curve, "Winter").materials) == winter and len(drawn("Winter")) == (PIECES + 3) * 16
+    other = line(8, "Other")
+    assert lay(other, original).modules.sources[0].source == curve.trackside_style.layers[0].modules.sources[0].source
+
+
+def test_a_re_laid_barrier_survives_saving(tmp_path):
+    bpy.ops.trackside.relay(source=barrier(tmp_path, bent_record, SplineDeform=True).name)
+    name, winter = bpy.context.active_object.name, set(drawn("Winter").materials)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "laid.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "laid.blend"))
+    bpy.data.objects[name].trackside_style.layers[0].trim_end = 8
+    shown = built(bpy.data.objects[name], "Winter")
+    assert len(shown) == 6 * 16 and set(shown.materials) == winter

@@ -1,0 +1,244 @@
+"""Commands on styled curves, style files, and the sidebar."""
+
+import json
+from types import SimpleNamespace
+
+import bpy
+import numpy as np
+import pytest
+from pytest import approx
+
+from support.scene import drawn, select
+from support.styles import (
+    HAIRPIN_PLAN,
+    bar,
+    built,
+    circle,
+    extent,
+    gaps,
+    hairpin,
+    hairpin_at,
+    lay,
+    line,
+    poly,
+    section,
+    status,
+    through,
+    volume,
+)
+from tools.in_blender.session import addon
+
+
+def splines(curve):
+    bpy.context.view_layer.update()
+    curves = addon("styles.curves")
+    return curves.read(curve, curves.world_matrix(curve))
+
+
+def style_of(curve):
+    return addon("styles.document").read(curve).style
+
+
+@pytest.mark.parametrize("kind", ["CURVE", "CURVES"])
+def test_splitting_and_joining_keep_the_shape_and_the_active_style_wins(kind):
+    first = hairpin()
+    select(first)
+    bpy.ops.object.convert(target=kind)
+    lay(first, bar())
+    bpy.context.scene.cursor.location = hairpin_at(30)
+    bpy.ops.trackside.split_curve()
+    second = bpy.data.objects["Path.001"]
+    assert [splines(curve)[0].length() for curve in (first, second)] == approx([30.15, 37.32], abs=0.01)
+    assert len(section(built(first), 0)) == 8 * 4 and len(section(built(second), 0)) == 9 * 4
+
+    second.trackside_style.layers[0].modules.sources[0].source = bar("Other")
+    select(second, first)
+    bpy.ops.trackside.join_curves()
+    assert set(drawn(only=lambda obj: obj.parent).materials) == {"Other"} and "Path" not in bpy.data.objects
+    feet = np.array([hairpin_at(u) for u in np.linspace(0, HAIRPIN_PLAN, 18)[:-1]])
+    assert gaps(feet, section(built(second), 0)).max() < 1e-3
+
+
+def test_a_loop_opens_at_the_selected_point_and_closes_again():
+    curve = circle(10)
+    lay(curve, bar())
+    select(curve)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.curve.select_all(action="DESELECT")
+    curve.data.splines[0].bezier_points[8].select_control_point = True
+    bpy.ops.trackside.split_curve()
+    (opened,) = splines(curve)
+    assert not opened.closed and opened.points[[0, -1]] == approx(np.array([(0, 10, 0)] * 2), abs=1e-5)
+    bpy.ops.trackside.close_curve()
+    assert splines(curve)[0].closed and len(splines(curve)[0].points) == 32
+    assert {point.handle_left_type for point in curve.data.splines[0].bezier_points} == {"ALIGNED"}
+
+
+def test_flipping_puts_the_module_on_the_other_side():
+    curve = line(8)
+    lay(curve, bar())
+    bpy.ops.trackside.flip_curve(curve="Path")
+    assert extent(built(curve))[:, 1] == approx((-0.2, 0), abs=1e-6)
+
+
+def test_attached_curves_meet_without_a_step():
+    fixed, loose = hairpin(), poly([(0, 0, 0), (-9, 1, 0)], "Loose")
+    loose.location, loose.scale = (-3, 17, 5), (2, 2, 2)
+    fixed.data.splines[0].bezier_points[-1].tilt = 0.4
+    for curve in (fixed, loose):
+        lay(curve, bar()).modules.upright = False
+    select(fixed, loose)
+    bpy.ops.trackside.attach_curve()
+    assert np.sort(gaps(section(built(loose), 0), section(built(fixed), 4)))[:4].max() < 1e-4
+
+
+def test_simplifying_is_one_undo_step():
+    curve = through(hairpin_at, np.linspace(0, HAIRPIN_PLAN, 100))
+    lay(curve, bar())
+    before = section(built(curve), 0)
+    bpy.ops.ed.undo_push(message="Start")
+    bpy.ops.trackside.simplify_curve("EXEC_DEFAULT", True, curve="Path", tolerance=0.01)
+    assert len(splines(curve)[0].points) < 12 and gaps(section(built(curve), 0), before).max() < 0.015
+    bpy.ops.ed.undo()
+    assert len(splines(bpy.data.objects["Path"])[0].points) == 100
+
+
+def test_a_command_that_cannot_work_says_why():
+    ring, other = circle(5), line(8, "Other")
+    with pytest.raises(RuntimeError, match='"Path": both curves need an open spline'):
+        bpy.ops.trackside.join_curves(curve=ring.name, other=other.name)
+    with pytest.raises(RuntimeError, match=r'"Other": 9 m is not on the curve'):
+        bpy.ops.trackside.split_curve(curve="Other", distance=9)
+    with pytest.raises(RuntimeError, match='"Other" has no style'):
+        bpy.ops.trackside.apply_style(curve="Other")
+    assert len(bpy.data.objects) == 2
+
+
+@pytest.mark.parametrize("shape", ["BEND", "RIGID"])
+def test_apply_leaves_plain_meshes_that_look_the_same(shape):
+    curve = hairpin()
+    curve.location, curve.rotation_euler = (300, 2, 1), (0, 0, 1)
+    layer = lay(curve, bar(), shape=shape)
+    layer.mirror, layer.side_offset = "BOTH", 2
+    before = built(curve)
+    bpy.ops.trackside.apply_style(curve="Path")
+    (plain,) = bpy.context.selected_objects
+    curve.data.splines[0].bezier_points[0].co.z = 9
+    after = drawn(only=lambda obj: obj == plain)
+    assert not plain.modifiers and not plain.keys() and not curve.children and not curve.trackside_style.layers
+    assert len(after) == len(before) and volume(after) == approx(volume(before), rel=1e-4)
+    assert extent(after) == approx(extent(before), abs=1e-3) and set(after.materials) == {"Bar"}
+
+
+def test_a_style_is_copied_saved_and_loaded_without_its_path(tmp_path):
+    curve, pasted, loaded = line(30), line(12, "Pasted"), line(12, "Loaded")
+    bpy.ops.trackside.style_preset(curve="Path", preset="RAILWAY")
+    layer = lay(curve, bar(), shape="RIGID")
+    layer.modules.jitter, layer.material, layer.bends.max_radius = (0, 0, np.radians(5)), bpy.data.materials["Bar"], 7
+    bpy.ops.trackside.copy_style(curve="Path")
+    bpy.data.objects["Bar"].name = "Renamed"
+    select(pasted)
+    bpy.ops.trackside.paste_style()
+    bpy.ops.trackside.save_style(curve="Path", filepath=str(file := tmp_path / "style.json"))
+    saved = json.loads(file.read_text())
+    assert saved["version"] == 1 and saved["layers"][3]["modules"]["jitter"] == [0, 0, 5]
+    file.write_text(file.read_text(), encoding="utf-8-sig")
+    bpy.ops.trackside.load_style(curve="Loaded", filepath=str(file))
+    assert style_of(pasted) == style_of(loaded) == style_of(curve)
+    assert np.array_equal(built(pasted).points, built(loaded).points) and extent(built(loaded))[1, 0] == approx(
+        12, abs=0.1
+    )
+
+
+def test_the_properties_and_the_file_format_have_the_same_settings_and_defaults():
+    from trackside import spline
+
+    curve = line(1)
+    modules = addon("styles.document").add_layer(curve, "Layer", "MODULES").modules
+    modules.sources.add().source, _, _ = bar(), modules.overrides.add(), modules.wires.add()
+    rows = {"sources": [{"source": "Bar"}], "overrides": [{}], "wires": [{}]}
+    assert spline.loads(style_of(curve)) == spline.loads({"layers": [{"modules": rows}]})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (None, "it cannot be read"),
+        ('{"layers": [', "it is not valid JSON"),
+        ('{"layers": [{"modules": {"fit": "snug"}}]}', r"layers\[0\].modules.fit: unknown variant"),
+        ('{"version": 2, "layers": []}', "it is a version 2 style"),
+    ],
+)
+def test_a_malformed_style_file_changes_nothing(tmp_path, text, message):
+    curve, file = line(8), tmp_path / "bad.json"
+    lay(curve, bar())
+    style, points = style_of(curve), built(curve).points
+    if text:
+        file.write_text(text)
+    with pytest.raises(RuntimeError, match=f"bad.json: {message}"):
+        bpy.ops.trackside.load_style(curve="Path", filepath=str(file))
+    assert style_of(curve) == style and np.array_equal(built(curve).points, points)
+
+
+def test_a_preset_model_can_be_brought_into_the_scene_and_edited():
+    curve = line(9)
+    bpy.ops.trackside.style_preset(curve="Path", preset="WALL")
+    bpy.ops.trackside.show_module(curve="Path")
+    bpy.context.active_object.scale.z = 2
+    assert extent(built(curve))[1, 2] == approx(1.62)
+
+
+class Recorder:
+    """A layout that checks each call against Blender's own, and notes the settings and the text shown."""
+
+    def __init__(self, shown):
+        self.shown = shown
+
+    def __getattr__(self, name):
+        parameters = bpy.types.UILayout.bl_rna.functions[name].parameters
+
+        def call(*arguments, **options):
+            assert options.keys() <= set(parameters.keys())
+            assert "icon" not in options or options["icon"] in parameters["icon"].enum_items
+            if name == "prop":
+                self.shown.append(arguments[0].bl_rna.properties[arguments[1]].identifier)
+            elif name.startswith("operator"):
+                self.shown.append(getattr(bpy.ops.trackside, arguments[0].partition(".")[2]).get_rna_type().name)
+            elif name == "label":
+                self.shown.append(options["text"])
+            return Recorder(self.shown)
+
+        return call
+
+
+def draw(panel):
+    shown = []
+    if not hasattr(panel, "poll") or panel.poll(bpy.context):
+        panel.draw(SimpleNamespace(layout=Recorder(shown)), bpy.context)
+    return shown
+
+
+def test_the_sidebar_shows_common_settings_first_and_every_setting_somewhere():
+    panels, curve = addon("ui.styles.panels"), line(5.5)
+    main = panels.TRACKSIDE_PT_style
+    assert "Lay Module" in draw(main)
+    layer = lay(curve, bar())
+    select(curve.children[0])
+    assert "Edit Curve" in draw(main) and "pieces are 138%" in " ".join(draw(main)) and status(curve).warnings
+    assert {"source", "shape", "fit", "gap", "upright", "side_offset"} <= set(draw(main)) and "seed" not in draw(main)
+    assert all("DEFAULT_CLOSED" in panel.bl_options for panel in panels.classes if issubclass(panel, panels.Section))
+
+    layer.modules.overrides.add(), layer.modules.wires.add()
+    layer.bends.enabled, layer.modules.fit, shown = True, "COUNT", {"name", "role", "cuts", "variation", "version"}
+    for kind, shape, uv_mode in (
+        ("MODULES", "RIGID", "TILE"),
+        ("MODULES", "POINT", "TILE"),
+        ("EXTRUSION", "BEND", "TILE"),
+        ("EXTRUSION", "BEND", "FIT"),
+    ):
+        layer.kind, layer.modules.shape, layer.extrusion.uv_mode = kind, shape, uv_mode
+        shown.update(name for panel in panels.classes for name in draw(panel))
+    fields = addon("styles.document")._fields
+    groups = addon("styles.settings").classes
+    wanted = {name for group in groups for name, kind in fields(group) if kind not in {"GROUP", "COLLECTION"}}
+    assert wanted - shown == {"object"}

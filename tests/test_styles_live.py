@@ -1,0 +1,247 @@
+"""Styles follow every edit, and survive what Blender does to their objects."""
+
+import bmesh
+import bpy
+import numpy as np
+import pytest
+from pytest import approx
+
+from support.scene import drawn, select
+from support.styles import bar, boxes, built, extent, lay, line, link, poly, section, status
+from tools.in_blender import session
+from tools.in_blender.session import addon
+
+
+@pytest.fixture
+def curve():
+    curve = line(12)
+    lay(curve, bar())
+    select(curve)
+    return curve
+
+
+def end(curve):
+    return extent(built(curve))[1, 0]
+
+
+@pytest.fixture
+def writes(monkeypatch):
+    """The names of the meshes and attributes written so far."""
+    meshes, written = addon("scene.meshes"), []
+    put = meshes.put
+    monkeypatch.setattr(
+        meshes, "put", lambda data, name, *rest: (written.append((data.name, name)), put(data, name, *rest))
+    )
+    return written
+
+
+@pytest.mark.parametrize("kind", ["CURVE", "CURVES"])
+def test_it_follows_edit_mode(kind):
+    curve = line(12)
+    select(curve)
+    bpy.ops.object.convert(target=kind)
+    lay(curve, bar())
+    bpy.ops.object.mode_set(mode="EDIT")
+    getattr(bpy.ops, kind.lower()).select_all(action="SELECT")
+    bpy.ops.transform.translate(value=(5, 0, 0))
+    assert end(curve) == approx(17) and curve.children[0].bound_box[7][0] == approx(17)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert end(curve) == approx(17)
+
+
+def test_turning_and_scaling_the_curve_neither_leans_nor_stretches_the_pieces(curve):
+    curve.location, curve.scale, curve.rotation_euler = (1, 2, 3), (5 / 3, 3, 3), (0, -np.arcsin(0.6), 0)
+    shown = built(curve)
+    assert extent(shown) == approx(np.array([(1, 2, 3), (17, 2.2, 16)]), abs=1e-4)
+    assert len(section(shown, 0)) == 5 * 4
+
+
+def test_it_follows_its_settings_and_its_module(curve):
+    layer, module = curve.trackside_style.layers[0], bpy.data.objects["Bar"]
+    layer.trim_end = 4
+    assert end(curve) == approx(8)
+    select(module)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bmesh.ops.scale(edited := bmesh.from_edit_mesh(module.data), vec=(1, 1, 3), verts=edited.verts)
+    bmesh.update_edit_mesh(module.data)
+    assert extent(built(curve))[1, 2] == approx(3)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    module.material_slots[0].material = bpy.data.materials.new("New")
+    assert set(built(curve).materials) == {"New"}
+    boxes("Cap", ((0, 0, 0), (1, 1, 5))).parent = module
+    assert extent(built(curve))[1, 2] == approx(5)
+    bpy.data.objects.remove(bpy.data.objects["Cap"])
+    assert extent(built(curve))[1, 2] == approx(3)
+    layer.enabled = False
+    assert len(built(curve)) == 0 and len(bpy.data.meshes) == 2
+
+
+def test_only_what_changed_is_written(curve, writes):
+    other = line(8, "Other")
+    lay(other, bpy.data.objects["Bar"])
+    lay(curve, bar("Kerb"))
+    writes.clear()
+    curve.location.z, bpy.data.objects["Bar"].location.y = 5, 5
+    link("Bystander")
+    built(curve)
+    assert writes == []
+    curve.trackside_style.layers[1].side_offset = 1
+    built(curve)
+    assert writes == [("Path Kerb", "position"), ("Path Kerb", "custom_normal")]
+
+
+def test_undo_and_redo(curve):
+    bpy.ops.ed.undo_push(message="Start")
+    curve.data.splines[0].points[1].co.x = 20
+    # Blender records a step before it evaluates it, so the step holds the old output.
+    bpy.ops.ed.undo_push(message="Move")
+    assert end(curve) == approx(20)
+    bpy.ops.ed.undo()
+    assert end(bpy.data.objects["Path"]) == approx(12)
+    bpy.ops.ed.redo()
+    assert end(bpy.data.objects["Path"]) == approx(20)
+    bpy.data.objects["Path"].trackside_style.layers[0].trim_end = 4
+    assert end(bpy.data.objects["Path"]) == approx(16) and len(bpy.data.objects) == 3
+
+
+def test_renaming_anything(curve):
+    output = curve.children[0]
+    curve.name, output.name, bpy.data.objects["Bar"].name = "Road", "Mine", "Beam"
+    curve.data.splines[0].points[1].co.x = 20
+    assert end(curve) == approx(20) and curve.children == (output,)
+
+
+@pytest.mark.parametrize("with_children", [False, True])
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_duplicate_has_output_of_its_own(curve, with_children, linked):
+    select(curve, *(curve.children if with_children else ()))
+    bpy.ops.object.duplicate(linked=linked)
+    copy = bpy.data.objects["Path.001"]
+    copy.trackside_style.layers[0].trim_end = 4
+    assert (end(curve), end(copy)) == approx((12, 8))
+    assert len(curve.children) == len(copy.children) == 1 and len(bpy.data.objects) == 5
+
+
+def test_a_duplicate_of_the_output_alone_is_a_plain_mesh(curve):
+    select(curve.children[0])
+    bpy.ops.object.duplicate()
+    copy = bpy.context.active_object
+    curve.trackside_style.layers[0].trim_end = 4
+    assert end(curve) == approx(12) and copy.dimensions.x == approx(12) and not any(copy.lock_location)
+
+
+def test_deleting_the_curve_takes_its_output_and_deleting_the_output_does_not_last(curve):
+    select(curve.children[0])
+    bpy.ops.object.delete()
+    assert end(curve) == approx(12)
+    select(curve)
+    bpy.ops.object.delete()
+    bpy.context.view_layer.update()
+    assert bpy.data.objects.keys() == ["Bar"] and bpy.data.meshes.keys() == ["Bar"]
+
+
+def test_output_moves_with_its_curve_to_another_collection(curve):
+    home = bpy.data.collections.new("Home")
+    bpy.context.scene.collection.children.link(home)
+    home.objects.link(curve)
+    bpy.context.scene.collection.objects.unlink(curve)
+    assert end(curve) == approx(12) and curve.children[0].users_collection == (home,)
+
+
+@pytest.mark.parametrize("how", ["open", "append"])
+def test_it_is_live_after_loading_and_appending(how, tmp_path, writes):
+    curve, path = line(40), str(tmp_path / "styled.blend")
+    bpy.ops.trackside.style_preset(curve="Path", preset="POWER_LINE")
+    lay(curve, bar())
+    count = len(built(curve))
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+    session.reset()
+    writes.clear()
+    if how == "open":
+        bpy.ops.wm.open_mainfile(filepath=path)
+    else:
+        bpy.ops.wm.append(directory=f"{path}/Object", filename="Path")
+    curve = bpy.data.objects["Path"]
+    assert len(built(curve)) == count and writes == [] and not status(curve).error
+    assert len(drawn()) == count + 12, "only the artist's own module shows beside it"
+    curve.data.splines[0].points[1].co.x = 60
+    assert end(curve) == approx(60, abs=0.3)
+
+
+def test_a_saved_file_shows_the_same_without_the_add_on(curve, tmp_path):
+    lay(curve, bar("Post", 0.1), shape="POINT")
+    expected = built(curve).points
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "farm.blend"))
+    bpy.ops.preferences.addon_disable(module=session.PACKAGE)
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "farm.blend"))
+        assert np.array_equal(built(bpy.data.objects["Path"]).points, expected)
+    finally:
+        bpy.ops.preferences.addon_enable(module=session.PACKAGE)
+
+
+def test_nothing_is_written_during_a_render(curve, writes):
+    scene, during = bpy.context.scene, []
+    scene.camera = link("Camera", bpy.data.cameras.new("Camera"))
+    scene.render.engine, scene.cycles.samples, scene.render.resolution_percentage = "CYCLES", 1, 1
+    scene.cycles.use_denoising = False
+
+    def meddle(*_):
+        curve.data.splines[0].points[1].co.x = 20
+        bpy.context.view_layer.update()
+        during.append(list(writes))
+
+    bpy.app.handlers.render_post.append(meddle)
+    try:
+        bpy.ops.render.render()
+    finally:
+        bpy.app.handlers.render_post.remove(meddle)
+    assert during == [[]]
+    assert end(curve) == approx(20)
+
+
+def _one_point(curve):
+    curve.data.splines.clear()
+    curve.data.splines.new("POLY")
+
+
+def _set_point(*values):
+    return lambda curve: (curve.data.splines[0].points.foreach_set("co", np.float32(values)), curve.data.update_tag())
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (_one_point, "it has only one point"),
+        (_set_point(*[1] * 8), "it has zero length"),
+        (_set_point(0, 0, 0, 1, np.nan, 0, 0, 1), "point 2 has a value that is not a finite number"),
+        (lambda curve: bpy.data.meshes["Bar"].clear_geometry(), 'the module "Bar" is empty'),
+        (lambda curve: bpy.data.objects.remove(bpy.data.objects["Bar"]), "no module is chosen"),
+        (lambda curve: setattr(curve.trackside_style.layers[0].modules, "gap", -3), "overlaps half"),
+        (lambda curve: setattr(curve.trackside_style, "conform", True), "need a ground"),
+    ],
+)
+def test_a_bad_edit_gives_a_message_and_keeps_the_last_good_result(curve, spoil, message):
+    before = built(curve).points
+    spoil(curve)
+    assert status(curve).error.startswith('"Path": ') and message in status(curve).error
+    assert np.array_equal(built(curve).points, before)
+
+
+def test_mending_the_cause_clears_the_message(curve):
+    vertex = bpy.data.meshes["Bar"].vertices[7]
+    bpy.data.meshes["Bar"].vertices.foreach_set("co", np.full(24, np.nan, np.float32))
+    bpy.data.meshes["Bar"].update()
+    assert '"Bar": the position of vertex 0 is not a finite number' in status(curve).error
+    bpy.data.meshes["Bar"].vertices.foreach_set("co", np.float32(list(np.ndindex(2, 2, 2))).ravel() * 2)
+    vertex.co.z = 2
+    assert extent(built(curve))[1] == approx((12, 2, 2)) and not status(curve).error
+
+
+def test_warnings_name_the_curve_and_the_distance():
+    curve = poly([(0, 0, 0), (8, 0, 0), (8, 0, 0), (8, 5.5, 0)], "Verge")
+    lay(curve, bar())
+    assert status(curve).warnings == [
+        '"Verge", at 8.0 m: repeated points were skipped (1)',
+        '"Verge", at 8.0 m: pieces are 138% of their length (Bar)',
+    ]

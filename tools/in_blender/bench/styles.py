@@ -1,0 +1,79 @@
+"""Refreshing a bent run after a point of its curve moves, against Blender's Array and Curve modifiers."""
+
+from collections.abc import Iterator
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from .. import session
+from . import Row, best_time
+
+RINGS, SIDES = 26, 20
+"""A tube of 1,000 triangles."""
+
+
+def _module(smooth: bool) -> Any:
+    ring, side = np.divmod(np.arange(RINGS * SIDES), SIDES)
+    angle = 2 * np.pi * side / SIDES
+    points = np.column_stack([4 * ring / (RINGS - 1), 0.1 * np.cos(angle), 0.6 + 0.2 * np.sin(angle)])
+    here, beside = (ring * SIDES + side)[:-SIDES], (ring * SIDES + (side + 1) % SIDES)[:-SIDES]
+    triangles = np.column_stack([here, beside, beside + SIDES, here, beside + SIDES, here + SIDES]).reshape(-1, 3)
+    mesh = bpy.data.meshes.new("Module")
+    mesh.from_pydata(points.tolist(), [], triangles.tolist(), shade_flat=not smooth)
+    mesh.uv_layers.new()
+    module = bpy.data.objects.new("Module", mesh)
+    scene: Any = bpy.context.scene
+    scene.collection.objects.link(module)
+    return module
+
+
+def _road(length: float) -> Any:
+    """A winding, hilly curve with a point every 25 m."""
+    from trackside.spline import Spline
+
+    steps = np.arange(round(length / 25) + 1)
+    heading = 0.9 * np.sin(steps * 0.7)
+    points = np.cumsum(25 * np.column_stack([np.cos(heading), np.sin(heading), 0.06 * np.sin(steps * 0.3)]), axis=0)
+    reach = np.gradient(points, axis=0) / 3
+    road = Spline(points, left=points - reach, right=points + reach)
+    road = road.transformed(np.diag([length / road.length()] * 3 + [1]))
+    scene: Any = bpy.context.scene
+    curve = session.addon("styles.curves").create("Road", [road], (0, 0, 0), scene.collection)
+    curve.data.resolution_u = 12
+    return curve
+
+
+def _milliseconds(length: float, ours: bool, smooth: bool = True, move: float = 0.5) -> float:
+    """From moving the middle point sideways until the scene is evaluated again."""
+    session.reset()
+    curve, module = _road(length), _module(smooth)
+    if ours:
+        operators: Any = bpy.ops
+        operators.trackside.lay(curve=curve.name, module=module.name)
+    else:
+        array = module.modifiers.new("Array", "ARRAY")
+        array.fit_type, array.curve = "FIT_CURVE", curve
+        module.modifiers.new("Curve", "CURVE").object = curve
+    view_layer: Any = bpy.context.view_layer
+    view_layer.update()
+    points = curve.data.splines[0].bezier_points
+    point, signs = points[len(points) // 2], cycle((1, -1))
+
+    def drag() -> None:
+        step = move * next(signs)
+        for name in ("co", "handle_left", "handle_right"):
+            getattr(point, name).y += step
+
+    return 1000 * best_time(view_layer.update, drag, repeats=10)
+
+
+def rows(scratch: Path) -> Iterator[Row]:
+    kilometre = _milliseconds(1000, ours=True)
+    yield Row("Style refresh, 1 km, against Array + Curve", kilometre, _milliseconds(1000, ours=False), "ms")
+    for label, smooth, move in (("a flat-shaded module", False, 0.5), ("a move that adds pieces", True, 25.0)):
+        ours, theirs = (_milliseconds(1000, own, smooth, move) for own in (True, False))
+        yield Row(f"The same with {label}", ours, theirs, "ms")
+    yield Row("Style refresh, 10 km against 1 km", _milliseconds(10_000, ours=True), kilometre, "ms")
