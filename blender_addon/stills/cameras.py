@@ -18,17 +18,26 @@ from . import owned, space
 ROLE = "Cameras"
 CLIP = (0.3, 100_000.0)
 """With a nearer start, EEVEE loses the few millimetres between a road and its paint."""
-SENSOR_MM = 36.0
+SENSOR_MM, LENS_MM = 36.0, 35.0
 HEADROOM = 60.0
 """How far above the region's bounds a top-down camera hangs, since a tall model can stand out of them."""
-MAX_PIXELS = 16384
+MIN_PIXELS, MAX_PIXELS = 4, 16384
+
+
+def own(scene: Any) -> list[Any]:
+    """The cameras in the stills collection."""
+    collection = owned.find(scene, ROLE)
+    return in_order([obj for obj in collection.all_objects if obj.type == "CAMERA"]) if collection else []
 
 
 def listed(scene: Any) -> list[Any]:
     """The stills cameras, or all the scene's if it has none, less those disabled in renders."""
-    collection = owned.find(scene, ROLE)
-    own = [obj for obj in collection.all_objects if obj.type == "CAMERA"] if collection else []
-    return in_order([obj for obj in own or scene.objects if obj.type == "CAMERA" and not obj.hide_render])
+    return in_order([obj for obj in own(scene) or scene.objects if obj.type == "CAMERA" and not obj.hide_render])
+
+
+def own_resolution(camera: Any) -> tuple[int, int] | None:
+    size = camera.get(names.RESOLUTION)
+    return (int(size[0]), int(size[1])) if size else None
 
 
 def in_order(cameras: Sequence[Any]) -> list[Any]:
@@ -46,7 +55,7 @@ def new(scene: Any, name: str, matrix: Matrix) -> Any:
     return camera
 
 
-def add(scene: Any, name: str, eye: ArrayLike, target: ArrayLike, lens_mm: float = 35.0) -> Any:
+def add(scene: Any, name: str, eye: ArrayLike, target: ArrayLike, lens_mm: float = LENS_MM) -> Any:
     """A level camera at `eye` that looks at `target`, both in the scene's coordinates."""
     camera = new(scene, name, aim(eye, np.subtract(target, eye)))
     camera.data.lens = lens_mm
@@ -92,7 +101,7 @@ def top_down(scene: Any, name: str, metres_per_pixel: float) -> Any:
     if box is None:
         raise TracksideError("There is nothing to look down on: import a track first")
     low, high = box
-    size = [max(math.ceil(round(extent / metres_per_pixel, 3)), 4) for extent in (high - low)[:2]]
+    size = [max(math.ceil(round(extent / metres_per_pixel, 3)), MIN_PIXELS) for extent in (high - low)[:2]]
     if max(size) > MAX_PIXELS:
         finest = math.ceil(max((high - low)[:2]) / MAX_PIXELS * 1000) / 1000
         raise TracksideError(

@@ -9,7 +9,7 @@ import bpy
 from .. import names
 from ..nodes import settings
 from ..scene import seasons
-from . import owned, presets, sky
+from . import haze, owned, presets, sky, space
 
 ROLE = "Light"
 SUN_WIDTH = math.radians(1.0)
@@ -43,7 +43,7 @@ def _is_sun(obj: Any) -> bool:
     return bool(obj.type == "LIGHT" and obj.data.type == "SUN" and not obj.hide_render)
 
 
-def set_up(scene: Any, time: str = presets.DEFAULT_TIME, season: int = seasons.SUMMER) -> None:
+def set_up(scene: Any, time: str = presets.DEFAULT_TIME, season: int = seasons.SUMMER, hazy: bool = True) -> None:
     """Light the scene, in place of the last preset. `season` is for a scene that has none of its own."""
     is_new = time_of_day(scene) is None
     rig = owned.ensure(scene, ROLE)
@@ -57,6 +57,8 @@ def set_up(scene: Any, time: str = presets.DEFAULT_TIME, season: int = seasons.S
     chosen = {index: presets.preset(index, time) for index in (range(4) if has_seasons else (season,))}
     suns = {index: _add_sun(rig, index, preset, has_seasons) for index, preset in chosen.items()}
     seasons.exclude_other_seasons(scene)
+    if hazy and (box := space.bounds(scene)):
+        rig.objects.link(_mark(haze.new(box, chosen)))
 
     if scene.world is None or names.ROLE not in scene.world:
         if scene.world:
@@ -127,7 +129,9 @@ def _clear(rig: Any) -> None:
         data = obj.data
         bpy.data.objects.remove(obj)
         if not data.users:
-            bpy.data.batch_remove([data])
+            bpy.data.batch_remove(
+                [data, *(used for used in getattr(data, "materials", ()) if used and used.users == 1)]
+            )
     for child in [child for child in rig.children if names.ROLE in child]:
         _dissolve(child, rig)
 

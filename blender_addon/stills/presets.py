@@ -10,11 +10,11 @@ from mathutils import Vector
 
 LATITUDE = math.radians(35.5)
 TIMES = {
-    "SUNRISE": -0.91,
+    "SUNRISE": -0.87,
     "MORNING": -0.55,
     "NOON": 0.1,
     "AFTERNOON": 0.5,
-    "SUNSET": 0.91,
+    "SUNSET": 0.87,
     "NIGHT": -0.45,
 }
 """How far the sun, or the moon, is from its highest point: -1 as it rises and 1 as it sets."""
@@ -36,7 +36,7 @@ SEASONS = (
     Season(declination=8, mist=0.22, clouds=0.35, ground=(0.16, 0.2, 0.11)),
     Season(declination=21, mist=0.05, clouds=0.45, ground=(0.11, 0.17, 0.08)),
     Season(declination=-9, mist=0.0, clouds=0.25, ground=(0.2, 0.15, 0.08)),
-    Season(declination=-19, mist=0.3, clouds=0.55, ground=(0.55, 0.58, 0.62), exposure=0.8),
+    Season(declination=-19, mist=0.1, clouds=0.3, ground=(0.55, 0.58, 0.62), exposure=0.75),
 )
 
 
@@ -59,8 +59,8 @@ def _palette(*colours: tuple[float, float, float]) -> Palette:
 
 
 HIGH_SUN = _palette((5.6, 5.25, 4.6), (0.1, 0.27, 0.78), (0.66, 0.82, 1.05), (0.7, 0.66, 0.58), (1.45, 1.45, 1.45))
-LOW_SUN = _palette((7.5, 3.9, 1.5), (0.15, 0.26, 0.58), (0.86, 0.7, 0.62), (2.6, 1.15, 0.3), (1.2, 0.8, 0.62))
-MOON = _palette((0.2, 0.28, 0.46), (0.006, 0.012, 0.036), (0.028, 0.042, 0.08), (0.04, 0.05, 0.08), (0.04, 0.05, 0.08))
+LOW_SUN = _palette((9.0, 4.9, 2.0), (0.26, 0.42, 0.85), (1.3, 1.0, 0.8), (3.2, 1.4, 0.35), (1.9, 1.2, 0.85))
+MOON = _palette((0.5, 0.68, 1.05), (0.012, 0.026, 0.075), (0.05, 0.08, 0.15), (0.05, 0.06, 0.1), (0.08, 0.1, 0.16))
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,7 @@ class Preset:
     ground: Vector
     """Land in the far distance, which fills the view below the horizon."""
     clouds: float
+    haze: Vector
     visibility: float
     """The distance in metres over which the haze replaces 63% of a colour."""
 
@@ -87,12 +88,13 @@ def preset(season: int, time_of_day: str) -> Preset:
         cloud=clear.cloud,
     )
     lit = Vector(weather.ground) * (colours.sun * (to_sun.z / math.pi) + colours.zenith.lerp(colours.horizon, 0.5))
-    return Preset(to_sun, colours, lit.lerp(colours.horizon, 0.35), weather.clouds, 16_000 - 20_000 * weather.mist)
+    haze = colours.horizon.lerp(colours.zenith, 0.45)
+    return Preset(to_sun, colours, lit.lerp(haze, 0.35), weather.clouds, haze, 22_000 - 20_000 * weather.mist)
 
 
 def emission(time_of_day: str) -> float:
     """The strength of lit windows, signs and lamps."""
-    return {"NIGHT": 3.0, "SUNRISE": 0.5, "SUNSET": 0.5}.get(time_of_day, 0.0)
+    return {"NIGHT": 2.0, "SUNRISE": 0.5, "SUNSET": 0.5}.get(time_of_day, 0.0)
 
 
 def _direction(declination: float, time: float) -> Vector:

@@ -38,6 +38,10 @@ def of_curve(context: Any, curve: Any) -> list[Route]:
     probe: Any = bpy.data.objects.new("Route", curve.data.copy())
     group = bpy.data.node_groups.new("Route", "GeometryNodeTree")
     try:
+        if curve.type == "CURVE":
+            # With a bevel or a fill, the nodes would be given a mesh.
+            probe.data.dimensions, probe.data.bevel_mode = "3D", "ROUND"
+            probe.data.bevel_depth = probe.data.extrude = probe.data.offset = 0.0
         t = Tree(group)
         smooth = t.node("GeometryNodeSetSplineResolution", {0: t.input("Curve", "Geometry"), 2: STEPS_PER_SEGMENT})
         t.output("Points", "Geometry", t.node("GeometryNodeResampleCurve", (smooth[0],), mode="EVALUATED")[0])

@@ -2,9 +2,33 @@
 
 import bpy
 
-from . import import_track, materials, runs, scatters, seasons, sidebar, stills, stills_light, styles, trees
+from . import (
+    import_track,
+    materials,
+    runs,
+    scatters,
+    seasons,
+    sidebar,
+    stills,
+    stills_cameras,
+    stills_light,
+    styles,
+    trees,
+)
 
-MODULES = (import_track, sidebar, seasons, materials, runs, scatters, *styles.MODULES, stills, stills_light, trees)
+MODULES = (
+    import_track,
+    sidebar,
+    seasons,
+    materials,
+    runs,
+    scatters,
+    *styles.MODULES,
+    stills,
+    stills_cameras,
+    stills_light,
+    trees,
+)
 
 
 def register() -> None:

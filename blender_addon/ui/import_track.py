@@ -21,6 +21,7 @@ from trackside import TracksideError
 
 from .. import names
 from ..scene import importer, seasons, view
+from .progress import NAVIGATION, status_bar
 from .seasons import ITEMS as SEASON_ITEMS
 from .trees import LevelOptions
 
@@ -28,7 +29,6 @@ EXTENSIONS = (".minizip", ".pvs", ".modelbin", ".forge")
 SLICE_SECONDS = 0.1
 UNSAVED = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
 OPTIONAL = ("backdrops", "grass", "gated", "underlays")
-NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "MOUSEMOVE"}
 
 X_RANGES = [
     ("LOD_FILES", "All LODs", "The union of the model's LOD files, which fits the most of the game's curves"),
@@ -139,7 +139,7 @@ class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper, LevelOptions):
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
         context.window_manager.modal_handler_add(self)
         self._step = ("Starting", 0.0)
-        context.workspace.status_text_set(self._status_bar())
+        context.workspace.status_text_set(status_bar(*self._step))
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Any, event: Any) -> set[Any]:
@@ -185,7 +185,7 @@ class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper, LevelOptions):
         try:
             for self._step in self._steps:  # noqa: B020
                 if time.monotonic() > deadline:
-                    context.workspace.status_text_set(self._status_bar())
+                    context.workspace.status_text_set(status_bar(*self._step))
                     return {"RUNNING_MODAL"}
         except TracksideError as error:
             # An error means that nothing was imported.
@@ -194,17 +194,6 @@ class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper, LevelOptions):
             self._stop(context)
             raise
         return self._stop(context)
-
-    def _status_bar(self) -> Any:
-        text, done = self._step
-
-        def draw(header: Any, context: Any) -> None:
-            header.layout.label(text="Cancel", icon="EVENT_ESC")
-            row = header.layout.row()
-            row.ui_units_x = 18
-            row.progress(text=text, factor=done)
-
-        return draw
 
     def _stop(self, context: Any) -> set[Any]:
         """Undo the import in hand, if there is one, and show those that were completed."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty
+from bpy.props import BoolProperty, EnumProperty
 
 from ..scene import seasons
 from ..stills import light, presets
@@ -36,16 +36,18 @@ class TRACKSIDE_OT_set_light(bpy.types.Operator):
         items=SEASON_ITEMS,
         default="SUMMER",
     )
+    haze: BoolProperty(name="Haze", description="Let the air tint what is far away", default=True)
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.use_property_split = True
         layout.prop(self, "time_of_day")
+        layout.prop(self, "haze")
         if not seasons.available(context.scene):
             layout.prop(self, "season")
 
     def execute(self, context: Any) -> set[Any]:
-        light.set_up(context.scene, self.time_of_day, seasons.NAMES.index(self.season.title()))
+        light.set_up(context.scene, self.time_of_day, seasons.NAMES.index(self.season.title()), self.haze)
         if others := light.other_suns(context.scene):
             self.report({"WARNING"}, f'Your sun "{others[0].name}" shines too. Disable it in renders to have one sun')
         return {"FINISHED"}

@@ -1,0 +1,194 @@
+"""Render Stills: cameras x seasons to PNGs, with their camera file and contact sheet."""
+
+import hashlib
+import json
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from trackside import TracksideError
+
+from ..scene import seasons
+from . import camera_file, cameras, files, light, presets, quality, sheet, space
+from .overrides import Overrides, overriding
+
+CAMERA_FILE = "cameras.json"
+
+
+@dataclass(frozen=True)
+class Options:
+    folder: Path
+    seasons: int
+    """A mask. A scene without seasons ignores it."""
+    quality: str
+    engine: str
+    resolution: tuple[int, int]
+    """Zeros for the scene's output size."""
+    samples: int
+    """0 for the quality's own."""
+    existing: str
+    """STOP, RESUME or OVERWRITE."""
+    contact_sheet: bool
+
+
+@dataclass(frozen=True)
+class Still:
+    camera: Any
+    layer: Any
+    season: int | None
+    size: tuple[int, int]
+    path: Path
+    label: str
+    note: str
+    """Stands for the shot and its settings, so that resuming never keeps a picture of something else."""
+
+
+class Batch:
+    """Making one checks the request and touches nothing."""
+
+    def __init__(self, scene: Any, view_layer: Any, chosen: Sequence[Any], options: Options) -> None:
+        if not chosen:
+            raise TracksideError("There is no camera to render: add one under Stills > Cameras")
+        self._scene, self.options, self._quality = scene, options, quality.QUALITIES[options.quality]
+        self._needs_light = not light.time_of_day(scene) and not light.is_lit(scene)
+        self._time = presets.DEFAULT_TIME if self._needs_light else light.time_of_day(scene)
+        self._size = self._picture_size()
+        self._layers = self._chosen_layers(view_layer)
+        self._entries: list[dict[str, Any]] = []
+        self.stills: list[Still] = []
+        view_layer.update()
+        game = space.GameSpace.of(scene)
+        # Named among all the scene's cameras, so that a still's name does not depend on the selection.
+        everyone = cameras.in_order([obj for obj in scene.objects if obj.type == "CAMERA"])
+        stems = dict(zip(everyone, files.stems([camera.name for camera in everyone]), strict=True))
+        for camera in chosen:
+            entry = camera_file.describe(camera, game)
+            stills = [self._still(camera, stems[camera], entry, season) for season in self._layers]
+            self._entries.append(entry | {"stills": [still.path.name for still in stills]})
+            self.stills += stills
+        self.rendered = self.kept = 0
+
+    def _picture_size(self) -> tuple[int, int]:
+        if all(self.options.resolution):
+            return _scaled(self.options.resolution, 1.0)
+        if any(self.options.resolution):
+            raise TracksideError("Give the resolution both a width and a height")
+        render = self._scene.render
+        scale = self._quality.scale * render.resolution_percentage / 100
+        return _scaled((render.resolution_x, render.resolution_y), scale)
+
+    def _chosen_layers(self, active: Any) -> dict[int | None, Any]:
+        imported = seasons.available(self._scene)
+        if not imported:
+            return {None: active}
+        wanted = [season for season in imported if self.options.seasons >> season & 1]
+        if not wanted:
+            has = ", ".join(seasons.NAMES[season] for season in imported)
+            raise TracksideError(f"Choose a season that has been imported: {has}")
+        return {season: seasons.layer_of(self._scene, season) for season in wanted}
+
+    def _still(self, camera: Any, stem: str, entry: dict[str, Any], season: int | None) -> Still:
+        options = self.options
+        words = [word.title() for word in (season is not None and seasons.NAMES[season], self._time) if word]
+        size = cameras.own_resolution(camera) or self._size
+        shot = [entry, words, size, options.quality, options.engine, options.samples]
+        name = "_".join((stem, *words)).lower() if words else f"{stem}_still"
+        path, label = options.folder / f"{name}.png", "  ·  ".join((camera.name, *words))
+        return Still(camera, self._layers[season], season, size, path, label, _digest(shot))
+
+    def existing(self) -> tuple[list[Still], list[Still]]:
+        """The stills whose files are there: those that show this very shot, and the others."""
+        there = [still for still in self.stills if still.path.exists()]
+        is_same = [files.has_note(still.path, still.note) for still in there]
+        pairs = list(zip(there, is_same, strict=True))
+        return [still for still, same in pairs if same], [still for still, same in pairs if not same]
+
+    def _to_render(self) -> list[Still]:
+        """A season at a time, since Cycles keeps its scene from one camera to the next."""
+        same, other = ([], []) if self.options.existing == "OVERWRITE" else self.existing()
+        if other:
+            raise TracksideError(
+                f"{other[0].path} exists, and is not this shot at this quality. Choose Overwrite, or another folder"
+            )
+        if same and self.options.existing != "RESUME":
+            raise TracksideError(f"{same[0].path} exists. Choose Resume or Overwrite, or another folder")
+        self.kept, done = len(same), {still.path for still in same}
+        return sorted((still for still in self.stills if still.path not in done), key=lambda still: still.season or 0)
+
+    def steps(self) -> Generator[Still, None, None]:
+        """Yield each still with the scene set up for it. The caller renders it with `write_still` and goes on, or
+        closes this to cancel. Either way, the scene gets its settings back."""
+        try:
+            to_render = self._to_render()
+            self.options.folder.mkdir(parents=True, exist_ok=True)
+            self._write_camera_file()
+            with files.scratch_folder() as scratch:
+                yield from self._render(to_render, scratch / "still.png")
+                if self.options.contact_sheet:
+                    self._write_sheets(scratch)
+        except OSError as error:
+            cause = error.strerror or error
+            raise TracksideError(f"The stills cannot be written to {self.options.folder}: {cause}") from error
+
+    def _render(self, stills: Sequence[Still], output: Path) -> Iterator[Still]:
+        scene, options = self._scene, self.options
+        with ExitStack() as undo:
+            if self._needs_light:
+                undo.callback(light.remove, scene)
+                light.set_up(scene)
+            change = Overrides(undo)
+            quality.apply(change, scene, options.engine, self._quality, options.samples)
+            change.set(scene.render, filepath=str(output))
+            for still in stills:
+                with overriding() as shot:
+                    shot.set(scene, camera=still.camera)
+                    shot.set(scene.render, resolution_x=still.size[0], resolution_y=still.size[1])
+                    for layer in scene.view_layers:
+                        shot.set(layer, use=layer == still.layer)
+                    yield still
+                if not output.exists():
+                    raise TracksideError(f"Blender did not render {still.path.name}")
+                files.write(still.path, files.with_note(output.read_bytes(), still.note))
+                output.unlink()
+                self.rendered += 1
+
+    def _write_camera_file(self) -> None:
+        roots = space.track_roots(self._scene)
+        about = {"track": roots[0].name if roots else None, "time_of_day": self._time and self._time.lower()}
+        content = camera_file.to_text(self._entries, **about, resolution=self._size).encode()
+        path = self.options.folder / CAMERA_FILE
+        if self.options.existing != "OVERWRITE":
+            path = files.beside(path, lambda other: other.is_file() and other.read_bytes() == content)
+        files.write(path, content)
+
+    def _write_sheets(self, scratch: Path) -> None:
+        columns = sheet.columns_for(len(self.stills), len(self._layers))
+        for page, first in enumerate(range(0, len(self.stills), sheet.PER_PAGE), 1):
+            stills = self.stills[first : first + sheet.PER_PAGE]
+            note = _digest([still.note for still in stills])
+            # No season or time of day is called "sheet", so no still has this name.
+            path = self.options.folder / ("contact_sheet.png" if page == 1 else f"contact_sheet_page{page}.png")
+            if self.options.existing != "OVERWRITE":
+                path = files.beside(path, partial(files.has_note, note=note))
+            picture = sheet.compose([(still.path, still.label) for still in stills], columns, self._size, scratch)
+            files.write(path, files.with_note(picture, note))
+
+
+def render(scene: Any, call: Any = "EXEC_DEFAULT") -> None:
+    try:
+        bpy.ops.render.render(call, write_still=True, scene=scene.name)
+    except RuntimeError as error:
+        raise TracksideError(f"Blender could not render: {str(error).removeprefix('Error: ').strip()}") from error
+
+
+def _scaled(size: tuple[int, int], scale: float) -> tuple[int, int]:
+    return max(round(size[0] * scale), cameras.MIN_PIXELS), max(round(size[1] * scale), cameras.MIN_PIXELS)
+
+
+def _digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]

@@ -1,0 +1,51 @@
+"""Aerial haze: a slab of air that dims and tints what the camera sees through it.
+
+It scatters nothing and shades nothing, so it adds no noise and little time.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+from mathutils import Matrix
+
+from ..nodes.layout import arrange
+from ..scene import seasons
+from . import sky
+from .presets import Preset
+from .space import Points
+
+REACH = 20_000.0
+"""From the middle of the region to the slab's side."""
+ABOVE, BELOW = 500.0, 500.0
+
+
+def new(box: tuple[Points, Points], presets: Mapping[int, Preset]) -> Any:
+    low, high = box
+    mesh: Any = bpy.data.meshes.new("Haze")
+    corners = [(x, y, z) for x in (-REACH, REACH) for y in (-REACH, REACH) for z in (low[2] - BELOW, high[2] + ABOVE)]
+    mesh.from_pydata(corners, [], [(0, 1, 3, 2), (2, 3, 7, 6), (6, 7, 5, 4), (4, 5, 1, 0), (2, 6, 4, 0), (7, 3, 1, 5)])
+    mesh.materials.append(_material(presets))
+    slab: Any = bpy.data.objects.new("Haze", mesh)
+    slab.matrix_world = Matrix.Translation((*(low + high)[:2] / 2, 0))
+    slab.display_type, slab.hide_select = "WIRE", True
+    slab.visible_shadow = slab.visible_diffuse = slab.visible_glossy = slab.visible_transmission = False
+    return slab
+
+
+def _material(presets: Mapping[int, Preset]) -> Any:
+    material: Any = bpy.data.materials.new("Trackside Haze")
+    t = sky.cleared_tree(material)
+    is_seen = t.node("ShaderNodeLightPath")["Is Camera Ray"]
+    volumes = {}
+    for season, preset in presets.items():
+        with t.frame(seasons.NAMES[season]):
+            density = (is_seen / preset.visibility).labelled("Visibility in Metres")
+            dimming = t.node("ShaderNodeVolumeAbsorption", {"Color": 0.0, "Density": density})[0]
+            tint = t.node("ShaderNodeEmission", (preset.haze[:], density))[0]
+            volumes[season] = t.node("ShaderNodeAddShader", (dimming, tint))[0]
+    t.node("ShaderNodeOutputMaterial", {"Volume": sky.by_season(t, volumes)})
+    arrange(t.tree)
+    if bpy.app.version < (5, 0, 0):
+        material.cycles.homogeneous_volume = True
+    return material

@@ -1,0 +1,179 @@
+"""Adding stills cameras, and keeping them in a file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, FloatProperty, StringProperty
+from bpy_extras.io_utils import ImportHelper
+
+from trackside import TracksideError
+
+from ..stills import camera_file, cameras, routes, space
+from .sidebar import SidebarPanel
+
+
+class AddsCameras:
+    """An operator that adds cameras, or else says why it cannot."""
+
+    bl_options: Any = {"REGISTER", "UNDO"}
+    report: Any
+
+    def add(self, context: Any) -> Sequence[Any]:
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> set[Any]:
+        try:
+            added = self.add(context)
+        except TracksideError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        context.view_layer.update()
+        self.report({"INFO"}, f'Set up "{added[0].name}"' if len(added) == 1 else f"Set up {len(added)} cameras")
+        return {"FINISHED"}
+
+
+class TRACKSIDE_OT_camera_from_view(AddsCameras, bpy.types.Operator):
+    """Add a stills camera that shows what the 3D view shows"""
+
+    bl_idname = "trackside.camera_from_view"
+    bl_label = "Camera from View"
+
+    name: StringProperty(name="Name", description="The name of the camera and of its stills", default="View")
+
+    def add(self, context: Any) -> Sequence[Any]:
+        areas = (context.area, *(context.screen.areas if context.screen else ()))
+        area = next((area for area in areas if area and area.type == "VIEW_3D"), None)
+        if area is None:
+            raise TracksideError("There is no 3D view to take a camera from")
+        view = area.spaces.active
+        return [cameras.from_view(context.scene, self.name, view, context.region_data or view.region_3d)]
+
+
+class AlongRoute(AddsCameras):
+    spacing: FloatProperty(
+        name="Spacing", description="The distance from one camera to the next", unit="LENGTH", default=100, min=0.01
+    )
+    eye_height: FloatProperty(
+        name="Eye Height", description="How far above the line each camera stands", unit="LENGTH", default=1.5
+    )
+    lens: FloatProperty(name="Focal Length", description="Of each camera", unit="CAMERA", default=28, min=1)
+    reverse: BoolProperty(name="Reverse", description="Travel from the end to the start")
+
+
+class TRACKSIDE_OT_cameras_along_curve(AlongRoute, bpy.types.Operator):
+    """Add stills cameras along the active curve, each looking ahead"""
+
+    bl_idname = "trackside.cameras_along_curve"
+    bl_label = "Cameras along Curve"
+
+    curve: StringProperty(
+        name="Curve", description="An object's name; the active object when left out", options={"HIDDEN", "SKIP_SAVE"}
+    )
+
+    def add(self, context: Any) -> Sequence[Any]:
+        curve = context.scene.objects.get(self.curve) if self.curve else context.active_object
+        if self.curve and curve is None:
+            raise TracksideError(f'The scene has no object "{self.curve}"')
+        # A barrier stands for the path that it follows.
+        curve = next((obj for obj in (curve, curve and curve.parent) if obj and obj.type in routes.CURVE_TYPES), None)
+        if curve is None:
+            raise TracksideError(f'"{self.curve}" is not a curve' if self.curve else "Select a curve first")
+        lines = routes.of_curve(context, curve)
+        try:
+            stations = routes.stations(lines, self.spacing, self.eye_height, self.reverse)
+            return routes.add_cameras(context.scene, curve.name, *stations, self.lens)
+        except TracksideError as error:
+            raise TracksideError(f'The curve "{curve.name}": {error}') from error
+
+
+class TRACKSIDE_OT_cameras_along_race_line(AlongRoute, bpy.types.Operator, ImportHelper):  # type: ignore[misc]
+    """Add stills cameras along one of the game's race lines, where it crosses the imported region"""
+
+    bl_idname = "trackside.cameras_along_race_line"
+    bl_label = "Cameras along Race Line"
+
+    filepath: StringProperty(name="File", description="The .owt file", subtype="FILE_PATH", options={"SKIP_PRESET"})
+    filter_glob: StringProperty(default="*.owt", options={"HIDDEN"})
+
+    def add(self, context: Any) -> Sequence[Any]:
+        path = Path(bpy.path.abspath(self.filepath))
+        line = routes.of_race_line(context.scene, path)
+        try:
+            stations = routes.stations([line], self.spacing, self.eye_height, self.reverse)
+            return routes.add_cameras(
+                context.scene, path.stem, *routes.within_region(context.scene, *stations), self.lens
+            )
+        except TracksideError as error:
+            raise TracksideError(f"{path}: {error}") from error
+
+
+class TRACKSIDE_OT_camera_top_down(AddsCameras, bpy.types.Operator):
+    """Add an orthographic stills camera that maps the whole region, with north up"""
+
+    bl_idname = "trackside.camera_top_down"
+    bl_label = "Top-Down Camera"
+
+    metres_per_pixel: FloatProperty(
+        name="Metres per Pixel", description="The scale, which decides the picture's size", default=0.5, min=0.0001
+    )
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        return set(context.window_manager.invoke_props_dialog(self, confirm_text="Add"))
+
+    def add(self, context: Any) -> Sequence[Any]:
+        context.view_layer.update()
+        # The property is a float32, in which 0.1 is a little more.
+        scale = float(f"{self.metres_per_pixel:g}")
+        return [cameras.top_down(context.scene, f"Top {scale:g} m per px", scale)]
+
+
+class TRACKSIDE_OT_load_cameras(AddsCameras, bpy.types.Operator, ImportHelper):  # type: ignore[misc]
+    """Set up the shots of a camera file, which Render Stills writes beside its pictures"""
+
+    bl_idname = "trackside.load_cameras"
+    bl_label = "Load Cameras"
+
+    filepath: StringProperty(name="File", description="The .json file", subtype="FILE_PATH", options={"SKIP_PRESET"})
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+    replace: BoolProperty(
+        name="Replace Namesakes",
+        description="Move a stills camera that has a shot's name, instead of adding another",
+        default=True,
+    )
+
+    def add(self, context: Any) -> Sequence[Any]:
+        shots = camera_file.read(Path(bpy.path.abspath(self.filepath)), space.GameSpace.of(context.scene))
+        return camera_file.set_up(context.scene, shots, self.replace)
+
+
+class TRACKSIDE_PT_cameras(SidebarPanel):
+    bl_label = "Cameras"
+    bl_parent_id = "TRACKSIDE_PT_stills"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        column = layout.column(align=True)
+        for operator, text, icon in (
+            (TRACKSIDE_OT_camera_from_view, "From View", "VIEW_CAMERA"),
+            (TRACKSIDE_OT_cameras_along_curve, "Along Curve", "CURVE_BEZCURVE"),
+            (TRACKSIDE_OT_cameras_along_race_line, "Along Race Line...", "AUTO"),
+            (TRACKSIDE_OT_camera_top_down, "Top-Down...", "AXIS_TOP"),
+            (TRACKSIDE_OT_load_cameras, "From File...", "FILE"),
+        ):
+            column.operator(operator.bl_idname, text=text, icon=icon)
+        if context.scene.camera:
+            row = layout.row(align=True)
+            row.prop(context.scene, "camera", text="")
+            row.operator("view3d.view_camera", text="", icon="HIDE_OFF")
+
+
+classes = (
+    TRACKSIDE_OT_camera_from_view,
+    TRACKSIDE_OT_cameras_along_curve,
+    TRACKSIDE_OT_cameras_along_race_line,
+    TRACKSIDE_OT_camera_top_down,
+    TRACKSIDE_OT_load_cameras,
+    TRACKSIDE_PT_cameras,
+)

@@ -1,0 +1,133 @@
+"""The sun and the sky."""
+
+import shutil
+import sys
+
+import bpy
+import numpy as np
+import pytest
+
+from support.scene import EXPECTED, FORZA, SEASONS, depsgraph, import_conformance, import_track
+from support.stills import add_camera, forward, ground, pixels, plain_render, render_stills, settings
+from tools.in_blender.session import PACKAGE, addon
+
+EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0, 0) else "BLENDER_EEVEE_NEXT"
+
+
+def to_suns(layer=None):
+    return [-forward(item.object) for item in depsgraph(layer).object_instances if item.object.type == "LIGHT"]
+
+
+def test_each_season_has_one_sun_at_its_own_height_even_if_imported_later():
+    import_conformance(texture_limit=0, seasons={"SUMMER"})
+    bpy.ops.trackside.set_light(time_of_day="NOON")
+    import_conformance(texture_limit=0)
+    heights = {}
+    for season in SEASONS:
+        (to_sun,) = to_suns(season)
+        heights[season] = np.degrees(np.arcsin(to_sun[2]))
+        assert to_sun[1] < 0
+    # At 35 degrees north the noon sun ranges from 31 to 78 degrees.
+    assert 78 > heights["Summer"] > heights["Spring"] > heights["Autumn"] > heights["Winter"] > 31
+
+
+def test_the_sun_crosses_from_east_to_west_and_windows_light_up_at_night():
+    import_conformance()
+    emission = addon("nodes.settings")
+    found = {}
+    for time in ("SUNRISE", "MORNING", "NIGHT", "AFTERNOON", "SUNSET", "NOON"):
+        bpy.ops.trackside.set_light(time_of_day=time)
+        found[time] = (*to_suns(), emission.get_value("Emission"))
+    east = [found[time][0][0] for time in ("SUNRISE", "MORNING", "NOON", "AFTERNOON", "SUNSET")]
+    assert east == sorted(east, reverse=True) and east[0] > 0.8 and east[-1] < -0.8
+    assert found["NIGHT"][1] >= 1 and found["NOON"][1] == 0
+    assert len(bpy.data.lights) == 4 and len(bpy.data.worlds) == 1
+
+
+@pytest.mark.parametrize(
+    ("time", "darkest", "lightest"), [("SUNRISE", 110, 235), ("NOON", 110, 235), ("NIGHT", 10, 110)]
+)
+def test_sky_ground_and_what_lies_below_the_horizon_are_well_exposed(tmp_path, time, darkest, lightest):
+    ground(size=6)
+    add_camera()
+    bpy.ops.trackside.set_light(time_of_day=time, season="WINTER")
+    rows = plain_render(tmp_path / "light.png").mean(axis=(1, 2))
+    assert darkest < rows.min() and rows.max() < lightest
+
+
+def test_eevee_shows_the_same_sky_as_cycles_in_each_season(tmp_path):
+    import_conformance(texture_limit=0, seasons={"SUMMER", "WINTER"})
+    for obj in bpy.data.objects:
+        obj.hide_render = True
+    add_camera()
+    bpy.ops.trackside.set_light(haze=False)
+    cycles = {season: plain_render(tmp_path / "sky.png", season) for season in ("Summer", "Winter")}
+    assert np.abs(cycles["Summer"] - cycles["Winter"]).mean() > 15
+    for season, picture in cycles.items():
+        assert np.abs(plain_render(tmp_path / "sky.png", season, EEVEE) - picture).mean() < 3
+
+
+def test_haze_lightens_only_what_is_far(tmp_path):
+    black = ground(size=20_000)
+    black.data.materials.append(bpy.data.materials.new("Black"))
+    addon("stills.sky").cleared_tree(black.data.materials[0]).node("ShaderNodeOutputMaterial")
+    add_camera(eye=(0, 0, 300), target=(0, 300, 100), lens=20)
+    bpy.ops.trackside.set_light(haze=False)
+    clear = plain_render(tmp_path / "clear.png")[:, 12, 2]
+    bpy.ops.trackside.set_light()
+    hazy = plain_render(tmp_path / "hazy.png")[:, 12, 2]
+    assert clear[5:].max() < 3 and hazy[5] > hazy[-1] + 20 and hazy[-1] < 45
+
+
+def test_the_users_world_and_lights_survive_and_come_back(tmp_path):
+    scene = bpy.context.scene
+    ground()
+    scene.world = bpy.data.worlds.new("Studio")
+    scene.view_settings.view_transform, scene.view_settings.look = "Filmic", "Low Contrast"
+    scene.view_settings.exposure = 1.5
+    bpy.ops.object.light_add(type="POINT")
+    before = settings() | {"world": "Studio"}
+    bpy.ops.trackside.set_light()
+    assert scene.world.name != "Studio" and scene.view_settings.exposure == 0
+    assert scene.cycles.transparent_max_bounces >= 32
+
+    rig, lamp = bpy.data.collections["Trackside Light"], bpy.data.objects["Point"]
+    lamp.users_collection[0].objects.unlink(lamp)
+    rig.objects.link(lamp)
+    scene.view_settings.exposure = -1
+    bpy.ops.trackside.set_light(time_of_day="NIGHT")
+    assert scene.view_settings.exposure == -1
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "lit.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "lit.blend"))
+    bpy.ops.trackside.remove_light()
+    assert settings() | {"world": bpy.context.scene.world.name} == before
+    assert "Point" in bpy.context.scene.objects
+
+
+def test_a_saved_file_renders_the_same_without_the_addon_and_the_game(tmp_path):
+    game = shutil.copytree(FORZA, tmp_path / "game")
+    import_track(game / "media", region=EXPECTED["region"])
+    add_camera(eye=(0, -150, 80), target=(0, 0, 0))
+    bpy.ops.trackside.set_light(time_of_day="SUNSET")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
+    before = {season: plain_render(tmp_path / "with.png", season, size=(48, 32)) for season in ("Summer", "Winter")}
+    assert np.abs(before["Summer"] - before["Winter"]).mean() > 5
+
+    shutil.rmtree(game)
+    sys.modules[PACKAGE].unregister()
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"), use_scripts=False)
+        for season, picture in before.items():
+            np.testing.assert_allclose(plain_render(tmp_path / "without.png", season, size=(48, 32)), picture, atol=1)
+    finally:
+        sys.modules[PACKAGE].register()
+
+
+def test_one_batch_lights_each_season_as_a_render_of_its_own_does(tmp_path):
+    import_conformance(texture_limit=0, seasons={"SUMMER", "WINTER"})
+    add_camera(eye=(0, 5000, 20), target=(0, 6000, 20))
+    bpy.ops.trackside.set_light()
+    render_stills(tmp_path, resolution=(24, 24), samples=4)
+    for season in ("Summer", "Winter"):
+        still = pixels(tmp_path / f"shot_{season.lower()}_afternoon.png")
+        assert np.abs(plain_render(tmp_path / "alone.png", season) - still).mean() < 3
