@@ -42,6 +42,7 @@ impl Palette {
             .lerp(self.grass[2], ease(0.15, 0.75, lushness));
         let trodden = ease(1.4, -0.4, around.built + 1.5 * fine).max(ease(6.2, 4.6, around.road + fine));
         let grass = grass.lerp(self.bank, around.farmed * ease(-0.7, 0.3, fine) * 0.8);
+        let grass = grass.lerp(self.litter, 0.5 * ease(0.2, 0.7, noise(at / 1.7, 66) - 0.5 * broad));
         let land = grass.lerp(self.litter, around.woods * 0.85).lerp(self.earth, trodden * 0.85);
         land.lerp(self.asphalt * (1.0 + 0.15 * broad), ease(ASPHALT + 1.3, ASPHALT + 0.7, around.road))
     }
@@ -62,7 +63,7 @@ pub fn detail(site: &Site, normal: Vec3, at: Vec2, snow: bool) -> Vec4 {
     main_texel(
         normal,
         bump * 0.16 * rough,
-        1.0 + mix(0.02, 0.3, rough) * (noise(at * 1.3, 72) + 0.5 * bump.x) + wheel_tracks,
+        1.0 + mix(0.02, 0.36, rough) * (noise(at * 1.3, 72) + 0.5 * bump.x) + wheel_tracks,
     )
 }
 

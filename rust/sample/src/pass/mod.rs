@@ -98,8 +98,8 @@ fn views(site: &Site) -> Vec<View> {
     let (bend, train) = (site.hairpins[2], railway::train_position(site));
     vec![
         view("pass", vec3(803.0, 106.0, 606.0), vec3(560.0, 46.0, 478.0), 25.0),
-        view("hairpin", on_road(bend - 8.0, -3.0, 1.35), on_road(bend - 32.0, -3.0, 2.6), 24.0),
-        view("village", vec3(558.0, 35.0, 492.0), vec3(470.0, 23.5, 456.0), 26.0),
+        view("hairpin", on_road(bend - 6.5, -3.2, 1.15), on_road(bend - 28.0, -5.0, 1.9), 24.0),
+        view("village", vec3(561.0, 36.0, 501.0), vec3(470.0, 24.5, 455.0), 26.0),
         view(
             "railway",
             site.railway.point(train + 36.0, -8.0) + Vec3::Y * 3.2,

@@ -9,7 +9,7 @@ use super::ground::Ground;
 use super::materials::Materials;
 use super::site::{ASPHALT, Site, VERGE};
 use super::{RACE, detailed, inset, place_one_off, placed, world};
-use crate::forza::{Category, Family, Gate, Instance, Model, Parent, Placement, Track, Value};
+use crate::forza::{Category, Family, Gate, Instance, Lod, Model, Parent, Placement, Track, Value};
 use crate::modelling::{Mesh, Vertex, facing};
 use crate::paint::signs::Sign;
 
@@ -22,34 +22,37 @@ pub fn add(track: &mut Track, site: &Site, ground: &Ground, materials: &Material
     gated_props(track, site, materials);
 }
 
-/// A regular plate on a post, with the atlas's cell spread over the square round it.
-fn sign_post(corners: usize, turn: f32, radius: f32, height: f32, faces: &[Sign], materials: &Materials) -> Model {
+/// A regular polygon before a post, with the atlas's cell spread over the square round it.
+fn plate(corners: usize, turn: f32, radius: f32) -> Mesh {
     let outline: Vec<_> =
-        (0..corners).map(|corner| Vec2::from_angle(turn - TAU * corner as f32 / corners as f32)).collect();
+        (0..corners).map(|corner| Vec2::from_angle(turn - TAU * corner as f32 / corners as f32) * radius).collect();
     let extent = outline.iter().fold(0.0f32, |extent, corner| extent.max(corner.x));
-    let plate = Mesh::polygon(&outline.iter().map(|corner| (*corner * radius).extend(0.0)).collect::<Vec<_>>());
-    let plate = plate.edited(|vertex: &mut Vertex| {
-        vertex.overlay_uv = vertex.position.xy() * vec2(0.5, -0.5) / (radius * extent) + 0.5
-    });
-    let plate = plate.moved(vec3(0.0, height, -0.05));
-    let post = [
-        Mesh::rod([0.0, -0.6, 0.0], [0.0, height + 0.2, 0.0], 0.035, 8),
-        plate.clone().flipped().moved(Vec3::Z * 0.008),
-    ];
+    let plate = Mesh::polygon(&outline.iter().map(|corner| corner.extend(-0.04)).collect::<Vec<_>>());
+    plate.edited(|vertex: &mut Vertex| vertex.overlay_uv = vertex.position.xy() * vec2(0.5, -0.5) / extent + 0.5)
+}
+
+/// Each of `faces` is a material variant.
+fn sign_post(plate: Mesh, height: f32, faces: &[Sign], materials: &Materials) -> Model {
+    let plate = plate.moved(Vec3::Y * height);
+    let back = plate.clone().flipped().edited(|vertex| vertex.position.z *= 0.9);
+    let post = [Mesh::rod([0.0, -0.6, 0.0], [0.0, height + 0.2, 0.0], 0.033, 8), back];
     let looks: Vec<_> = faces.iter().map(|&face| materials.sign(face)).collect();
     detailed().variants(plate, &looks).part(post.into_iter().collect(), &materials.white_steel)
 }
 
 fn signs(track: &mut Track, site: &Site, materials: &Materials) {
     let road = &site.road;
-    let chevron = sign_post(4, TAU / 8.0, 0.45, 1.5, &[Sign::ChevronLeft, Sign::ChevronRight], materials);
+    // Seen from behind, the same chevron points the way for the other stream of traffic.
+    let square = plate(4, TAU / 8.0, 0.4);
+    let both_ways = [square.clone().flipped().moved(Vec3::Z * 0.08), square].into_iter().collect();
+    let chevron = sign_post(both_ways, 1.45, &[Sign::ChevronLeft, Sign::ChevronRight], materials);
     let chevron = track.template(Category::Signs, "sgn_chevron", [chevron]);
     let warning =
-        track.template(Category::Signs, "sgn_bends", [sign_post(4, 0.0, 0.55, 2.3, &[Sign::Bends], materials)]);
+        track.template(Category::Signs, "sgn_bends", [sign_post(plate(4, 0.0, 0.55), 2.3, &[Sign::Bends], materials)]);
     let limit = track.template(
         Category::Signs,
         "sgn_speed_limit",
-        [sign_post(20, 0.0, 0.33, 2.4, &[Sign::SpeedLimit], materials)],
+        [sign_post(plate(20, 0.0, 0.33), 2.4, &[Sign::SpeedLimit], materials)],
     );
     // Traffic keeps left. `way` is 1 for that which climbs.
     let mut face_traffic = |template, at: f32, way: f32| {
@@ -61,12 +64,9 @@ fn signs(track: &mut Track, site: &Site, materials: &Materials) {
     }
     for &apex in &site.hairpins {
         let outside = -road.curvature(apex).signum();
-        for step in -4..=4 {
-            // They face the two streams of traffic by turns.
-            let (at, way) = (apex + step as f32 * 4.0, if step % 2 == 0 { 1.0 } else { -1.0 });
-            let front = road.left(at).xz() * -outside - road.along(at, 0.0).xz() * way * 1.2;
-            let placement = placed(road.point(at, outside * (GUARD_RAIL + 0.3)), facing(front));
-            track.place(chevron, Placement { variant: u8::from(outside * way > 0.0), ..placement });
+        for at in (-3..=3).map(|step| apex + step as f32 * 5.5) {
+            let placement = placed(road.point(at, outside * (GUARD_RAIL + 0.36)), facing(-road.along(at, 0.0).xz()));
+            track.place(chevron, Placement { variant: u8::from(outside > 0.0), ..placement });
         }
     }
 }
@@ -114,7 +114,7 @@ fn gated_props(track: &mut Track, site: &Site, materials: &Materials) {
     let orange = materials.paint(track, "cone_orange", 0xE0561A);
     let cone =
         [Mesh::lathe(&[[0.15, 0.03], [0.03, 0.7], [0.0, 0.7]], 10), Mesh::cuboid([-0.2, 0.0, -0.2], [0.2, 0.04, 0.2])];
-    let cone = Model::new(crate::forza::Lod::None).part(cone.into_iter().collect(), &orange);
+    let cone = Model::new(Lod::None).part(cone.into_iter().collect(), &orange);
     let cone = track.template(Category::Props, "prp_cone", [cone]);
     let race = Gate { route: Some(RACE as u16), ..Gate::default() };
     let rows = [

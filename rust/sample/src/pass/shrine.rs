@@ -26,7 +26,7 @@ pub fn add(track: &mut Track, ground: &Ground, materials: &Materials) {
     place_one_off(track, "pagoda", pagoda, terrace, Quat::IDENTITY);
 
     // Each tread rests on the slope, until the flight has to leave it to reach the terrace.
-    let (first, last) = (SHRINE_GATE.y - 6.0, PAGODA.y - TERRACE);
+    let (first, last) = (SHRINE_GATE.y - 7.5, PAGODA.y - TERRACE);
     let tread = |index: usize| {
         let z = first + index as f32 * 0.5;
         let top = (ground.point(Vec2::new(PAGODA.x, z + 0.5)).y + 0.1).max(terrace.y - (last - z) * 0.6) - terrace.y;

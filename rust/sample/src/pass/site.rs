@@ -193,6 +193,13 @@ impl Site {
                 house,
             });
         }
+        // Lanes lead from the road to the houses that stand back from it.
+        for plot in &self.plots {
+            let gate = self.road.point(self.road.nearest(plot.centre), 0.0).xz();
+            if gate.distance(plot.centre) < 95.0 {
+                Self::mark(&mut self.survey, 1, [plot.centre, gate], 1.0);
+            }
+        }
     }
 
     /// Takes a plot unless it is steep or in use.

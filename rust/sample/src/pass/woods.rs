@@ -19,12 +19,12 @@ use crate::random::{Random, ease, fractal, mix, noise};
 /// Dark and light sRGB colours of leaves in spring, summer and autumn.
 type Leaves = [[u32; 2]; 3];
 
-const BEECH: Leaves = [[0x628434, 0x9CB450], [0x365824, 0x688A38], [0xA4661F, 0xD8A63C]];
-const OAK: Leaves = [[0x587438, 0x8CA45A], [0x2E4E24, 0x567836], [0x4E5424, 0x94802E]];
-const MAPLE: Leaves = [[0x70903A, 0xACBC58], [0x426426, 0x78963C], [0x86301C, 0xC8582C]];
-const CHERRY: Leaves = [[0xE2B4C2, 0xFAE2E8], [0x3C5C28, 0x6C8C3E], [0xA05A24, 0xD8983E]];
+const BEECH: Leaves = [[0x628434, 0x9CB450], [0x42662A, 0x789A40], [0xA4661F, 0xD8A63C]];
+const OAK: Leaves = [[0x587438, 0x8CA45A], [0x365A2A, 0x62863C], [0x4E5424, 0x94802E]];
+const MAPLE: Leaves = [[0x70903A, 0xACBC58], [0x4C702A, 0x88A442], [0x86301C, 0xC8582C]];
+const CHERRY: Leaves = [[0xE2B4C2, 0xFAE2E8], [0x44682C, 0x7A9A44], [0xA05A24, 0xD8983E]];
 const AZALEA: Leaves = [[0x4C6C30, 0x86A048], [0x345226, 0x648438], [0x62602A, 0xA0762E]];
-const CEDAR: [[u32; 2]; 4] = [[0x2C4626, 0x547038], [0x26422A, 0x4A6A36], [0x2C4226, 0x586634], [0x263A2A, 0x46563A]];
+const CEDAR: [[u32; 2]; 4] = [[0x34502C, 0x5E7C3E], [0x2E4E30, 0x567A40], [0x344C2C, 0x62723A], [0x2E4432, 0x506244]];
 const GRASS: [[u32; 2]; 4] = [[0x58762E, 0x92A64E], [0x44642A, 0x7C9440], [0x867238, 0xC2AA6A], [0x8C7A54, 0xBCAC84]];
 
 /// The share of the trees round a point that are cedars, which grow in plantations.
@@ -38,7 +38,7 @@ pub fn canopy_colours(season: Season) -> [Vec3; 3] {
         return [0x5C6866, 0x8E8E92, 0xA4A6AC].map(rgb);
     }
     let index = season as usize;
-    [CEDAR[index], OAK[index], BEECH[index]].map(|[dark, light]| rgb(dark).midpoint(rgb(light)) * 0.3)
+    [CEDAR[index], OAK[index], BEECH[index]].map(|[dark, light]| rgb(dark).midpoint(rgb(light)) * 0.38)
 }
 
 /// Makes the plants' templates.
@@ -222,6 +222,9 @@ fn trees(track: &mut Track, site: &Site, ground: &Ground, species: &Species, sca
         };
         track.place(template, Placement { variant, ..planted(ground, at, size, &mut random) });
     }
+    // One tree frames the driver's view of the third hairpin.
+    let framing = site.road.point(site.hairpins[2] - 17.0, -9.5).xz();
+    track.place(species.cherry, placed(ground.point(framing), Quat::IDENTITY));
     // Cherries line the road where it leaves the village.
     for side in SIDES {
         for at in site.road.spaced(site.village.start - 130.0..site.hairpins[0] - 20.0, side * 8.5, 11.0) {
