@@ -42,15 +42,21 @@ pub fn broadleaf(crown: Crown, cards: usize) -> Plant {
     let trunk = [(Vec3::NEG_Y, girth * 1.6), (fork * 0.2, girth * 1.1), (fork, girth * 0.85)];
     let mut plant = Plant { wood: Mesh::tube(&trunk, 7), leaves: Mesh::default() };
     let centre = Vec3::Y * mix(crown.fork, crown.height, 0.35);
-    let clump = crown.radius * 0.36;
+    let clump = crown.radius * 0.31;
     let reach = vec3(crown.radius - clump, crown.height - centre.y - clump, crown.radius - clump);
     for bough in 0..crown.boughs {
         let rise = 1.0 - 1.35 * (bough as f32 + 0.5) / crown.boughs as f32;
         let heading = Vec2::from_angle(bough as f32 * GOLDEN_ANGLE + random.spread(0.4));
         let outward = raised(heading * (1.0 - rise * rise).sqrt(), rise);
-        let tip = centre + outward * reach * random.range(0.7, 1.2);
+        let tip = centre + outward * reach * random.range(0.62, 1.25);
         let elbow = fork.lerp(tip, 0.5) + random.direction() * clump * 0.3;
-        plant.wood.add(Mesh::tube(&[(fork * 0.9, girth * 0.5), (elbow, girth * 0.3), (tip, girth * 0.1)], 4));
+        plant.wood.add(Mesh::tube(&[(fork * 0.9, girth * 0.42), (elbow, girth * 0.22), (tip, girth * 0.06)], 4));
+        for _ in 0..3 {
+            let end = tip + (random.direction() + outward * 0.4) * clump * 0.8;
+            plant
+                .wood
+                .add(Mesh::tube(&[(elbow.lerp(tip, random.range(0.0, 0.5)), girth * 0.11), (end, girth * 0.03)], 3));
+        }
         let lightness = 0.35 + 0.3 * rise + random.spread(0.25);
         // A generator of its own keeps the boughs the same whatever the number of cards.
         let mut random = Random::new(random.word());

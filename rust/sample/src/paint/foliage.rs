@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3, vec2};
 use super::{Image, rgb};
 use crate::random::Random;
 
-const CELL: usize = 128;
+const CELL: usize = 256;
 const ROOT: Vec2 = vec2(0.5, 0.97);
 
 /// Paints the four quarters, from the first sRGB colour to the second.
@@ -29,14 +29,16 @@ fn upwards(angle: f32) -> Vec2 {
 /// Bunches of leaves or petals on twigs. `length` is that of one, as a share of the card.
 pub fn leaves(colours: [u32; 2], length: f32) -> Image {
     quarters(colours, |image, colour, random| {
-        for _ in 0..26 {
-            let bunch = Vec2::splat(0.5) + Vec2::from_angle(random.angle()) * random.unit().sqrt() * 0.35;
+        for _ in 0..(1.6 / length) as usize {
+            let bunch =
+                Vec2::splat(0.5) + Vec2::from_angle(random.angle()) * random.unit().sqrt() * (0.49 - 2.15 * length);
             image.stroke([bunch.lerp(ROOT, 0.4), bunch], 0.004, rgb(0x4A3B2E).extend(1.0));
-            let shade = random.range(0.8, 1.15);
-            for _ in 0..(0.09 / (length * length)) as usize {
+            let (shade, count) = (random.range(0.8, 1.2), (2.0 + 0.8 / length) as usize);
+            for leaf in 0..count {
                 let out = Vec2::from_angle(random.angle());
-                let stalk = bunch + out * random.range(0.0, 0.135 - length);
-                let tint = colour * shade * random.range(0.82, 1.18);
+                let stalk = bunch + out * random.range(0.0, length * 1.15);
+                // The first leaves lie in the shade of the later ones.
+                let tint = colour * shade * (0.62 + 0.6 * leaf as f32 / count as f32) * random.range(0.85, 1.15);
                 image.shaped_stroke([stalk, stalk + out * length], length * 0.3, |t| (t * PI).sin(), tint.extend(1.0));
             }
         }
@@ -66,14 +68,14 @@ pub fn frond(colours: [u32; 2], snow: f32) -> Image {
 /// Bare twigs that fork towards tips of the second colour.
 pub fn twigs(colours: [u32; 2]) -> Image {
     fn grow(image: &mut Image, from: Vec2, angle: f32, forks: i32, colour: Vec3, random: &mut Random) {
-        let to = from + upwards(angle) * (0.1 + 0.035 * forks as f32) * random.range(0.8, 1.1);
-        let tint = rgb(0x4C4038).lerp(colour, 1.0 - forks as f32 / 4.0);
-        image.stroke([from, to], 0.0045 + 0.0018 * forks as f32, tint.extend(1.0));
+        let to = from + upwards(angle) * (0.08 + 0.027 * forks as f32) * random.range(0.8, 1.1);
+        let tint = rgb(0x4C4038).lerp(colour, 1.0 - forks as f32 / 5.0);
+        image.stroke([from, to], 0.003 + 0.0016 * forks as f32, tint.extend(1.0));
         for turn in [-0.5, 0.5].into_iter().filter(|_| forks > 0) {
             grow(image, to, angle * 0.8 + turn + random.spread(0.3), forks - 1, colour, random);
         }
     }
-    quarters(colours, |image, colour, random| grow(image, ROOT, 0.0, 4, colour, random))
+    quarters(colours, |image, colour, random| grow(image, ROOT, 0.0, 5, colour, random))
 }
 
 /// A tuft of grass, which fills the image.

@@ -7,6 +7,9 @@ use glam::{IVec2, Vec2, Vec3, ivec2, vec2};
 use super::rgb;
 use crate::random::{cell_of, ease, hash, mix, tiling};
 
+/// The mean sRGB colour of a road.
+pub const ASPHALT: u32 = 0x4A4A4C;
+
 #[derive(Clone, Copy)]
 pub struct Texel {
     pub colour: Vec3,
@@ -51,7 +54,7 @@ fn stones(uv: Vec2, count: [i32; 2], jitter: f32) -> (f32, f32) {
 pub fn asphalt(uv: Vec2) -> Texel {
     let grit = tiling(uv, [256, 256], 1, 1);
     let shade = 1.0 + 0.5 * grit + 0.14 * tiling(uv, [6, 4], 4, 2);
-    texel(rgb(0x555557) * shade, 0.82 + 0.1 * grit, grit * 0.0008)
+    texel(rgb(ASPHALT) * shade, 0.88 + 0.1 * grit, grit * 0.0008)
 }
 
 /// Loose stone, 2 m square.
@@ -145,6 +148,10 @@ pub fn bark(uv: Vec2) -> Texel {
 pub fn rice(uv: Vec2, colours: [u32; 2], fullness: f32) -> Texel {
     let row = (uv.y * TAU * 12.0).sin() * 0.5 + 0.5;
     let blades = tiling(uv, [64, 96], 2, 22);
-    let plant = (mix(row, 0.75, fullness) + 0.6 * blades + 0.2 * tiling(uv, [4, 6], 3, 23)).clamp(0.0, 1.0);
-    texel(rgb(colours[0]).lerp(rgb(colours[1]), plant), 0.95, plant * 0.004)
+    let plant = (mix(row, 0.7, fullness)
+        + 0.6 * blades
+        + 0.55 * tiling(uv, [14, 14], 2, 24)
+        + 0.25 * tiling(uv, [3, 3], 2, 23))
+    .clamp(0.0, 1.0);
+    texel(rgb(colours[0]).lerp(rgb(colours[1]), plant), 0.95, plant * 0.008)
 }

@@ -43,8 +43,13 @@ pub fn add<'a>(track: &mut Track<'a>, site: &'a Site, ground: &'a Ground) {
         let main = track.texture(&format!("mainmap_vista_{label}_diff"), Encoding::GroundData, move || {
             area.paint(1024, |at| {
                 let rough = site.around(at).woods * (1.0 - haze(at));
-                let bump = vec2(noise(at / grain, 80), noise(at / grain, 81)) * rough;
-                cover::main_texel(read(&shape, area, at).0, bump * 0.5, 1.0 + 0.4 * rough * noise(at / grain, 82))
+                let bump = vec2(noise(at / grain, 80), noise(at / grain, 81)) * rough
+                    + vec2(noise(at / 60.0, 88), noise(at / 60.0, 89)) * rough * 0.5;
+                cover::main_texel(
+                    read(&shape, area, at).0,
+                    bump * 0.5,
+                    1.0 + 0.4 * rough * noise(at / grain, 82) + 0.45 * rough * fractal(at / 45.0, 2, 86),
+                )
             })
         });
         let canopies = Season::ALL.map(woods::canopy_colours);

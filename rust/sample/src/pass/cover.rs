@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles, Vec4, vec2};
 use super::ORIGIN;
 use super::site::{ASPHALT, Site};
 use crate::forza::{Encoding, Material, Season, Track, Value};
-use crate::paint::{Image, rgb};
+use crate::paint::{Image, rgb, surfaces};
 use crate::random::{ease, fractal, mix, noise};
 
 /// The brightness about which the detail varies. The colour map is divided by it.
@@ -30,7 +30,7 @@ impl Palette {
             Season::Winter => ([0xDADFE8, 0xE6EAF0, 0xE8EAEE], 0xCED2DA, 0xD2D4D8),
         };
         let bank = rgb([0x4C642C, 0x344A22, 0x545A2A, 0x8E846E][season as usize]);
-        Self { bank, grass: grass.map(rgb), litter: rgb(litter), earth: rgb(earth), asphalt: rgb(0x555557) }
+        Self { bank, grass: grass.map(rgb), litter: rgb(litter), earth: rgb(earth), asphalt: rgb(surfaces::ASPHALT) }
     }
 
     pub fn colour(&self, site: &Site, at: Vec2) -> Vec3 {

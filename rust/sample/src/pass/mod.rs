@@ -97,13 +97,13 @@ fn views(site: &Site) -> Vec<View> {
     let on_road = |distance: f32, offset: f32, height: f32| site.road.point(distance, offset) + Vec3::Y * height;
     let (bend, train) = (site.hairpins[2], railway::train_position(site));
     vec![
-        view("pass", vec3(803.0, 106.0, 606.0), vec3(560.0, 46.0, 478.0), 25.0),
+        view("pass", vec3(806.0, 104.0, 604.0), vec3(560.0, 46.0, 480.0), 24.0),
         view("hairpin", on_road(bend - 6.5, -3.2, 1.15), on_road(bend - 28.0, -5.0, 1.9), 24.0),
         view("village", vec3(561.0, 36.0, 501.0), vec3(470.0, 24.5, 455.0), 26.0),
         view(
             "railway",
-            site.railway.point(train + 36.0, -8.0) + Vec3::Y * 3.2,
-            site.railway.point(train, -5.0) + Vec3::Y * 4.0,
+            site.railway.point(train + 33.0, -6.0) + Vec3::Y * 3.0,
+            site.railway.point(train, -1.0) + Vec3::Y * 3.6,
             26.0,
         ),
     ]

@@ -137,9 +137,9 @@ fn crops(track: &mut Track) -> [[Crop; 2]; 4] {
     };
     [
         [water, crop("rapeseed", [0x3E5A20, 0xB8B43A], 0.6, 1.0, 0.5)],
-        [crop("rice_green", [0x244412, 0x628E26], 0.65, 1.0, 0.4), crop("soya", [0x3C3824, 0x4C7434], 0.3, 1.0, 0.3)],
+        [crop("rice_green", [0x1E3C10, 0x6A9828], 0.65, 1.0, 0.4), crop("soya", [0x3C3824, 0x4C7434], 0.3, 1.0, 0.3)],
         [
-            crop("rice_gold", [0x604416, 0xC49432], 0.75, 1.0, 0.55),
+            crop("rice_gold", [0x544214, 0xD0A632], 0.75, 1.0, 0.55),
             crop("stubble", [0x4A3C2A, 0x9C865A], 0.2, 0.5, 0.05),
         ],
         [crop("snow", [0xC4C8D0, 0xEAEDF3], 0.6, 0.0, 0.15), crop("thin_snow", [0x8E8C88, 0xE2E6EE], 0.3, 0.0, 0.05)],

@@ -1,6 +1,8 @@
 //! A single line across the valley, its fence, and a train.
 
-use glam::{Quat, Vec3, Vec3Swizzles, vec2, vec3};
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use glam::{Affine3A, Quat, Vec3, Vec3Swizzles, vec2, vec3};
 
 use super::barriers::{PIECE, lay};
 use super::materials::{Materials, bent};
@@ -30,13 +32,20 @@ pub fn add(track: &mut Track, site: &Site, materials: &Materials) {
     for stretch in line.stretches(|at| (20.0..1000.0).contains(&line.point(at, 0.0).x)) {
         lay(track, (fence, PIECE), line, stretch, TRACK_BED - 0.3, level);
     }
-    let liveries = [("train_cream", 0xE2D6B4), ("train_red", 0xB23A22), ("train_window", 0x1C262C)];
+    let liveries = [("train_cream", 0xCCBC94), ("train_red", 0x8C3020), ("train_window", 0x141A1E)];
     let [cream, red, window] = liveries.map(|(name, colour)| materials.paint(track, name, colour));
     for (name, shift) in [("railcar_front", 0.5), ("railcar_rear", -0.5)] {
         let middle = train_position(site) + shift * (CAR + 0.6);
         let [back, front] = [-6.0, 6.0].map(|bogie| line.point(middle + bogie, 0.0));
         let rotation = Quat::from_rotation_arc(Vec3::X, (front - back).normalize());
-        let parts = railcar().into_iter().zip([&red, &cream, &window, &materials.concrete, &materials.dark_steel]);
+        let parts = railcar().into_iter().zip([
+            &red,
+            &cream,
+            &window,
+            &materials.glass,
+            &materials.concrete,
+            &materials.dark_steel,
+        ]);
         let model = parts.fold(detailed(), |model: Model, (mesh, material)| model.part(mesh, material));
         place_one_off(track, name, model, back.midpoint(front) + Vec3::Y * RAIL_TOP, rotation);
     }
@@ -64,8 +73,8 @@ fn lineside_fence(track: &mut Track, materials: &Materials) -> Template {
     track.template(Category::Barriers, "bar_lineside_fence", [model])
 }
 
-/// A diesel railcar standing on the rails' top: its lower body, upper body, windows, roof and running gear.
-fn railcar() -> [Mesh; 5] {
+/// A diesel railcar standing on the rails' top: its lower body, upper body, windows, their glass, its roof and its running gear.
+fn railcar() -> [Mesh; 6] {
     let half = CAR / 2.0;
     let band = |low: f32, high: f32, proud: f32| {
         Mesh::cuboid([-half - proud, low, -1.35 - proud], [half + proud, high, 1.35 + proud])
@@ -83,7 +92,7 @@ fn railcar() -> [Mesh; 5] {
             .collect(),
     );
     let mut gear = Mesh::cuboid([-3.6, 0.3, -1.15], [3.6, 0.85, 1.15]);
-    for turn in [0.0, std::f32::consts::PI] {
+    for turn in [0.0, PI] {
         let at_end = |mesh: Mesh| mesh.turned(turn);
         lower.add(at_end(Mesh::polygon(&arch.map(|[z, y]| vec3(half, y, z)))));
         upper.add(at_end(Mesh::cuboid([6.5, 0.95, -1.365], [7.4, 2.9, 1.365])));
@@ -92,8 +101,25 @@ fn railcar() -> [Mesh; 5] {
             windows.add(at_end(Mesh::cuboid([half, 2.05, z - 0.34], [half + 0.015, 2.8, z + 0.34])));
         }
         for z in [-0.9, 0.9] {
-            upper.add(at_end(Mesh::cuboid([half, 1.3, z - 0.11], [half + 0.05, 1.52, z + 0.11])));
+            let lamp = |outline: &[[f32; 2]]| {
+                at_end(
+                    Mesh::lathe(outline, 12)
+                        .transformed(Affine3A::from_rotation_z(-FRAC_PI_2))
+                        .moved(vec3(half, 1.45, z)),
+                )
+            };
+            gear.add(lamp(&[[0.15, 0.0], [0.15, 0.06], [0.11, 0.06]]));
+            upper.add(lamp(&[[0.11, 0.06], [0.0, 0.1]]));
         }
+        // The gangway door's frame, and the destination blind over it.
+        gear.add(
+            [-0.43, 0.43]
+                .map(|z| at_end(Mesh::cuboid([half, 0.9, z - 0.025], [half + 0.05, 2.9, z + 0.025])))
+                .into_iter()
+                .collect(),
+        );
+        gear.add(at_end(Mesh::cuboid([half, 0.88, -1.3], [half + 0.12, 0.95, 1.3])));
+        windows.add(at_end(Mesh::cuboid([half, 3.08, -0.4], [half + 0.04, 3.34, 0.4])));
         gear.add(at_end(Mesh::cuboid([4.6, 0.3, -0.95], [7.4, 0.85, 0.95])));
         gear.add(at_end(Mesh::cuboid([half - 0.3, 0.25, -1.1], [half, 0.85, 1.1])));
         gear.add(at_end(Mesh::cuboid([half, 0.65, -0.15], [half + 0.3, 0.9, 0.15])));
@@ -101,5 +127,6 @@ fn railcar() -> [Mesh; 5] {
             [5.1, 6.9].map(|x| at_end(Mesh::rod([x, 0.42, -0.65], [x, 0.42, 0.65], 0.42, 12))).into_iter().collect(),
         );
     }
-    [lower, upper, windows, roof, gear]
+    let glass = windows.clone().edited(|vertex| vertex.position += vertex.normal * 0.004);
+    [lower, upper, windows, glass, roof, gear]
 }

@@ -140,7 +140,7 @@ fn decals(track: &mut Track, site: &Site) -> Vec<(Mesh, Material)> {
     vec![
         (white, decal("white_line", 0xDEDDD6, worn)),
         (yellow, decal("yellow_line", 0xDC9A22, worn)),
-        (patches(road), decal("asphalt_patch", 0x4A4A4D, ragged)),
+        (patches(road), decal("asphalt_patch", 0x3E3E41, ragged)),
     ]
 }
 

@@ -14,7 +14,7 @@ use crate::random::Random;
 const TERRACE: f32 = 7.5;
 
 pub fn add(track: &mut Track, ground: &Ground, materials: &Materials) {
-    let vermilion = materials.paint(track, "vermilion", 0xC2401F);
+    let vermilion = materials.paint(track, "vermilion", 0xAE3A1E);
     let (frame, cap) = gate();
     let gate = detailed().part(frame, &vermilion).part(cap, &materials.dark_steel);
     place_one_off(track, "shrine_gate", gate, ground.point(SHRINE_GATE), Quat::IDENTITY);

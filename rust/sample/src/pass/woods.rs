@@ -19,13 +19,13 @@ use crate::random::{Random, ease, fractal, mix, noise};
 /// Dark and light sRGB colours of leaves in spring, summer and autumn.
 type Leaves = [[u32; 2]; 3];
 
-const BEECH: Leaves = [[0x628434, 0x9CB450], [0x42662A, 0x789A40], [0xA4661F, 0xD8A63C]];
+const BEECH: Leaves = [[0x628434, 0x9CB450], [0x42662A, 0x789A40], [0xAC741E, 0xE0B63A]];
 const OAK: Leaves = [[0x587438, 0x8CA45A], [0x365A2A, 0x62863C], [0x4E5424, 0x94802E]];
-const MAPLE: Leaves = [[0x70903A, 0xACBC58], [0x4C702A, 0x88A442], [0x86301C, 0xC8582C]];
-const CHERRY: Leaves = [[0xE2B4C2, 0xFAE2E8], [0x44682C, 0x7A9A44], [0xA05A24, 0xD8983E]];
+const MAPLE: Leaves = [[0x70903A, 0xACBC58], [0x4C702A, 0x88A442], [0x922C1A, 0xD4502A]];
+const CHERRY: Leaves = [[0xE8B0C2, 0xFCE0E8], [0x44682C, 0x7A9A44], [0xA84420, 0xE09A34]];
 const AZALEA: Leaves = [[0x4C6C30, 0x86A048], [0x345226, 0x648438], [0x62602A, 0xA0762E]];
 const CEDAR: [[u32; 2]; 4] = [[0x34502C, 0x5E7C3E], [0x2E4E30, 0x567A40], [0x344C2C, 0x62723A], [0x2E4432, 0x506244]];
-const GRASS: [[u32; 2]; 4] = [[0x58762E, 0x92A64E], [0x44642A, 0x7C9440], [0x867238, 0xC2AA6A], [0x8C7A54, 0xBCAC84]];
+const GRASS: [[u32; 2]; 4] = [[0x48622C, 0x86964E], [0x3A5628, 0x70863E], [0x867238, 0xC2AA6A], [0x8C7A54, 0xBCAC84]];
 
 /// The share of the trees round a point that are cedars, which grow in plantations.
 pub fn cedar_share(at: Vec2) -> f32 {
@@ -72,7 +72,7 @@ impl<'t, 'a> Nursery<'t, 'a> {
         let bark = track.material(
             bark.with("DiffuseAUVTiling", Value::Pair([1.0, 0.5])).with("NormalAUVTiling", Value::Pair([1.0, 0.5])),
         );
-        let twigs = foliage_material(track, "twigs", |_| foliage::twigs([0x8A7E78, 0xEEF0F6]), &[Season::Winter]);
+        let twigs = foliage_material(track, "twigs", |_| foliage::twigs([0x6A5E58, 0xC8CAD2]), &[Season::Winter]);
         let card = foliage_material(track, "impostor", |_| foliage::leaves(OAK[1], 0.1), &[Season::Summer])
             .with("Billboard", Value::ON);
         let card = Model::new(Lod::None).part(nature::crossed_cards(4.0, 11.0, 2), &card);
@@ -115,10 +115,10 @@ impl<'t, 'a> Nursery<'t, 'a> {
 
     fn species(mut self) -> Species {
         let woodland =
-            [self.leaves("beech", BEECH, 0.075), self.leaves("oak", OAK, 0.075), self.leaves("maple", MAPLE, 0.065)];
+            [self.leaves("beech", BEECH, 0.062), self.leaves("oak", OAK, 0.062), self.leaves("maple", MAPLE, 0.056)];
         let (cherry, azalea) =
-            (self.leaves("cherry", [CHERRY[1], CHERRY[1], CHERRY[2]], 0.07), self.leaves("azalea", AZALEA, 0.08));
-        let blossom = foliage_material(self.track, "blossom", |_| foliage::leaves(CHERRY[0], 0.05), &[Season::Spring]);
+            (self.leaves("cherry", [CHERRY[1], CHERRY[1], CHERRY[2]], 0.06), self.leaves("azalea", AZALEA, 0.08));
+        let blossom = foliage_material(self.track, "blossom", |_| foliage::leaves(CHERRY[0], 0.04), &[Season::Spring]);
         let needles = foliage_material(
             self.track,
             "cedar",
@@ -147,7 +147,7 @@ impl<'t, 'a> Nursery<'t, 'a> {
                 ("tre_broadleaf_b", crown(2.4, 9.5, 4.6, 16, 0.9, 4)),
             ]
             .map(|(name, crown)| self.deciduous(trees, name, crown, &woodland, None)),
-            cherry: self.deciduous(trees, "tre_cherry", crown(1.9, 7.0, 4.6, 20, 0.72, 5), &[cherry], Some(&blossom)),
+            cherry: self.deciduous(trees, "tre_cherry", crown(1.9, 7.0, 5.0, 20, 0.62, 5), &[cherry], Some(&blossom)),
             bush: self.deciduous(Category::Bushes, "bsh_azalea", crown(0.1, 1.6, 1.3, 6, 0.42, 6), &[azalea], None),
             susuki: self.track.seasonal_template(Category::Bushes, "bsh_susuki", [&clump; 4], Some(&self.impostor)),
             grass: self.track.template(Category::GrassTemplate, "gcr_verge", [tuft]),
@@ -223,7 +223,7 @@ fn trees(track: &mut Track, site: &Site, ground: &Ground, species: &Species, sca
         track.place(template, Placement { variant, ..planted(ground, at, size, &mut random) });
     }
     // One tree frames the driver's view of the third hairpin.
-    let framing = site.road.point(site.hairpins[2] - 17.0, -9.5).xz();
+    let framing = site.road.point(site.hairpins[2] - 21.0, -11.0).xz();
     track.place(species.cherry, placed(ground.point(framing), Quat::IDENTITY));
     // Cherries line the road where it leaves the village.
     for side in SIDES {
