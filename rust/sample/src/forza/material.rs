@@ -8,13 +8,6 @@ use crate::bytes::Bytes;
 
 type Parameters = Vec<(&'static str, Value)>;
 
-fn set(family: Family, parameters: &mut Parameters, name: &'static str, value: Value) {
-    let declared = |&(known, default): &(&str, Value)| known == name && discriminant(&default) == discriminant(&value);
-    assert!(family.defaults().iter().any(declared), "{} declares no such {name}", family.name());
-    parameters.retain(|&(known, _)| known != name);
-    parameters.push((name, value));
-}
-
 fn parameter_blob(family: Family, parameters: &Parameters) -> Blob {
     let data = Bytes::of(|out| family.parameters(out.u8(parameters.len() as u8), parameters).zeros(12));
     Blob::new(b"MTPR", [2, 0], data)
@@ -24,27 +17,38 @@ fn is_cut_out(family: Family) -> bool {
     matches!(family, Family::Foliage | Family::RoadDecal)
 }
 
-/// A material of `bin.zip`, which has a file for each season.
-pub struct Parent {
+/// One level of a material: the values that it sets in each season, and its link to the level above.
+#[derive(Clone, PartialEq)]
+pub struct Level<Link> {
     pub(super) name: String,
-    pub(super) family: Family,
+    pub family: Family,
+    link: Link,
     seasons: [Parameters; 4],
 }
 
-impl Parent {
-    pub fn new(name: &str, family: Family) -> Self {
-        Self { name: format!("mat_{name}"), family, seasons: Default::default() }
-    }
-
+impl<Link> Level<Link> {
     pub fn with(self, name: &'static str, value: Value) -> Self {
         self.seasonal(name, [value; 4])
     }
 
     pub fn seasonal(mut self, name: &'static str, values: [Value; 4]) -> Self {
+        let declared = self.family.defaults().into_iter().find(|&(known, _)| known == name);
         for (parameters, value) in self.seasons.iter_mut().zip(values) {
-            set(self.family, parameters, name, value);
+            let fits = declared.is_some_and(|(_, default)| discriminant(&default) == discriminant(&value));
+            assert!(fits, "{} declares no such {name}", self.family.name());
+            parameters.retain(|&(known, _)| known != name);
+            parameters.push((name, value));
         }
         self
+    }
+}
+
+/// A material of `bin.zip`, which has a file for each season. Its family is all the link that it needs.
+pub type Parent = Level<()>;
+
+impl Parent {
+    pub fn new(name: &str, family: Family) -> Self {
+        Self { name: format!("mat_{name}"), family, link: (), seasons: Default::default() }
     }
 
     pub(super) fn materialbin(&self, season: Season) -> Vec<u8> {
@@ -62,34 +66,17 @@ impl Parent {
     }
 }
 
-/// A material instance: a parent and what overrides it.
-#[derive(Clone, PartialEq)]
-pub struct Material {
-    pub(super) name: String,
-    pub(super) family: Family,
-    parent_path: String,
-    seasons: [Parameters; 4],
-}
+/// A material instance: its parent's path and what overrides the parent.
+pub type Material = Level<String>;
 
 impl Material {
     pub(super) fn of(parent: &Parent, parent_path: String) -> Self {
-        Self { name: parent.name.clone(), family: parent.family, parent_path, seasons: Default::default() }
+        Self { name: parent.name.clone(), family: parent.family, link: parent_path, seasons: Default::default() }
     }
 
     /// A copy under another name, to override values in.
     pub fn derive(&self, name: &str) -> Self {
         Self { name: format!("mat_{name}"), ..self.clone() }
-    }
-
-    pub fn with(self, name: &'static str, value: Value) -> Self {
-        self.seasonal(name, [value; 4])
-    }
-
-    pub fn seasonal(mut self, name: &'static str, values: [Value; 4]) -> Self {
-        for (parameters, value) in self.seasons.iter_mut().zip(values) {
-            set(self.family, parameters, name, value);
-        }
-        self
     }
 
     pub(super) fn pass_flags(&self) -> u16 {
@@ -108,7 +95,7 @@ impl Material {
             _ if *parameters == self.seasons[Season::Summer as usize] => return None,
             _ => format!("{}x{}x", self.name, season.name()),
         };
-        let link = Blob::new(b"MATI", [1, 0], Bytes::of(|out| out.str7(&self.parent_path)));
+        let link = Blob::new(b"MATI", [1, 0], Bytes::of(|out| out.str7(&self.link)));
         let link = link.named(&name).with(b"ATST", 2, &[is_cut_out(self.family).into(), 0]);
         Some((name, bundle(&[link, parameter_blob(self.family, parameters)])))
     }

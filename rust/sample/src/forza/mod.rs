@@ -20,23 +20,8 @@ pub use route::{Landmark, RaceNode};
 pub use shader::{Family, Value};
 pub use texture::Encoding;
 pub use track::{Asset, Template, Track};
+pub use trackside_scene::Season;
 pub use visibility::{Instance, Role};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Season {
-    Spring,
-    Summer,
-    Autumn,
-    Winter,
-}
-
-impl Season {
-    pub const ALL: [Self; 4] = [Self::Spring, Self::Summer, Self::Autumn, Self::Winter];
-
-    pub fn name(self) -> &'static str {
-        ["spring", "summer", "autumn", "winter"][self as usize]
-    }
-}
 
 /// When something is drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -113,7 +113,7 @@ pub fn roof_tiles(uv: Vec2) -> Texel {
     let tile = uv * 7.0;
     let (roll, lap) = ((tile.x.fract() * PI).sin().powi(3), tile.y.fract());
     let shade = mix(0.78, 1.05, hash(cell_of(tile), 16)) * mix(0.55, 1.0, ease(0.0, 0.2, lap)) * mix(0.7, 1.0, roll);
-    texel(rgb(0xD8D8D8) * shade, 0.5 + 0.15 * tiling(uv, [8, 8], 2, 17), roll * 0.022 + lap * 0.01)
+    texel(rgb(0xD8D8D8) * shade, 0.65 + 0.15 * tiling(uv, [8, 8], 2, 17), roll * 0.022 + lap * 0.01)
 }
 
 /// A pair of sliding paper screens.

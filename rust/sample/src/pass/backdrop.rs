@@ -82,7 +82,7 @@ fn colour(site: &Site, season: Season, palette: &Palette, canopy: &[Vec3; 3], at
         canopy[1].lerp(canopy[2], ease(-0.4, 0.4, noise(plan / (grain * 1.6), 83) + 0.6 * noise(plan / 90.0, 84)));
     let trees = broadleaf.lerp(canopy[0], woods::cedar_share(plan));
     let land = palette.colour(site, plan).lerp(trees, site.around(plan).woods);
-    let snow_line = [660.0, 960.0, 800.0, 470.0][season as usize];
+    let snow_line = [660.0, 2000.0, 760.0, 470.0][season as usize];
     let snow = ease(-25.0, 25.0, at.y - snow_line + 130.0 * fractal(plan / 130.0, 2, 85));
     land.lerp(rgb(if season == Season::Winter { 0x7E90AE } else { 0x4E6C94 }), haze(plan)).lerp(rgb(0xD8E0EE), snow)
 }

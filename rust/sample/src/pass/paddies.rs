@@ -81,10 +81,12 @@ pub fn lay_out(free: impl Fn(Vec2) -> bool) -> Vec<Paddy> {
     paddies
 }
 
-/// What stands in a field, and how deep.
+/// What stands in a field, and how far above the water line.
 struct Crop {
     material: Material,
     depth: f32,
+    /// The water over it.
+    flood: Option<Material>,
 }
 
 /// For each season, what covers the paddies. `floors` are their flat meshes.
@@ -95,15 +97,16 @@ pub fn surfaces(track: &mut Track, paddies: &[Paddy], floors: &[Mesh]) -> [Vec<(
                 .iter()
                 .zip(floors)
                 .filter(|(paddy, _)| usize::from(hash(paddy.centre.as_ivec2(), 6) < 0.15) == index);
-            (fields.map(|(paddy, floor)| field(paddy, floor, crop.depth)).collect(), crop.material)
+            let layer = |depth| fields.clone().map(|(paddy, floor)| field(paddy, floor, depth)).collect();
+            [(layer(crop.depth), crop.material)].into_iter().chain(crop.flood.map(|water| (layer(0.0), water)))
         };
-        crops.into_iter().enumerate().map(sown).collect()
+        crops.into_iter().enumerate().flat_map(sown).collect()
     })
 }
 
 fn field(paddy: &Paddy, floor: &Mesh, depth: f32) -> Mesh {
     let mut mesh = floor.clone().moved(Vec3::Y * depth);
-    for (index, &from) in paddy.shore.iter().enumerate().filter(|_| depth > 0.0) {
+    for (index, &from) in paddy.shore.iter().enumerate().filter(|_| depth != 0.0) {
         let to = paddy.shore[(index + 1) % paddy.shore.len()];
         let (low, high) = (paddy.level, paddy.level + depth);
         mesh.add(Mesh::polygon(&[raised(from, low), raised(from, high), raised(to, high), raised(to, low)]));
@@ -122,8 +125,9 @@ fn crops(track: &mut Track) -> [[Crop; 2]; 4] {
     let water = Parent::new("paddy_water", Family::Water)
         .with("InScatterColourA", Value::Colour(rgb(0x6C7F80).extend(1.0).to_array()))
         .with("ExtinctionA", Value::Colour([2.057, 1.204, 1.204, 1.0]))
-        .with("ScatteringA", Value::Float(8.0));
-    let water = Crop { material: track.material(water), depth: 0.0 };
+        .with("ExctinctionScaleA", Value::Float(0.25))
+        .with("ScatteringA", Value::Float(1.5));
+    let flood = Some(track.material(water));
     let ripeness = track.texture("paddy_swatchtint", Encoding::Palette, || {
         Image::paint(8, |uv| rgb(RIPENESS[(uv.x * 8.0) as usize]).extend(1.0))
     });
@@ -133,13 +137,17 @@ fn crops(track: &mut Track) -> [[Crop; 2]; 4] {
         Crop {
             material: track.material(parent.with("SwatchTint", Value::ON).with("SwatchTintTexture", ripeness)),
             depth,
+            flood: None,
         }
     };
     [
-        [water, crop("rapeseed", [0x3E5A20, 0xB8B43A], 0.6, 1.0, 0.5)],
-        [crop("rice_green", [0x1E3C10, 0x6A9828], 0.65, 1.0, 0.4), crop("soya", [0x3C3824, 0x4C7434], 0.3, 1.0, 0.3)],
         [
-            crop("rice_gold", [0x544214, 0xD0A632], 0.75, 1.0, 0.55),
+            Crop { flood, ..crop("seedlings", [0x5A4C38, 0x5E7434], 0.1, 0.0, -0.1) },
+            crop("rapeseed", [0x3E5A20, 0xB8B43A], 0.6, 1.0, 0.5),
+        ],
+        [crop("rice_green", [0x1E3C10, 0x668630], 0.65, 1.0, 0.4), crop("soya", [0x3C3824, 0x4C7434], 0.3, 1.0, 0.3)],
+        [
+            crop("rice_gold", [0x544214, 0xC2A238], 0.75, 1.0, 0.55),
             crop("stubble", [0x4A3C2A, 0x9C865A], 0.2, 0.5, 0.05),
         ],
         [crop("snow", [0xC4C8D0, 0xEAEDF3], 0.6, 0.0, 0.15), crop("thin_snow", [0x8E8C88, 0xE2E6EE], 0.3, 0.0, 0.05)],

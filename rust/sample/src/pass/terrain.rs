@@ -117,7 +117,12 @@ mod tests {
             corners.map(|[a, b, c]| (b - a).perp_dot(c - a).abs() / 2.0).sum::<f64>()
         };
         for fields in paddies::surfaces(&mut track, &site.paddies, &ground.paddy_floors) {
-            let covers = roadway.surfaces.iter().chain(&fields).map(|(mesh, _)| mesh);
+            let covers = roadway
+                .surfaces
+                .iter()
+                .chain(&fields)
+                .filter(|(_, material)| material.family != Family::Water)
+                .map(|(mesh, _)| mesh);
             let total: f64 = covers.chain([&ground.open, &roadway.rural]).map(area).sum();
             assert!((total - 1024.0 * 1024.0).abs() < 0.1, "{total} square metres");
         }

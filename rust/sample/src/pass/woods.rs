@@ -19,7 +19,7 @@ use crate::random::{Random, ease, fractal, mix, noise};
 /// Dark and light sRGB colours of leaves in spring, summer and autumn.
 type Leaves = [[u32; 2]; 3];
 
-const BEECH: Leaves = [[0x628434, 0x9CB450], [0x42662A, 0x789A40], [0xAC741E, 0xE0B63A]];
+const BEECH: Leaves = [[0x628434, 0x9CB450], [0x42662A, 0x789A40], [0x9A7026, 0xD0AE44]];
 const OAK: Leaves = [[0x587438, 0x8CA45A], [0x365A2A, 0x62863C], [0x4E5424, 0x94802E]];
 const MAPLE: Leaves = [[0x70903A, 0xACBC58], [0x4C702A, 0x88A442], [0x922C1A, 0xD4502A]];
 const CHERRY: Leaves = [[0xE8B0C2, 0xFCE0E8], [0x44682C, 0x7A9A44], [0xA84420, 0xE09A34]];
