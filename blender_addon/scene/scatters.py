@@ -77,6 +77,7 @@ def _place(obj: Any, matrix: Any) -> None:
             if name == "custom_normal":
                 values /= np.linalg.norm(values, axis=1, keepdims=True)
             meshes.put(obj.data, name, "FLOAT_VECTOR", "POINT", values.ravel())
+    obj.data.update()
 
 
 def delete_points(points: Any, chosen: NDArray[np.bool_]) -> None:
