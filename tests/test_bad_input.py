@@ -38,7 +38,7 @@ def test_a_wrong_folder(tmp_path):
 
 
 def test_an_empty_region():
-    assert "Brio: the region from (10, 20) to (30, 40) is empty; the middle of" in refusal(
+    assert "Brio: the region from (10, 20) to (30, 40) is empty; try (-3584, -4096) to (-3072, -3584)" in refusal(
         FORZA, region=(10, 20, 30, 40)
     )
     assert "the region is empty, as it has no width" in refusal(FORZA, region=(-3300, -3900, -3300, -3800))

@@ -52,6 +52,9 @@ def test_seasons_share_meshes_and_points():
     variants = [obj for obj in bpy.data.objects if obj.name.startswith("season_material")]
     assert len(variants) > 1 and len({obj.data for obj in variants}) == 1
     assert len({obj.material_slots[0].material for obj in variants}) == len(variants)
+    (summer,) = (obj for obj in variants if "Summer" in obj.name)
+    assert summer.material_slots[0].link == "DATA"
+    assert not any(obj.material_slots[0].material.name[-3:].isdigit() for obj in variants)
 
 
 def test_the_users_layers_show_one_season_and_keep_their_settings():
@@ -134,9 +137,9 @@ def test_any_letter_case_and_any_way_of_naming_the_install(tmp_path):
     assert {path: path.stat().st_mtime_ns for path in game.rglob("*")} == written
 
 
-def test_without_a_region_the_middle_of_the_track_is_imported():
+def test_without_a_region_all_of_a_small_track_is_imported():
     import_track(FORZA)
-    assert copies(drawn(), "terrain") == {1}
+    assert copies(drawn(), "terrain") == copies(drawn(), "outside_region") == {1}
 
 
 def test_a_dropped_file_arrives_as_a_directory_and_names():

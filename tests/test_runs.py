@@ -273,6 +273,13 @@ def test_a_newly_drawn_spline_takes_the_module_at_its_own_length(tmp_path):
     assert np.abs(points[1:, 1, 1] - points[1:, 0, 1] - 1).max() < 1e-4
 
 
+def test_the_path_stays_in_edit_mode_across_a_season_switch(tmp_path):
+    lay(tmp_path, line(2))
+    edit(1)
+    bpy.ops.trackside.set_season(season="WINTER")
+    assert bpy.context.mode == "EDIT_CURVES" and bpy.context.object == path()
+
+
 def test_the_x_range_is_editable_on_the_run(tmp_path):
     model, curves = barrier(), helix((0, 0, 0), 2)
     lay(tmp_path, curves, model)

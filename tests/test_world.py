@@ -36,6 +36,14 @@ def test_backdrops_are_opt_in_wherever_they_stand_and_are_not_framed(tmp_path):
         import_track(media, region=(500, 500, 600, 600), backdrops=True)
 
 
+def test_without_a_region_a_large_track_gives_500_metres_in_its_middle(tmp_path):
+    track = Track()
+    for cell in range(5):
+        track.terrain(Model([marker(f"cell {cell}", (512 * cell + 250, 0, 250))]))
+    import_track(track.write(tmp_path))
+    assert seen() == ["cell 2"] and "Region: (1030, 6) to (1530, 506)" in report()
+
+
 def test_a_region_includes_its_minimum_and_not_its_maximum(tmp_path):
     track = Track()
     for name, position in {"low": (0, 0, 0), "east": (100, 0, 5), "north": (5, 0, 100)}.items():

@@ -37,9 +37,11 @@ def steps(scene: Any, view_layer: Any, path: str, options: dict[str, Any]) -> Ge
     started, ledger = time.perf_counter(), Ledger()
     loading = _core.Loading(path, earlier=earlier.find(scene), **options)
     try:
+        stages: dict[str, int] = {}
         while (source := loading.poll(POLL_SECONDS)) is None:
             stage, done = loading.progress
-            yield stage, 0.15 * done
+            # Readers differ in their stages, so each gets half of what is left of planning's share.
+            yield stage, 0.15 * (1 - (1 - done / 2) / 2 ** stages.setdefault(stage, len(stages)))
         builder = _Builder(source, ledger)
         yield from builder.assets()
         yield from builder.objects()

@@ -77,7 +77,11 @@ def show(scene: Any, window: Any, season: int) -> None:
     """Make a season's layer the active one, and render it in place of the last."""
     layer = layer_of(scene, season)
     if window:
-        window.view_layer.use = False
-        window.view_layer = layer
+        previous, window.view_layer = window.view_layer, layer
+        previous.use = False
+        # Selection is kept per layer, and a path being edited should stay in hand.
+        if (active := previous.objects.active) and active.name in layer.objects:
+            layer.objects.active = active
+            active.select_set(active.select_get(view_layer=previous), view_layer=layer)
     for other in map(partial(layer_of, scene), available(scene)):
         other.use = other == layer

@@ -57,7 +57,7 @@ class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper, LevelOptions):
 
     region: FloatVectorProperty(
         name="Region",
-        description="The box to import, in the game's metres. All zeros takes 500 m in the middle of the track",
+        description="The box to import, in game metres. All zeros takes 500 m in the middle, or all of a small track",
         size=4,
         precision=0,
         step=5000,
@@ -109,7 +109,7 @@ class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper, LevelOptions):
         for index, text in enumerate(("Region West", "South", "East", "North")):
             column.prop(self, "region", index=index, text=text)
         if not any(self.region):
-            layout.label(text="All zeros: the middle 500 m", icon="INFO")
+            layout.label(text="All zeros: a small central area", icon="INFO")
         layout.column().prop(self, "seasons")
         layout.prop(self, "lod")
         layout.prop(self, "texture_limit")
@@ -133,7 +133,7 @@ class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper, LevelOptions):
             bpy.ops.object.mode_set(mode="OBJECT")
         self._outcomes: list[importer.Outcome] = []
         self._steps = self._all_steps(context.scene, context.view_layer)
-        if not self.options.is_invoke or self.options.is_repeat or bpy.app.background:
+        if not self.options.is_invoke or bpy.app.background:
             return self._advance(context, deadline=float("inf"))
         self._window = context.window
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use trackside_scene::*;
 use trackside_spline::imported::{chain, pack};
 
@@ -17,6 +17,9 @@ use crate::material::{Materials, TextureChoice, Textures};
 use crate::model::{self, Drawn, Store};
 use crate::shared::Log;
 use crate::world::{BACKDROPS, Batch, Item, Selection};
+
+/// The base look comes first, so that it gets the plain names and the mesh's own material slots.
+const SUMMER_FIRST: [Season; 4] = [Season::Summer, Season::Spring, Season::Autumn, Season::Winter];
 
 /// Completes `plan`, which names the track, the region and the seasons.
 pub fn scene(
@@ -42,7 +45,8 @@ pub fn scene(
     let models = models?;
     frame(&mut plan, &batches, &models, request);
 
-    let uses = |batch: &Batch| Season::ALL.map(|season| Some((batch.sources[season as usize]?, batch.variant, season)));
+    let uses =
+        |batch: &Batch| SUMMER_FIRST.map(|season| Some((batch.sources[season as usize]?, batch.variant, season)));
     let wanted: BTreeSet<(usize, u8, Season)> = batches.keys().flat_map(uses).flatten().collect();
     progress.begin("Reading materials", wanted.len())?;
     let materials = Materials::new(install, &textures, &models, wanted.iter().copied(), plan.origin, &log);
@@ -65,11 +69,16 @@ pub fn scene(
             let model = &models[source];
             // Only lone files have a pivot, and those are the same in every season.
             pivot = model.pivot;
-            if model.files.iter().flat_map(|file| &file.meshes).any(|mesh| mesh.variants.len() <= variant.into()) {
+            if model
+                .files
+                .iter()
+                .flat_map(|file| &file.meshes)
+                .any(|mesh| (2..=variant.into()).contains(&mesh.variants.len()))
+            {
                 log.warn(model::BAD_VARIANT, format_args!("{}: it has no variant {variant}", model.name));
             }
             for layer in &looks[&key] {
-                *shown.entry(tables.model(model, variant, layer)).or_default() |= season.into();
+                *shown.entry(tables.model(model, variant, season, layer)).or_default() |= season.into();
             }
         }
         items.iter_mut().for_each(|item| move_to_scene(item, pivot, tables.plan.origin));
@@ -135,6 +144,7 @@ struct Tables<'a> {
     textures: FxHashMap<TextureId, TextureId>,
     materials: FxHashMap<Key, MaterialId>,
     materials_by_address: FxHashMap<*const Material, MaterialId>,
+    material_names: FxHashSet<String>,
     meshes: FxHashMap<Key, MeshId>,
     models: FxHashMap<(MeshId, Vec<MaterialId>, [u64; 2]), ModelId>,
 }
@@ -150,6 +160,7 @@ impl<'a> Tables<'a> {
             textures: FxHashMap::default(),
             materials: FxHashMap::default(),
             materials_by_address: FxHashMap::default(),
+            material_names: FxHashSet::default(),
             meshes: FxHashMap::default(),
             models: FxHashMap::default(),
         }
@@ -165,7 +176,7 @@ impl<'a> Tables<'a> {
         })
     }
 
-    fn material(&mut self, material: &Arc<Material>) -> MaterialId {
+    fn material(&mut self, material: &Arc<Material>, model: &str, season: Season) -> MaterialId {
         if let Some(&id) = self.materials_by_address.get(&Arc::as_ptr(material)) {
             return id;
         }
@@ -175,6 +186,11 @@ impl<'a> Tables<'a> {
             .filter_map(|node| node.texture.as_mut())
             .for_each(|texture| *texture = self.texture(*texture));
         let id = *self.materials.entry(own.key(|texture| Key(texture.0 as u64))).or_insert_with(|| {
+            // Names such as Material__27 repeat between models, and stay when only the parent changes with the season.
+            if !self.material_names.insert(own.name.clone()) {
+                let season = if season == Season::Summer { String::new() } else { format!(", {}", season.name()) };
+                own.name = format!("{} ({model}{season})", own.name);
+            }
             self.plan.materials.push(own);
             MaterialId(self.plan.materials.len() - 1)
         });
@@ -182,7 +198,7 @@ impl<'a> Tables<'a> {
         id
     }
 
-    fn model(&mut self, model: &Drawn, variant: u8, layer: &Layer) -> ModelId {
+    fn model(&mut self, model: &Drawn, variant: u8, season: Season, layer: &Layer) -> ModelId {
         let suffix = if layer.is_decal { " decals" } else { "" };
         let recipe = MeshRecipe {
             parts: layer.parts.clone(),
@@ -203,7 +219,8 @@ impl<'a> Tables<'a> {
             self.mesh_recipes.push(recipe);
             MeshId(self.plan.meshes.len() - 1)
         });
-        let materials: Vec<MaterialId> = layer.materials.iter().map(|material| self.material(material)).collect();
+        let materials: Vec<MaterialId> =
+            layer.materials.iter().map(|material| self.material(material, &model.name, season)).collect();
         let x_range = model.x_range.unwrap_or([0.0, 1.0]).map(|x| x - model.pivot.x);
         *self.models.entry((mesh, materials.clone(), x_range.map(f64::to_bits))).or_insert_with(|| {
             let variant = if variant > 0 { format!(" v{variant}") } else { String::new() };

@@ -59,16 +59,19 @@ impl Index {
         self.by_key.get(&Key::of_bytes(without_extension(&normalise(path)).as_bytes())).map_or(&[], Vec::as_slice)
     }
 
-    fn cell_centres(&self) -> Vec<DVec2> {
-        let paths = |kind| self.chunk.entries_of(kind).map(|(entry, _)| self.chunk.path(entry));
-        let terrain =
-            paths(Resource::MODEL).filter_map(terrain_cell).map(|cell| (cell.as_dvec2() + 0.5) * TERRAIN_CELL);
-        paths(Resource::PLACEMENTS).filter_map(placement_cell_centre).chain(terrain).collect()
+    fn paths(&self, kind: u8) -> impl Iterator<Item = &str> {
+        self.chunk.entries_of(kind).map(|(entry, _)| self.chunk.path(entry))
     }
 
-    /// A modest box in the thick of the track, for when the user names none.
+    /// A modest box, for when the user names none: all of a small track, or 500 m in the thick of a large one.
     pub fn default_region(&self) -> Region {
-        let centres = self.cell_centres();
+        let cells = self.paths(Resource::MODEL).filter_map(terrain_cell);
+        let mut centres: Vec<DVec2> = cells.map(|cell| (cell.as_dvec2() + 0.5) * TERRAIN_CELL).collect();
+        let [low, high] = [DVec2::min, DVec2::max].map(|pick| centres.iter().copied().reduce(pick));
+        if let Some((low, high)) = low.zip(high).filter(|(low, high)| (high - low).max_element() <= TERRAIN_CELL) {
+            return Region::between(low - TERRAIN_CELL / 2.0, high + TERRAIN_CELL / 2.0);
+        }
+        centres.extend(self.paths(Resource::PLACEMENTS).filter_map(placement_cell_centre));
         let median = |axis: usize| {
             let mut values: Vec<f64> = centres.iter().map(|centre| centre[axis]).collect();
             values.sort_unstable_by(f64::total_cmp);
@@ -79,12 +82,6 @@ impl Index {
         let nearest = centres.iter().min_by(|a, b| a.distance_squared(middle).total_cmp(&b.distance_squared(middle)));
         let centre = nearest.copied().unwrap_or_default().round();
         Region::between(centre - 250.0, centre + 250.0)
-    }
-
-    /// A clause that tells the user where there is something to import.
-    pub fn extent_hint(&self) -> String {
-        let (centres, region) = (self.cell_centres(), self.default_region());
-        if centres.is_empty() { String::new() } else { format!("; the middle of the track is from {region}") }
     }
 }
 

@@ -1,0 +1,65 @@
+"""The panels and menus, and the modal side of the import operator."""
+
+from types import SimpleNamespace
+
+import bpy
+import pytest
+
+from support.cases import assert_season
+from support.layout import Layout, draw
+from support.scene import EXPECTED, FORZA, drawn, hosts, import_conformance, select, snapshot
+from tools.in_blender.session import addon
+
+
+def test_the_import_is_in_the_file_menu_with_presets_and_undo():
+    shown = []
+    addon("ui.import_track")._menu_entry(SimpleNamespace(layout=Layout(shown)), bpy.context)
+    assert shown == ["import_scene.trackside"]
+    assert addon("ui.import_track")._menu_entry in bpy.types.TOPBAR_MT_file_import.draw._draw_funcs
+    assert {"PRESET", "UNDO"} <= bpy.ops.import_scene.trackside.bl_options
+
+
+def test_panels_appear_for_what_is_selected():
+    panels = [getattr(bpy.types, f"TRACKSIDE_PT_{name}") for name in ("seasons", "materials", "run", "scatter")]
+    assert draw(bpy.types.TRACKSIDE_PT_track) == ["import_scene.trackside"] and not any(map(draw, panels))
+    import_conformance()
+    seasons, materials, run, scatter = panels
+    assert draw(seasons) == ["trackside.set_season"] * 4 and draw(materials) and not draw(run) and not draw(scatter)
+
+    select(next(obj for obj in bpy.context.view_layer.objects if addon("scene.scatters").model_of(obj)))
+    assert "trackside.make_editable" in draw(scatter) and not draw(run)
+    select(hosts("chain_banked")[0])
+    assert draw(run) == ["trackside.edit_path", "trackside_x_range", "trackside_x_range"] and not draw(scatter)
+    bpy.ops.trackside.edit_path()
+    assert "trackside.hide_pieces" in draw(run)
+
+
+@pytest.fixture
+def modal(monkeypatch):
+    """The operator's own methods, as they run after `invoke`. Without a display Blender sends no events."""
+    module = addon("ui.import_track")
+    monkeypatch.setattr(module, "SLICE_SECONDS", -1)
+    methods = {name: value for name, value in vars(module.IMPORT_SCENE_OT_trackside).items() if callable(value)}
+    operator = type("Running", (), methods | {"reports": [], "report": lambda self, *args: self.reports.append(args)})()
+    operator._paths, operator._options = lambda: [str(FORZA)], lambda: {"region": EXPECTED["region"]}
+    operator._outcomes, operator._steps = [], operator._all_steps(bpy.context.scene, bpy.context.view_layer)
+    operator._window = bpy.context.window
+    operator._timer = bpy.context.window_manager.event_timer_add(1, window=bpy.context.window)
+    return operator, lambda kind: operator.modal(bpy.context, SimpleNamespace(type=kind))
+
+
+def test_escape_cancels_and_leaves_no_trace(modal):
+    (operator, send), before = modal, snapshot()
+    while not bpy.data.objects:
+        assert send("TIMER") == {"RUNNING_MODAL"}
+    assert (send("Z"), send("MIDDLEMOUSE")) == ({"RUNNING_MODAL"}, {"PASS_THROUGH"})
+    assert send("ESC") == {"CANCELLED"} and snapshot() == before
+    assert operator.reports == [({"WARNING"}, "Import cancelled")] and operator._timer is None
+
+
+def test_progress_rises_until_the_import_is_done(modal):
+    (operator, send), fractions = modal, []
+    while (result := send("TIMER")) == {"RUNNING_MODAL"}:
+        fractions.append(operator._step[1])
+    assert result == {"FINISHED"} and fractions == sorted(fractions) and 0.95 < fractions[-1] <= 1
+    assert_season(drawn(), "Summer")
