@@ -33,6 +33,9 @@ GROWTH = "trackside_growth"
 SIDES = "trackside_sides"
 REALIZE_CROWN = "trackside_realize_crown"
 
+# On what a spline style builds and rewrites. `styles/marks.py` has the rest of their names.
+STYLE_OUTPUT = "trackside_style_output"
+
 # On view layers.
 SEASON = "trackside_season"
 """The index of the season shown."""

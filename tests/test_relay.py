@@ -124,9 +124,11 @@ def test_only_the_pieces_selected_in_edit_mode_are_taken(tmp_path, kind):
     assert len(drawn("Winter")) == len(before) + 3 * 16
 
 
-def test_a_straight_piece_that_the_game_stores_as_rigid_is_part_of_its_run(tmp_path):
-    barrier(tmp_path, lambda piece: (rigid_record if piece == 4 else bent_record)(piece), SplineDeform=True)
-    bpy.ops.trackside.relay(source=hosts()[0].name)
+@pytest.mark.parametrize("rigid", [{4}, {1, 4, 5}])
+def test_straight_pieces_that_the_game_stores_as_rigid_are_part_of_their_run(tmp_path, rigid):
+    barrier(tmp_path, lambda piece: (rigid_record if piece in rigid else bent_record)(piece), SplineDeform=True)
+    select(*bpy.context.view_layer.objects)
+    bpy.ops.trackside.relay()
     curve = bpy.context.active_object
     assert len(curve.data.splines) == 1 and len(drawn("Winter")) == len(built(curve, "Winter")) == PIECES * 16
 

@@ -4,9 +4,10 @@ import bmesh
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 from pytest import approx
 
-from support.scene import column, depsgraph, drawn, select, snapshot
+from support.scene import DATA, column, depsgraph, drawn, import_track, select, snapshot
 from support.styles import (
     HAIRPIN_PLAN,
     bar,
@@ -26,6 +27,7 @@ from support.styles import (
     status,
     volume,
 )
+from tools.in_blender.session import addon
 
 RECTANGLE = [(0, -0.1, -0.05), (0, 0.1, -0.05), (0, 0.1, 0.05), (0, -0.1, 0.05)]
 
@@ -147,6 +149,40 @@ def test_a_layer_material_replaces_the_modules_own_until_it_is_cleared(shape):
     assert set(built(curve).materials) == {"Red"}
     layer.material = None
     assert set(built(curve).materials) == {"Bar"}
+
+
+@pytest.mark.parametrize("shape", ["BEND", "RIGID"])
+@pytest.mark.parametrize("how", ["eye", "viewport", "render", "excluded", "deleted"])
+def test_a_module_that_is_put_away_keeps_its_modifiers(shape, how):
+    curve, module = line(8), bar()
+    module.modifiers.new("Mirror", "MIRROR").use_axis = (False, True, False)
+    layer = lay(curve, module, shape=shape)
+    module.hide_set(how == "eye")
+    module.hide_viewport, module.hide_render = how == "viewport", how == "render"
+    if how in {"excluded", "deleted"}:
+        bpy.context.scene.collection.objects.unlink(module)
+    if how == "excluded":
+        bpy.context.scene.collection.children.link(shelf := bpy.data.collections.new("Shelf"))
+        shelf.objects.link(module)
+        bpy.context.view_layer.layer_collection.children["Shelf"].exclude = True
+    module.data.transform(Matrix.Scale(2, 4, (0, 0, 1)))
+    module.data.update()
+    layer.trim_end = 4
+    assert extent(built(curve)) == approx(np.array([(0, -0.2, 0), (4, 0.2, 2)]), abs=1e-5)
+
+
+def test_a_tree_is_laid_as_points_with_its_leaves():
+    import_track(DATA / "anvil" / "DataPC_01.forge", content="TREE_ASSETS")
+    tree = addon("scene.trees").assets()[0]
+    triangles, curve = len(drawn(only=lambda obj: obj == tree)), line(20)
+    layer = lay(curve, tree)
+    layer.modules.spacing = 10
+    assert layer.modules.shape == "POINT" and len(built(curve)) == 3 * triangles
+    layer.modules.shape = "BEND"
+    assert "can bend; lay it rigid or as points" in status(curve).warnings[-1]
+    layer.modules.shape = "POINT"
+    bpy.ops.trackside.apply_style(curve="Path")
+    assert len(drawn(only=lambda obj: obj.name.startswith("Path"))) == 3 * triangles
 
 
 def test_an_override_is_added_for_the_piece_at_the_cursor():

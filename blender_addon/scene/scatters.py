@@ -15,7 +15,7 @@ from . import levels, meshes
 
 def model_of(obj: Any) -> Any:
     """The object that a scatter instances; None for anything else."""
-    modifier = modifiers.find(obj, scatter.NAME)
+    modifier = modifiers.find(obj, scatter.NAME) if obj and names.STYLE_OUTPUT not in obj else None
     return modifiers.get_input(modifier, "Model") if modifier and names.MATRIX in obj.data.attributes else None
 
 

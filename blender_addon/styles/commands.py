@@ -134,7 +134,7 @@ def apply(curve: Any, depsgraph: Any, keep_instances: bool) -> list[Any]:
 def _realise(obj: Any, depsgraph: Any) -> None:
     """Replace instances with one mesh. Lights, and trees that are instances themselves, stay as they are."""
     model, points = scatters.model_of(obj), obj.data
-    if not sources.can_realise(model):
+    if not sources.can_realise(model, depsgraph):
         return
     with sources.evaluated_mesh(model, depsgraph) as mesh:
         shape = sources.read_shape(model, mesh, np.eye(4))

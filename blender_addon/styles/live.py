@@ -5,6 +5,7 @@ out again from the file, so it is simply dropped on undo and on loading.
 """
 
 import json
+import threading
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -75,8 +76,18 @@ def refresh(curve: Any, depsgraph: Any) -> Status:
         f'"{curve.name}", {notice}' + ("" if notice.layer is None else f" ({layers[notice.layer].name})")
         for notice in result.layout.warnings
     ]
+    state.warnings += _lost_in_bending(curve, result)
     outputs.sync(curve, result, depsgraph.scene)
     return state
+
+
+def _lost_in_bending(curve: Any, result: outputs.Result) -> list[str]:
+    bent = {surface.source for surface in result.layout.surfaces}
+    return [
+        f'"{curve.name}": only the meshes of "{name}" can bend; lay it rigid or as points to keep the rest'
+        for name, module in result.modules.items()
+        if name in bent and module.needs_instancing
+    ]
 
 
 def module_of(obj: Any, depsgraph: Any) -> sources.Module:
@@ -211,7 +222,8 @@ def _catch_up(depsgraph: Any) -> None:
 
 
 def _on_update(scene: Any, depsgraph: Any) -> None:
-    if depsgraph.mode == "VIEWPORT":
+    # Renders and exporters change frames too, on threads of their own.
+    if depsgraph.mode == "VIEWPORT" and threading.current_thread() is threading.main_thread():
         if _note_changes(depsgraph):
             _known.object_count = -1
         _catch_up(depsgraph)

@@ -1,6 +1,8 @@
 """Custom properties that styles leave in saved files. Their names and meanings cannot change."""
 
-OUTPUT = "trackside_style_output"
+from .. import names
+
+OUTPUT = names.STYLE_OUTPUT
 """On an object that a style builds and rewrites."""
 TOPOLOGY_KEY = "trackside_topology_key"
 VERTICES_KEY = "trackside_vertices_key"

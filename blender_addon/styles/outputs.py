@@ -21,6 +21,7 @@ from . import marks, writing
 from .sources import Member, Module
 
 REPLACE_MATERIAL = "Replace Material"
+KEEP_EVALUATED = "Keep Module Evaluated"
 
 
 @dataclass
@@ -51,6 +52,7 @@ def remove(objects: Iterable[Any]) -> None:
 def release(obj: Any) -> None:
     """Make an output an ordinary object."""
     obj.pop(marks.OUTPUT, None)
+    _set_modifier(obj, KEEP_EVALUATED, _keep_evaluated_group, "Module", None)
     obj.lock_location = obj.lock_rotation = obj.lock_scale = (False,) * 3
 
 
@@ -91,6 +93,9 @@ class _Children:
         writing.write_materials(objects, [[override] * max(len(slots), 1) if override else slots for slots in own])
         shape = module.shapes[surface.mesh] if module and members[0] else None
         writing.write_surface(objects[0].data, surface, shape)
+        for obj, member in zip(objects, members, strict=True):
+            modified = member.obj if member and member.obj.modifiers else None
+            _set_modifier(obj, KEEP_EVALUATED, _keep_evaluated_group, "Module", modified)
 
     def add_instances(self, instances: spline.Instances) -> None:
         override = self._result.materials.get(instances.material or "")
@@ -161,7 +166,7 @@ class _Children:
         _set_links(style.outputs, self._kept)
         children = [obj for module in self._result.modules.values() for obj in module.family[1:]]
         _set_links(style.members, {str(place): obj for place, obj in enumerate(children)})
-        remove(self._spare.values())
+        remove(obj for obj in self._spare.values() if obj.mode == "OBJECT")
 
 
 def _assign(obj: Any, name: str, value: Any) -> None:
@@ -189,6 +194,18 @@ def _set_modifier(obj: Any, name: str, group: Any, socket: str, value: Any) -> N
         obj.modifiers.remove(modifier)
     elif modifier is not None and modifiers.get_input(modifier, socket) != value:
         modifiers.set_input(modifier, socket, value)
+
+
+def _keep_evaluated_group() -> Any:
+    """It changes nothing. Blender runs a hidden module's modifiers only if something visible depends on them."""
+
+    def build(t: Tree) -> None:
+        t.tree.is_modifier = True
+        geometry = t.input("Geometry", "Geometry")
+        t.node("GeometryNodeObjectInfo", (t.input("Module", "Object", "The object that this was bent from"),))
+        t.output("Geometry", "Geometry", geometry)
+
+    return shared_group(KEEP_EVALUATED, "Geometry", build)
 
 
 def _replace_material_group() -> Any:

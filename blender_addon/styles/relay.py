@@ -5,7 +5,6 @@ import math
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -52,6 +51,13 @@ def is_original(obj: Any) -> bool:
     return obj is not None and marks.OUTPUT not in obj and bool(runs.path_of(obj) or scatters.model_of(obj))
 
 
+def distinct(objects: list[Any]) -> list[Any]:
+    """One object for each barrier. Its seasons are several, and so are a run and the rigid pieces in its gaps."""
+    bent = {host.data for obj in objects if (path := runs.path_of(obj)) for host in runs.hosts_of(path)}
+    own = [obj for obj in objects if runs.path_of(obj) or scatters.model_of(obj).data not in bent]
+    return list({(library.seasonal_set(obj) or [obj])[0]: obj for obj in own}.values())
+
+
 def read(obj: Any, selected_only: bool, hidden_too: bool = False) -> Original:
     """All the pieces of a run or a scatter, or those selected in Edit Mode."""
     path = runs.path_of(obj)
@@ -93,9 +99,20 @@ def _hide_objects(objects: list[Any], token: str) -> None:
         obj.hide_viewport = obj.hide_render = True
 
 
-def _hide_points(users: list[Any], chosen: NDArray[np.bool_], token: str) -> None:
-    if chosen.any():
-        _hide_objects(users if chosen.all() else _split_off(users, chosen), token)
+def _hider(users: list[Any], chosen: NDArray[np.bool_]) -> Callable[[str], None]:
+    """What hides the chosen points of a scatter, or a lone copy. Another run may take points out of it before then."""
+
+    def places() -> NDArray[Any]:
+        return meshes.get(users[0].data, "position", 3).view("V12")[:, 0]
+
+    wanted = places()[chosen] if scatters.model_of(users[0]) else None
+
+    def hide(token: str) -> None:
+        now = chosen if wanted is None else np.isin(places(), wanted)
+        if now.any():
+            _hide_objects(users if now.all() else _split_off(users, now), token)
+
+    return hide
 
 
 def restore(curve: Any, objects: Any) -> int:
@@ -152,11 +169,11 @@ def _read_run(path: Any, selected_only: bool, hidden_too: bool) -> Original:
         for points, closed in _stretches(chosen[first : first + len(whole.points)]):
             course = _smoothed(whole.to_bezier(), points, closed, ups[first + points])
             stretches.append(_Stretch(course, tints[owners[first + (points if closed else points[:-1])]]))
-    fillers = [(users, _fill_gaps(stretches, users[0], hosts[0], location)) for users in _rigid_copies(hosts)]
+    fillers = [_hider(users, _fill_gaps(stretches, users[0], hosts[0], location)) for users in _rigid_copies(hosts)]
 
     def hide(token: str) -> None:
-        for users, taken in fillers:
-            _hide_points(users, taken, token)
+        for hide_filler in fillers:
+            hide_filler(token)
         if (chosen == showing).all():
             _hide_objects([path, *hosts], token)
             return
@@ -258,7 +275,7 @@ def _read_scatter(obj: Any, selected_only: bool) -> Original:
     sizes = np.median(np.linalg.norm(placed[:, :3, :3], axis=1), axis=0).round(3).tolist()
     variation = meshes.get(points, names.VARIATION, 3)[chosen]
 
-    hide = partial(_hide_points, users, chosen)
+    hide = _hider(users, chosen)
 
     original = Original(library.plain_name(obj), obj, [], location, variation, hide, "POINT", forward="XY"[axis])
     original.scale = (sizes[axis], sizes[1 - axis], sizes[2])

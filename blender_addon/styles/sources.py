@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -54,7 +54,9 @@ class Module:
     anchors: list[str]
     family: list[Any]
     """Every object that it was read from."""
-    watched: set[int] = field(default_factory=set)
+    needs_instancing: bool
+    """Whether it shows more than meshes."""
+    watched: set[int]
     """The session identifiers of the data-blocks whose changes make it stale."""
 
 
@@ -91,6 +93,8 @@ def read(root: Any, depsgraph: Any) -> Module:
     family = list(_family(root, np.diag([*scale, 1.0])))
     members, anchors, extent = [], {}, [np.empty((0, 3))]
     shapes: list[Shape] = []
+    # A hidden child is a helper, such as a Boolean's cutter, unless the artist has put the whole module away.
+    all_hidden = root.hide_render or all(obj.hide_render for obj, _ in family if obj.type != "EMPTY")
     shared: dict[tuple[int, bytes], int] = {}
     try:
         for obj, matrix in family:
@@ -98,7 +102,7 @@ def read(root: Any, depsgraph: Any) -> Module:
                 if obj != root:
                     anchors[re.sub(r"\.\d{3}$", "", obj.name)] = matrix[:3, 3].tolist()
                 continue
-            if obj != root and obj.hide_render:
+            if obj != root and obj.hide_render and not all_hidden:
                 continue
             member = Member(obj, matrix, obj.get(names.SEASONS, seasons.ALL_YEAR), materials_of(obj, depsgraph))
             members.append(member)
@@ -111,7 +115,7 @@ def read(root: Any, depsgraph: Any) -> Module:
                     shared[key] = len(shapes)
                     shapes.append(read_shape(obj, mesh, matrix))
                 member.shape = shared[key]
-                if _makes_instances(obj):
+                if not can_realise(obj, depsgraph):
                     extent.append(_corners(obj.evaluated_get(depsgraph)) @ matrix[:3, :3].T + matrix[:3, 3])
         outlines = curves.read(root, family[0][1]) if is_curve(root) else []
         declared = root.get(marks.MODULE_RANGE)
@@ -126,16 +130,17 @@ def read(root: Any, depsgraph: Any) -> Module:
         raise TracksideError(f'"{root.name}": {error}') from None
     objects = [obj for obj, _ in family]
     watched = {block.session_uid for obj in objects for block in (obj, obj.data) if block}
-    return Module(source, members, shapes, sorted(anchors), objects, watched)
+    return Module(source, members, shapes, sorted(anchors), objects, len(extent) > 1, watched)
 
 
-def _makes_instances(obj: Any) -> bool:
-    return any(modifier.type == "NODES" for modifier in obj.modifiers)
-
-
-def can_realise(obj: Any) -> bool:
-    """Whether an object's mesh is all that it shows."""
-    return obj.type in HAS_SURFACE and not _makes_instances(obj)
+def can_realise(obj: Any, depsgraph: Any) -> bool:
+    """Whether an object's mesh is all that it shows, which is not so for a light or for a tree's leaves."""
+    if obj.type not in HAS_SURFACE:
+        return False
+    if not any(modifier.type == "NODES" for modifier in obj.modifiers):
+        return True
+    evaluated = obj.evaluated_get(depsgraph)
+    return bool(evaluated.is_evaluated) and evaluated.evaluated_geometry().instances_pointcloud() is None
 
 
 def materials_of(obj: Any, depsgraph: Any) -> list[Any]:

@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, EnumProperty
 
 from trackside import TracksideError, spline
 
-from ...styles import commands, curves, document, library, relay, settings
+from ...styles import commands, curves, document, library, live, relay, settings
 from . import base
 from .base import StyleOperator, object_name
 
@@ -78,10 +78,17 @@ class TRACKSIDE_OT_lay(StyleOperator):
         if not modules:
             raise TracksideError("Select the object to lay as well as the curve")
         base.leave_edit_mode(context)
+        first, spacing = live.module_of(modules[0], context.evaluated_depsgraph_get()), 0.0
+        if first.needs_instancing and first.source.bounds and not self.properties.is_property_set("shape"):
+            # A tree or a lamp would lose its leaves or its light if it were bent.
+            low, high = first.source.bounds
+            self.shape, spacing = "POINT", max(round(1.5 * (high[0] - low[0])), 4)
         with _all_or_nothing(context, targets):
             for curve in targets:
                 layer = _add_modules(curve, modules)
                 layer.cuts, layer.modules.shape, layer.modules.fit = self.cuts, self.shape, self.fit
+                if spacing:
+                    layer.modules.spacing = spacing
                 for row in layer.modules.sources:
                     row.forward = self.forward
                 self.refresh(context, curve, strict=True)
@@ -170,9 +177,7 @@ class TRACKSIDE_OT_relay(StyleOperator):
             )
         self.selected_only = self.selected_only or bool(edited)
         base.leave_edit_mode(context)
-        # The seasons of one barrier are several objects.
-        distinct = {(library.seasonal_set(obj) or [obj])[0]: obj for obj in chosen}
-        return [relay.read(obj, self.selected_only) for obj in distinct.values()]
+        return [relay.read(obj, self.selected_only) for obj in relay.distinct(chosen)]
 
     def run(self, context: Any) -> None:
         drawn = [curve for curve in base.selected_curves(context) if not relay.is_original(curve)]
@@ -187,7 +192,9 @@ class TRACKSIDE_OT_relay(StyleOperator):
         pairs = [(curve, o) for curve in given for o in originals] if given else list(zip(made, originals, strict=True))
         try:
             with _all_or_nothing(context, given or made):
-                for curve, original in pairs:
+                # Runs of one module make one layer of a curve that they share.
+                layers = {(curve, library.as_module(original.shown)): original for curve, original in pairs}
+                for (curve, _), original in layers.items():
                     relay.add_layer(curve, original, own_course=not given)
                     self.refresh(context, curve, strict=True)
         except TracksideError:

@@ -88,7 +88,10 @@ impl Fitter<'_> {
         if steps > self.allowance as f64 + 1.0 {
             return Err(too_many());
         }
-        let spacing = if settings.even { run.length() / steps.round().max(1.0) } else { settings.spacing };
+        // Evening picks its count as stretching does, so that posts land on the joints of panels of their spacing.
+        let fewer = steps.floor();
+        let even_steps = if steps * steps > fewer * (fewer + 1.0) * (1.0 + 1e-9) { fewer + 1.0 } else { fewer };
+        let spacing = if settings.even { run.length() / even_steps } else { settings.spacing };
         // The end of a loop is its start, and a corner belongs to the run that leaves it.
         let reach = run.length() + SLACK.min(spacing / 2.0) * if span.closed || run.cornered[1] { -1.0 } else { 1.0 };
         let count = (reach / spacing) as usize + 1;

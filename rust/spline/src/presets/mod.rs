@@ -128,7 +128,7 @@ fn guard_rail(modeller: &mut Modeller) {
         modeller.prism(Along::Y, [-0.018, 0.003], &disc([0.595, x], 0.016, 6));
     }
     modeller.material = 1;
-    modeller.block([1.96, -0.045, 0.572], [2.04, 0.0, 0.618]);
+    modeller.block([1.96, -0.05, 0.568], [2.04, -0.02, 0.622]);
 }
 
 /// The beam ramps into the ground at the end of `extent` that is not zero.

@@ -144,6 +144,7 @@ fn points_stand_at_their_spacing_or_evenly() {
     };
     assert_eq!(xs(false, 10.5), [0.0, 3.0, 6.0, 9.0]);
     assert_eq!(xs(true, 10.0).len(), 4);
+    assert_eq!(xs(true, 4.4).len(), lay(json!({}), &line(4.4), bar(3.0)).pieces.len() + 1);
     assert_eq!(xs(true, 11.0), [0.0, 2.75, 5.5, 8.25, 11.0]);
     assert_eq!(lay(json!({ "shape": "point", "even": true }), &circle(10.0), bar(1.0)).pieces.len(), 63);
 }
