@@ -46,8 +46,11 @@ impl Zip {
         let index = *self.names.get(name).ok_or_else(|| self.fault(name, "there is no such entry".into()))?;
         let mut archive = self.archive.lock().unwrap_or_else(PoisonError::into_inner);
         let mut bytes = Vec::new();
-        let unpacked =
-            archive.by_index(index).and_then(|entry| Ok(entry.take(MAX_ENTRY_SIZE).read_to_end(&mut bytes)?));
+        // An unsupported method shows only on reading, wrapped in an I/O error.
+        let unpacked = archive.by_index(index).and_then(|entry| {
+            let read = entry.take(MAX_ENTRY_SIZE).read_to_end(&mut bytes);
+            read.map_err(|error| error.downcast().unwrap_or_else(ZipError::Io))
+        });
         match unpacked {
             Ok(_) => Ok(bytes),
             Err(ZipError::CompressionMethodNotSupported(method)) => Err(self.fault(name, unsupported_method(method))),
