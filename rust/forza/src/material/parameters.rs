@@ -126,6 +126,11 @@ impl Parameters {
         !self.shader.names.is_empty()
     }
 
+    /// Whether the instance or a parent gives this a value, since a shader's default may be a placeholder.
+    pub fn sets(&self, name: &str) -> bool {
+        self.find(name, |value| self.own().any(|own| std::ptr::eq(&own.value, value)).then_some(())).is_some()
+    }
+
     /// A switch, if the material has it.
     pub fn switch(&self, name: &str) -> Option<bool> {
         self.find(name, |value| if let Value::Int(value) = value { Some(*value != 0) } else { None })

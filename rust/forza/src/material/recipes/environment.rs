@@ -122,12 +122,11 @@ pub fn standard(r: &Recipe) {
     } else if r.p.switch("AlphaBlend").unwrap_or(!r.p.has_names() && r.surface.blended) {
         r.set(Channel::Alpha, maps.alpha);
     }
-    let at = if r.p.is_on("EmissiveAltUV") { r.uv(4) } else { base_uv(r) };
-    emit(r, maps.colour, at, r.number("GIEmissiveScale", 1.0));
+    emit(r, maps.colour, base_uv(r), r.number("GIEmissiveScale", 1.0));
 }
 
 fn emit(r: &Recipe, colour: Value, at: Coords, scale: f32) {
-    let g = &r.g;
+    let (g, at) = (&r.g, if r.p.is_on("EmissiveAltUV") { r.uv(4) } else { at });
     let Some(map) = r.p.is_on("Emissive").then(|| r.map("EmissiveTexture", at, neutral::BLACK)).filter(Map::is_found)
     else {
         return;
@@ -174,7 +173,7 @@ pub fn signage(r: &Recipe) {
     r.set(Channel::Roughness, maps.roughness);
     r.set(Channel::Metallic, maps.metal);
     r.set(Channel::Normal, maps.normal);
-    emit(r, colour, r.uv(if r.p.is_on("EmissiveAltUV") { 4 } else { 3 }).cell(cell, counts), 1.0);
+    emit(r, colour, r.uv(3).cell(cell, counts), 1.0);
 }
 
 pub fn wall_decal(r: &Recipe) {

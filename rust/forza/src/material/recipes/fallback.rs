@@ -38,7 +38,7 @@ pub fn unknown_family(r: &Recipe) {
     };
     if !r.p.levels.is_empty() {
         let family = if r.p.family.is_empty() { "(no shader found)" } else { &r.p.family };
-        r.log.note("Shader families without a recipe, and what stands in", format_args!("{family}: {step}"));
+        r.log.note("Shader families without a recipe that fits, and what stands in", format_args!("{family}: {step}"));
     }
 }
 

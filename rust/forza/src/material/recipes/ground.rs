@@ -9,7 +9,7 @@ use crate::material::Parameters;
 
 /// Reads a far-field map. What a rural road lacks comes from its cell's ground, or from the cell's position.
 fn far_field<'a>(r: &'a Recipe, name: &str, label: &str, neutral: [f32; 4]) -> Map<'a> {
-    let sources = || [Some(r.p), r.site.ground].into_iter().flatten();
+    let sources = |name| [Some(r.p), r.site.ground].into_iter().flatten().filter(move |p| p.sets(name));
     let stored =
         |p: &Parameters| p.pair("BlendMapScale").filter(|scale| *scale != [0.0; 2]).zip(p.pair("BlendMapOffset"));
     let derived = r.site.cell.map(|cell| {
@@ -18,9 +18,9 @@ fn far_field<'a>(r: &'a Recipe, name: &str, label: &str, neutral: [f32; 4]) -> M
         let offset = [0.25 - corner.x, corner.y + TERRAIN_CELL + 0.25];
         ([1.0, -1.0].map(|sign| (sign / span) as f32), offset.map(|metres| (metres / span) as f32))
     });
-    let mapping = sources().find_map(stored).or(derived);
+    let mapping = sources("BlendMapScale").find_map(stored).or(derived);
     let (scale, offset) = mapping.unwrap_or_default();
-    let mut hashes = sources().filter_map(|p| p.texture(name)).filter(|_| mapping.is_some());
+    let mut hashes = sources(name).filter_map(|p| p.texture(name)).filter(|_| mapping.is_some());
     let first = hashes.next();
     let read = |hash| r.read(label, hash, r.anchored().tile(scale).shift(offset), neutral, Some(Wrap::Clamp));
     Some(read(first)).filter(Map::is_found).unwrap_or_else(|| read(hashes.next()))

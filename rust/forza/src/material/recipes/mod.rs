@@ -50,6 +50,19 @@ fn family(name: &str) -> Option<(Cook, [f32; 3])> {
     })
 }
 
+/// The colour map of a family whose parameter names are known only from notes, and may be wrong.
+fn unconfirmed_colour(family: &str) -> Option<&'static str> {
+    Some(match family {
+        "uber_rock" | "diff1" => "DiffuseA",
+        "uber_rock_array" => "MacroDiffuse",
+        "window_linecastroom" => "FrameDiffuseandMask",
+        "uberlod" | "uber_asset_animated" | "anim_flag" => "DiffuseATexture",
+        "anim_ledflipbookpanel" => "FlipbookTexture",
+        "snow" => "BaseColor",
+        _ => return None,
+    })
+}
+
 pub fn build(
     name: &str,
     parameters: &Parameters,
@@ -64,6 +77,10 @@ pub fn build(
         return Material::flat(family, &parameters.family, preview);
     }
     let recipe = Recipe::new(name, parameters, surface, site, textures, log);
-    cook(&recipe);
+    if unconfirmed_colour(&parameters.family).is_some_and(|name| parameters.texture(name).is_none()) {
+        fallback::unknown_family(&recipe);
+    } else {
+        cook(&recipe);
+    }
     recipe.finish(preview)
 }

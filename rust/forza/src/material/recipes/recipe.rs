@@ -72,7 +72,7 @@ pub struct Map<'a> {
     g: &'a Graph,
     sample: Option<Value>,
     neutral: [f32; 4],
-    set: Option<u8>,
+    at: Coords,
     /// How many colour channels the texture stores. The game reads 0 from the others.
     pub channels: usize,
 }
@@ -119,14 +119,16 @@ impl Map<'_> {
         self.sample.filter(|_| self.channels >= 2).map(|sample| self.g.call(&UNPACK_NORMAL, &[sample]))
     }
 
-    /// The map as a world-space normal. Without a UV set the tangent is east, which suits ground.
+    /// The map as a world-space normal. Without a UV set the tangents are level, which suits ground.
     pub fn normal(&self, strength: f32) -> Option<Value> {
         let (g, colour) = (self.g, self.unpacked()?);
-        Some(match self.set {
+        Some(match self.at.set {
             Some(set) => g.normal_map(colour, set, strength),
             None => {
                 let local = g.affine(colour, 2.0, -1.0);
-                let slopes = g.mul(local, g.vector([strength, strength, 0.0]));
+                // Green points to the top of the image, against v.
+                let axes = self.at.scale.signum().as_vec2() * strength;
+                let slopes = g.mul(local, g.vector([axes.x, -axes.y, 0.0]));
                 g.math(
                     Math::Normalize,
                     &[g.math(Math::MultiplyAdd, &[g.scene_normal(), g.component(local, 2), slopes])],
@@ -227,7 +229,7 @@ impl<'a> Recipe<'a> {
 
     /// Reads the texture with a path hash. `wrap` overrides the texture's own addressing.
     pub fn read(&self, label: &str, hash: Option<u32>, at: Coords, neutral: [f32; 4], wrap: Option<Wrap>) -> Map<'_> {
-        let mut map = Map { g: &self.g, sample: None, neutral, set: at.set, channels: 3 };
+        let mut map = Map { g: &self.g, sample: None, neutral, at, channels: 3 };
         if let Some((source, found)) = at.source.and_then(|source| Some((source, self.find(hash?, false, neutral)?))) {
             let wrap = wrap.unwrap_or(found.wrap);
             let mut offset = DVec2::new(at.offset.x, 1.0 - at.offset.y);
