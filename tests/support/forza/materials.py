@@ -56,13 +56,13 @@ class MaterialLibrary:
         self.parents = []
 
     def parameter_list(self, family, parameters, count="B", trailer=bytes(12)):
-        data = pack(count, len(parameters))
+        data, declared = pack(count, len(parameters)), self.declared.setdefault(family, {})
         for name, value in parameters.items():
             value = stored(value)
             name = value.name or name
             # As in the game, a key cannot be worked out from the name.
             key = value.key or crc(f"{family}/{name}/{value.kind}")
-            self.declared.setdefault(family, {})[key] = name
+            declared[key] = name
             data += pack("BBIBIB", 3, 4, key, 1, crc(name), value.kind) + b"\xaa" * 16 + value.data
         return data + trailer
 
