@@ -67,16 +67,18 @@ def test_eevee_shows_the_same_sky_as_cycles_in_each_season(tmp_path):
         assert np.abs(plain_render(tmp_path / "sky.png", season, EEVEE) - picture).mean() < 3
 
 
-def test_haze_lightens_only_what_is_far(tmp_path):
+@pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])
+def test_haze_lightens_only_what_is_far(tmp_path, engine):
     black = ground(size=20_000)
     black.data.materials.append(bpy.data.materials.new("Black"))
-    addon("stills.sky").cleared_tree(black.data.materials[0]).node("ShaderNodeOutputMaterial")
+    t = addon("stills.sky").cleared_tree(black.data.materials[0])
+    t.node("ShaderNodeOutputMaterial", (t.node("ShaderNodeEmission", (0.0,))[0],))
     add_camera(eye=(0, 0, 300), target=(0, 300, 100), lens=20)
-    bpy.ops.trackside.set_light(haze=False)
-    clear = plain_render(tmp_path / "clear.png")[:, 12, 2]
-    bpy.ops.trackside.set_light()
-    hazy = plain_render(tmp_path / "hazy.png")[:, 12, 2]
-    assert clear[5:].max() < 3 and hazy[5] > hazy[-1] + 20 and hazy[-1] < 45
+    # EEVEE's first sample has no volumes.
+    render_stills(tmp_path, engine=engine, resolution=(48, 48), samples=3)
+    # From the top down, these rows see the ground at about 2.5 km and at 310 m.
+    far, near = pixels(tmp_path / "shot_afternoon.png")[[11, 47], 24, 2]
+    assert far > near + 30 and near < 40
 
 
 def test_the_users_world_and_lights_survive_and_come_back(tmp_path):

@@ -28,7 +28,8 @@ def new(box: tuple[Points, Points], presets: Mapping[int, Preset]) -> Any:
     mesh.materials.append(_material(presets))
     slab: Any = bpy.data.objects.new("Haze", mesh)
     slab.matrix_world = Matrix.Translation((*(low + high)[:2] / 2, 0))
-    slab.display_type, slab.hide_select = "WIRE", True
+    # In the 3D view it would catch snapping and rays, and Frame All would zoom out to it.
+    slab.hide_viewport = True
     slab.visible_shadow = slab.visible_diffuse = slab.visible_glossy = slab.visible_transmission = False
     return slab
 
@@ -36,15 +37,19 @@ def new(box: tuple[Points, Points], presets: Mapping[int, Preset]) -> Any:
 def _material(presets: Mapping[int, Preset]) -> Any:
     material: Any = bpy.data.materials.new("Trackside Haze")
     t = sky.cleared_tree(material)
-    is_seen = t.node("ShaderNodeLightPath")["Is Camera Ray"]
     volumes = {}
     for season, preset in presets.items():
         with t.frame(seasons.NAMES[season]):
-            density = (is_seen / preset.visibility).labelled("Visibility in Metres")
+            density = t.math("DIVIDE", 1.0, preset.visibility).labelled("Visibility in Metres")
             dimming = t.node("ShaderNodeVolumeAbsorption", {"Color": 0.0, "Density": density})[0]
             tint = t.node("ShaderNodeEmission", (preset.haze[:], density))[0]
             volumes[season] = t.node("ShaderNodeAddShader", (dimming, tint))[0]
-    t.node("ShaderNodeOutputMaterial", {"Volume": sky.by_season(t, volumes)})
+    volume = sky.by_season(t, volumes)
+    # EEVEE's output comes first, since it draws the volume only if its own is the active one.
+    t.node("ShaderNodeOutputMaterial", {"Volume": volume}, target="EEVEE")
+    # In Cycles a bounced ray would never meet the slab's far side, and would lose the sky.
+    seen = t.node("ShaderNodeMixShader", (t.node("ShaderNodeLightPath")["Is Camera Ray"], None, volume))[0]
+    t.node("ShaderNodeOutputMaterial", {"Volume": seen}, target="CYCLES")
     arrange(t.tree)
     if bpy.app.version < (5, 0, 0):
         material.cycles.homogeneous_volume = True

@@ -18,6 +18,8 @@ TRANSPARENT_BOUNCES = 64
 SETTINGS: dict[str, dict[str, Any]] = {
     "view_settings": {"view_transform": "AgX", "look": "AgX - Medium High Contrast", "exposure": 0.0, "gamma": 1.0},
     "cycles": {"transparent_max_bounces": TRANSPARENT_BOUNCES},
+    # With a nearer start, EEVEE draws none of the haze.
+    "eevee": {"use_volume_custom_range": True, "volumetric_start": 10.0, "volumetric_end": haze.REACH},
 }
 """What the light needs of the scene."""
 

@@ -33,10 +33,10 @@ class Season:
 
 
 SEASONS = (
-    Season(declination=8, mist=0.22, clouds=0.35, ground=(0.16, 0.2, 0.11)),
+    Season(declination=8, mist=0.15, clouds=0.35, ground=(0.16, 0.2, 0.11)),
     Season(declination=21, mist=0.05, clouds=0.45, ground=(0.11, 0.17, 0.08)),
     Season(declination=-9, mist=0.0, clouds=0.25, ground=(0.2, 0.15, 0.08)),
-    Season(declination=-19, mist=0.1, clouds=0.3, ground=(0.55, 0.58, 0.62), exposure=0.75),
+    Season(declination=-19, mist=0.1, clouds=0.3, ground=(0.55, 0.58, 0.62), exposure=0.9),
 )
 
 
@@ -58,7 +58,7 @@ def _palette(*colours: tuple[float, float, float]) -> Palette:
     return Palette(*map(Vector, colours))
 
 
-HIGH_SUN = _palette((5.6, 5.25, 4.6), (0.1, 0.27, 0.78), (0.66, 0.82, 1.05), (0.7, 0.66, 0.58), (1.45, 1.45, 1.45))
+HIGH_SUN = _palette((6.8, 6.2, 5.2), (0.08, 0.3, 1.0), (0.62, 0.9, 1.35), (0.7, 0.66, 0.58), (2.1, 2.05, 2.0))
 LOW_SUN = _palette((9.0, 4.9, 2.0), (0.26, 0.42, 0.85), (1.3, 1.0, 0.8), (3.2, 1.4, 0.35), (1.9, 1.2, 0.85))
 MOON = _palette((0.5, 0.68, 1.05), (0.012, 0.026, 0.075), (0.05, 0.08, 0.15), (0.05, 0.06, 0.1), (0.08, 0.1, 0.16))
 
@@ -89,7 +89,7 @@ def preset(season: int, time_of_day: str) -> Preset:
     )
     lit = Vector(weather.ground) * (colours.sun * (to_sun.z / math.pi) + colours.zenith.lerp(colours.horizon, 0.5))
     haze = colours.horizon.lerp(colours.zenith, 0.45)
-    return Preset(to_sun, colours, lit.lerp(haze, 0.35), weather.clouds, haze, 22_000 - 20_000 * weather.mist)
+    return Preset(to_sun, colours, lit.lerp(haze, 0.35), weather.clouds, haze, 25_000 - 20_000 * weather.mist)
 
 
 def emission(time_of_day: str) -> float:

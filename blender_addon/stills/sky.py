@@ -90,4 +90,7 @@ def _build(t: Tree) -> None:
         wide = t.math("POWER", nearness, 5.0) * (lowness * 0.5 + 0.15)
         halo = t.math("POWER", nearness, 90.0) * 0.8 + t.math("POWER", nearness, 4000.0) * 12.0
         colour = colour + glow * ((wide + halo) * ramp(height, -0.15, 0.0))
+    with t.frame("Shade Less Blue"):
+        grey = t.node("ShaderNodeRGBToBW", (colour,))[0]
+        colour = t.mix(colour, grey, t.node("ShaderNodeLightPath")["Is Diffuse Ray"] * 0.4)
     t.output("Sky", "Shader", t.node("ShaderNodeBackground", (colour, 1.0))[0])

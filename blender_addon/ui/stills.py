@@ -150,14 +150,14 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
         """Each picture is one of Blender's own render jobs, so the window stays alive."""
         if bpy.app.is_job_running("RENDER"):
             raise TracksideError("Another render is running")
-        self._is_cancelled, self._undo = False, ExitStack()
+        self._is_stopping, self._is_spoilt, self._undo = False, False, ExitStack()
         undo, manager = self._undo, context.window_manager
         self._steps = undo.enter_context(closing(self._batch.steps()))
         # In a render window, out of this operator's reach, the scene could be edited under it.
         Overrides(undo).set(context.preferences.view, render_display_type="NONE")
 
         def note_cancel(*_: Any) -> None:
-            self._is_cancelled = True
+            self._is_spoilt = True
 
         bpy.app.handlers.render_cancel.append(note_cancel)
         undo.callback(bpy.app.handlers.render_cancel.remove, note_cancel)
@@ -167,18 +167,19 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Any, event: Any) -> set[Any]:
-        self._is_cancelled |= event.type == "ESC"
+        self._is_stopping |= event.type == "ESC"
         if event.type != "TIMER" or bpy.app.is_job_running("RENDER"):
             return {"PASS_THROUGH"} if event.type in NAVIGATION else {"RUNNING_MODAL"}
         with self._undo:
-            if self._is_cancelled:
-                done = self._batch.rendered + self._batch.kept
-                self.report({"WARNING"}, f"Cancelled at {done} of {len(self._batch.stills)}. Render again to resume")
-                return {"CANCELLED"}
+            if self._is_spoilt:
+                return self._cancelled()
             try:
+                # Going on saves the last picture, which is kept if Escape came too late to stop it.
                 still = next(self._steps, None)
                 if still is None:
                     return self._finish()
+                if self._is_stopping:
+                    return self._cancelled()
                 context.workspace.status_text_set(status_bar(*self._progress(still)))
                 batch.render(context.scene, "INVOKE_DEFAULT")
             except TracksideError as error:
@@ -199,6 +200,11 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
         kept = f" and kept {done.kept}" if done.kept else ""
         self.report({"INFO"}, f"Rendered {done.rendered}{kept} of {len(done.stills)} stills in {done.options.folder}")
         return {"FINISHED"}
+
+    def _cancelled(self) -> set[Any]:
+        done = self._batch.rendered + self._batch.kept
+        self.report({"WARNING"}, f"Cancelled after {done} of {len(self._batch.stills)} stills. Render again to resume")
+        return {"CANCELLED"}
 
     def _fail(self, error: Exception) -> set[Any]:
         self.report({"ERROR"}, str(error))
