@@ -185,6 +185,17 @@ def test_a_tree_is_laid_as_points_with_its_leaves():
     assert len(drawn(only=lambda obj: obj.name.startswith("Path"))) == 3 * triangles
 
 
+def test_collection_instances_and_lights_are_laid_as_points():
+    kit, lamp = link("Kit"), bar("Lamp", 0.2)
+    kit.instance_type, kit.instance_collection = "COLLECTION", bpy.data.collections.new("Kit")
+    kit.instance_collection.objects.link(bar())
+    link("Bulb", bpy.data.lights.new("Bulb", "POINT"), lamp)
+    curve = line(12)
+    assert lay(curve, kit).modules.spacing == 6 and extent(built(curve))[1] == approx((16, 0.2, 1))
+    lay(curve, lamp)
+    assert sum(each.is_instance and each.object.type == "LIGHT" for each in depsgraph().object_instances) == 4
+
+
 def test_an_override_is_added_for_the_piece_at_the_cursor():
     curve = line(12)
     layer = lay(curve, bar())

@@ -46,8 +46,8 @@ def _road(length: float) -> Any:
     return curve
 
 
-def _milliseconds(length: float, ours: bool, smooth: bool = True, move: float = 0.5) -> float:
-    """From moving the middle point sideways until the scene is evaluated again."""
+def _milliseconds(length: float, ours: bool, smooth: bool = True, move: float = 0.5, moves: int = 1) -> float:
+    """From moving the middle point sideways until the scene is evaluated again, timed over `moves` moves."""
     session.reset()
     curve, module = _road(length), _module(smooth)
     if ours:
@@ -63,17 +63,21 @@ def _milliseconds(length: float, ours: bool, smooth: bool = True, move: float = 
     point, signs = points[len(points) // 2], cycle((1, -1))
 
     def drag() -> None:
-        step = move * next(signs)
-        for name in ("co", "handle_left", "handle_right"):
-            getattr(point, name).y += step
+        for _ in range(moves):
+            step = move * next(signs)
+            for name in ("co", "handle_left", "handle_right"):
+                getattr(point, name).y += step
+            view_layer.update()
 
-    return 1000 * best_time(view_layer.update, drag, repeats=10)
+    return 1000 * best_time(drag, repeats=10) / moves
 
 
 def rows(scratch: Path) -> Iterator[Row]:
-    kilometre = _milliseconds(1000, ours=True)
-    yield Row("Style refresh, 1 km, against Array + Curve", kilometre, _milliseconds(1000, ours=False), "ms")
+    ours, theirs = (_milliseconds(1000, own) for own in (True, False))
+    yield Row("Style refresh, 1 km, against Array + Curve", ours, theirs, "ms")
     for label, smooth, move in (("a flat-shaded module", False, 0.5), ("a move that adds pieces", True, 25.0)):
         ours, theirs = (_milliseconds(1000, own, smooth, move) for own in (True, False))
         yield Row(f"The same with {label}", ours, theirs, "ms")
-    yield Row("Style refresh, 10 km against 1 km", _milliseconds(10_000, ours=True), kilometre, "ms")
+    # Samples of equal work: the best of several short ones would slip between interruptions that a long one cannot.
+    long, short = _milliseconds(10_000, ours=True), _milliseconds(1000, ours=True, moves=10)
+    yield Row("Style refresh, 10 km against 1 km", long, short, "ms")

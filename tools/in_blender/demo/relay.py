@@ -13,7 +13,7 @@ SWERVE, LENGTH = 3.2, 36.0
 """How far the new line cuts into the road, and over what distance, in metres."""
 
 
-def run(out: Path, width: int = 960, samples: int = 12) -> None:
+def run(out: Path, width: int = 768, samples: int = 6) -> None:
     operators: Any = bpy.ops
     scene: Any = bpy.context.scene
     curves = session.addon("styles.curves")
