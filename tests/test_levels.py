@@ -1,10 +1,13 @@
 """Levels in Blender: what is drawn, the two states of the world, materials, and damaged files."""
 
+from types import SimpleNamespace
+
 import bpy
 import numpy as np
 import pytest
 
 from support.forge import BASE, Level, floats, slot, words
+from support.layout import Layout, draw
 from support.levels import EXPECTED, HARBOUR, add_tree, render_pass, switch
 from support.scene import drawn, import_track, report, snapshot
 from tools.in_blender.session import addon
@@ -174,6 +177,33 @@ def test_a_mesh_of_its_own_cell_wins_over_another_copy(tmp_path):
     level.place(level.square("Own", level.material("Stone")))
     import_track(level.write(tmp_path / "Copies.forge"))
     assert bpy.data.objects.keys() == ["Own"]
+
+
+def shown(draw):
+    """The text of the widgets that a function puts in a real layout."""
+    layout = bpy.context.window_manager.popover_begin__internal().layout
+    draw(layout)
+    return str(layout.introspect())
+
+
+def test_the_panels_appear_with_a_level_and_with_tree_assets():
+    level, trees = bpy.types.TRACKSIDE_PT_level, bpy.types.TRACKSIDE_PT_trees
+    assert not level.poll(bpy.context) and not trees.poll(bpy.context)
+    import_track(HARBOUR)
+    import_track(HARBOUR, content="TREE_ASSETS")
+    assert level.poll(bpy.context) and trees.poll(bpy.context)
+    widgets = shown(lambda layout: level.draw(SimpleNamespace(layout=layout), bpy.context))
+    assert all(label in widgets for label in ("Grey World", "Growth", "Sides", "Realize Crown"))
+    assert draw(trees) == ["trackside.plant_tree"] * 2
+
+
+def test_the_import_dialog_offers_the_options_of_a_level_for_a_forge():
+    offered, options = [], addon("ui.trees").LevelOptions
+    operator = SimpleNamespace(layout=Layout(offered), filepath="Game/DataPC_01.FORGE", files={}, content="LEVEL")
+    operator.bl_rna = bpy.ops.import_scene.trackside.get_rna_type()
+    operator.draw_level = lambda layout: options.draw_level(operator, layout)
+    addon("ui.import_track").IMPORT_SCENE_OT_trackside.draw(operator, bpy.context)
+    assert {*options.__annotations__, "lod", "texture_limit"} == set(offered)
 
 
 def warning_about(name):

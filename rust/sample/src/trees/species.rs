@@ -62,9 +62,9 @@ const HABITS: [Habit; 3] = [
 ];
 
 const SPRAYS: [Spray; 3] = [
-    Spray { colours: [0x5F8733, 0x86A844], twig: 0x55492F, spread: 0.85, spacing: 0.062, leaf: foliage::palmate },
+    Spray { colours: [0x4A7535, 0x6C9442], twig: 0x55492F, spread: 0.85, spacing: 0.062, leaf: foliage::palmate },
     Spray { colours: [0xF2AABB, 0xFAC8D0], twig: 0x3A2A28, spread: 0.7, spacing: 0.046, leaf: foliage::blossom },
-    Spray { colours: [0x86A53A, 0xB0C04C], twig: 0x3E2C24, spread: 0.5, spacing: 0.027, leaf: foliage::ovate },
+    Spray { colours: [0x7F9E40, 0xA6B851], twig: 0x3E2C24, spread: 0.5, spacing: 0.027, leaf: foliage::ovate },
 ];
 
 const BARKS: [fn(Vec2) -> Texel; 3] = [foliage::plane_bark, foliage::cherry_bark, foliage::birch_bark];
