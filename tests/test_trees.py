@@ -256,3 +256,15 @@ def test_a_saved_file_keeps_its_switches_without_the_addon(elm, tmp_path):
     ).stdout.splitlines()
     expected = ["drawn [2, 2, 2, 48]", "drawn [2, 2, 2, 30]", "drawn [36]", "drawn [30]", "drawn []", "add-on False"]
     assert [line for line in lines if line.startswith(("drawn", "add-on"))] == expected
+
+
+def test_a_tree_laid_along_a_curve_keeps_its_leaves(tmp_path):
+    level = Level()
+    add_tree(level)
+    import_track(level.write(tmp_path / "Nursery.forge"), content="TREE_ASSETS")
+    bpy.ops.curve.primitive_bezier_circle_add(radius=20)
+    curve = bpy.context.object
+    bpy.ops.trackside.lay(curve=curve.name, module="Elm")
+    bpy.context.view_layer.update()
+    materials = drawn(only=lambda obj: obj.parent == curve).materials
+    assert (materials == "Foliage").sum() / 6 == (materials == "Bark").sum() / 48 > 1
