@@ -125,6 +125,9 @@ class _Translator:
                 return self._once("ShaderNodeNewGeometry")["Position"]
             case "scene_normal":
                 return self._once("ShaderNodeNewGeometry")["Normal"]
+            case "placement_scale":
+                axis = self.t.node("ShaderNodeVectorTransform", ((1, 0, 0),), convert_from="OBJECT", convert_to="WORLD")
+                return self.t.math("LENGTH", axis[0]).labelled("Placement Scale")
             case "mesh_position":
                 return self._once("ShaderNodeTexCoord")["Object"]
             case "sample":

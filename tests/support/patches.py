@@ -142,6 +142,8 @@ class Patch:
     uv_sets: tuple = range(5)
     normal: tuple = (0, 1, 0)
     variation: tuple = (150, 100)
+    scale: float = 1
+    """Of a single placement. Its mesh is smaller by as much."""
     corner: np.ndarray = None
 
     def expected(self, spots):
@@ -173,6 +175,7 @@ class Patch:
         mesh = quad(
             material,
             self.corner if self.placed == "terrain" else (0, 0, 0),
+            size=1 / self.scale,
             uvs={number: at.uv[number] for number in self.uv_sets},
             colours=at.vc.rgba if self.has_colours else None,
             normals=self.normal,
@@ -182,7 +185,8 @@ class Patch:
         if self.placed == "terrain":
             track.terrain(Model([mesh]))
         elif self.placed == "single":
-            track.instance(name, Model([mesh]), position=self.corner, tint=np.divide(variation, 255))
+            axes = np.eye(3) * self.scale
+            track.instance(name, Model([mesh]), position=self.corner, axes=axes, tint=np.divide(variation, 255))
         else:
             # Pieces of other variations lead up to it from under its neighbours.
             x, slope = np.array([(1, 0, 0), (1, 0.1, 0)])

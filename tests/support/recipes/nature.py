@@ -32,10 +32,8 @@ def rock_array(p, s):
     colour, roughness = macro.rgb, macro.a
     if p.MidDiffuse_A:
         position = 4 * p.Mid_Variation_Mask(s.uv[0]).r
-        mid = sum(
-            p[f"MidDiffuse_{name}"](s.uv[1] * p.MidUV_Tiling).rgba * sat(1 - abs(position - n))
-            for n, name in enumerate("ABCDE")
-        )
+        at = s.uv[1] * p.MidUV_Tiling * (s.patch.scale if p.ScaleMidUVsOnOff else 1)
+        mid = sum(p[f"MidDiffuse_{name}"](at).rgba * sat(1 - abs(position - n)) for n, name in enumerate("ABCDE"))
         a, b = colour ** (1 / 2.2), mid[:, :3] ** (1 / 2.2)
         blended = np.where(b > 0.5, 2 * a * b, 1 - 2 * (1 - a) * (1 - b))
         colour, roughness, normal = np.maximum(mix(a, blended, sat(p.normalStrength0)), 0) ** 2.2, mid[:, 3:], None
@@ -116,6 +114,7 @@ PATCHES = [
     *variants("uber_rock", rock, ROCK, "", "UpMaskOnOffOnOff"),
     *variants("uber_rock", rock, ROCK, "UpMaskOnOffOnOff", note="sloping", normal=(0.6, 0.8, 0), placed="scatter"),
     *variants("uber_rock_array", rock_array, MACRO, "", "UpMaskOnOffOnOff"),
+    *variants("uber_rock_array", rock_array, MACRO | MID, "", "ScaleMidUVsOnOff", note="scaled", scale=2),
     *variants("uber_rock_array", rock_array, MACRO | MID, "", "UpMaskOnOffOnOff", note="with mid layers"),
     *variants("uber_foliage", foliage, LEAVES, "", "Impostor", note="not flagged"),
     *variants("uber_foliage", foliage, LEAVES, "", "Bush Tint UseWorldTint", "Billboard Bush", flags=CUT_OUT),

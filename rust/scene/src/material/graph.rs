@@ -89,6 +89,8 @@ pub enum Op {
     ScenePosition,
     /// The shaded point in its own mesh, which moves with the object.
     MeshPosition,
+    /// The placement's scale along the model's X axis.
+    PlacementScale,
     /// The interpolated world-space normal.
     SceneNormal,
     /// [`Crown::normal`](crate::tree::Crown::normal) in world space, the same on both faces of a leaf.
@@ -278,6 +280,10 @@ impl Graph {
 
     pub fn mesh_position(&self) -> Value {
         self.push(Op::MeshPosition, &[], true)
+    }
+
+    pub fn placement_scale(&self) -> Value {
+        self.push(Op::PlacementScale, &[], false)
     }
 
     pub fn scene_normal(&self) -> Value {

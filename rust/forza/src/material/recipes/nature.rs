@@ -41,7 +41,12 @@ impl Stone {
 
 /// The "array" of five ordinary textures, between which a mask runs.
 fn mid_layer(r: &Recipe) -> Option<Stone> {
-    let (g, at) = (&r.g, r.uv(1).tile(r.tiling("MidUV_Tiling")));
+    let (g, mut at) = (&r.g, r.uv(1).tile(r.tiling("MidUV_Tiling")));
+    if r.p.is_on("ScaleMidUVsOnOff") {
+        // The game's UVs start at the top left, which is (0, 1) here.
+        let corner = g.vector([0.0, 1.0, 0.0]);
+        at = at.through(|uv| g.math(Math::MultiplyAdd, &[g.sub(uv, corner), g.placement_scale(), corner]));
+    }
     let layer = |letter: char| {
         let colour = Some(r.map(&format!("MidDiffuse_{letter}"), at, neutral::ROUGH_COLOUR)).filter(Map::is_found)?;
         Some(Stone::new(colour, r.map(&format!("MidNormal_{letter}"), at, neutral::NORMAL)))
