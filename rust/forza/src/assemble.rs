@@ -122,6 +122,10 @@ fn frame(plan: &mut Plan, batches: &BTreeMap<Batch, Vec<Item>>, models: &[Drawn]
         let middle = heights.len() / 2;
         origin = bounds.centre().with_z(*heights.select_nth_unstable_by(middle, f64::total_cmp).1).round();
     }
+    if plan.region.is_none() && origin != DVec3::ZERO {
+        // Loose files in world space, such as terrain clusters, line up with whatever else is from the map.
+        origin = request.earlier.iter().map(|earlier| earlier.origin).find(|o| *o != DVec3::ZERO).unwrap_or(origin);
+    }
     plan.origin = request.earlier_origin(&plan.track).unwrap_or(origin);
     plan.bounds = Bounds { min: bounds.min - plan.origin, max: bounds.max - plan.origin };
 }

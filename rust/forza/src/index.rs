@@ -26,10 +26,16 @@ pub fn terrain_cell(path: &str) -> Option<IVec2> {
 
 /// The middle of the cell that a placement file is kept in.
 fn placement_cell_centre(path: &str) -> Option<DVec2> {
+    placement_cell(path).map(|cell| cell.centre())
+}
+
+/// The cell that a placement file is kept in. Its records can lie hundreds of metres outside.
+pub fn placement_cell(path: &str) -> Option<Region> {
     let mut folders = path.split_once("\\cellsize\\")?.1.split('\\');
     let size: u16 = folders.next()?.parse().ok()?;
     let (x, z) = folders.next()?.split_once('_')?;
-    Some((IVec2::new(x.parse().ok()?, z.parse().ok()?).as_dvec2() + 0.5) * f64::from(size))
+    let cell = IVec2::new(x.parse().ok()?, z.parse().ok()?).as_dvec2();
+    Some(Region::between(cell * f64::from(size), (cell + 1.0) * f64::from(size)))
 }
 
 pub struct Index {

@@ -53,7 +53,11 @@ pub fn load_track(path: &Path, request: &Request, progress: &Progress) -> Result
     let mut selection = Selection::new(request.present(&track), report);
     world::select(folder, &index, region, request, progress, &mut selection)?;
     if selection.is_empty() {
-        return Err(Error::at(folder, format!("the region from {region} is empty; try {}", index.default_region())));
+        let advice = match selection.report.section(world::GATED) {
+            Some(_) => " but for Gated Content, which is turned off".into(),
+            None => format!("; try {}", index.default_region()),
+        };
+        return Err(Error::at(folder, format!("the region from {region} is empty{advice}")));
     }
     let plan = Plan { track, region: Some(region), seasons: request.seasons, ..Plan::default() };
     let scene = assemble::scene(plan, selection, Store::Chunk(index.chunk), &install, request, progress)?;

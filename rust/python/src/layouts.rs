@@ -99,6 +99,7 @@ fn run(chains: &[Chain]) -> (RunPath, Vec<Buffer>) {
         Buffer::bytes("handle_type_right", "POINT", handle_types()),
         Buffer::bools("cyclic", "CURVE", path.splines.iter().map(|(_, closed)| *closed)),
         Buffer::floats("trackside_length", "POINT", points().map(|point| [point.length as f32])),
+        Buffer::floats("trackside_chord", "POINT", points().map(|point| [point.chord as f32])),
         Buffer::floats("trackside_hidden", "POINT", points().map(|_| [0.0])),
         Buffer::variations(points().map(|point| point.variation)),
         Buffer::ids(points().map(|point| point.id)),

@@ -12,6 +12,8 @@ use glam::DAffine3;
 use rustc_hash::FxHashMap;
 use trackside_scene::{Cubic, Key, Placement, Progress, Region, Report, Request, Result, Seasons};
 
+pub use gate::LEFT_OUT as GATED;
+
 use crate::index::Index;
 
 pub const PRESENT: &str = "Placements that the scene already has";

@@ -10,7 +10,7 @@ use crate::axes;
 use crate::format::contents::{Resource, file_name, without_extension};
 use crate::format::parse;
 use crate::format::pgeo::{Block, Curve, Header, Instance, Placements};
-use crate::index::Index;
+use crate::index::{Index, placement_cell};
 
 const GRASS: &str = "GRASSTEMPLATE";
 
@@ -42,11 +42,15 @@ pub fn select(
         // Not one damaged file, but another game or version.
         return Err(first.clone());
     }
-    for file in files {
+    // A file without a readable header says nothing of where it is, but its path does.
+    let may_reach = |entry| {
+        placement_cell(index.chunk.path(entry)).is_none_or(|cell| region.meets(cell.min - 1000.0, cell.max + 1000.0))
+    };
+    for (file, entry) in files.into_iter().zip(entries) {
         match file {
             Ok(Some(found)) => add(found, libraries, index, selection),
-            Ok(None) => {}
-            Err(error) => selection.report.warn("Damaged placement files, left out", error),
+            Err(error) if may_reach(entry) => selection.report.warn("Damaged placement files, left out", error),
+            _ => {}
         }
     }
     Ok(())

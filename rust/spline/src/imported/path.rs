@@ -29,6 +29,8 @@ pub struct PathPoint {
     pub rigid: [DVec3; 4],
     /// The length of the piece.
     pub length: f64,
+    /// The distance between the piece's ends.
+    pub chord: f64,
     /// The point's number from 1; a check value that no blend of two points has; and the next point's number, or 0.
     pub order: DVec3,
     /// The piece's variation.
@@ -77,6 +79,7 @@ impl RunPath {
                 end_up: next.map_or(DVec3::ZERO, |next| up3 - next.up.at(0.0)),
                 rigid: rigid_departure(piece),
                 length: length(piece),
+                chord: start.distance(end),
                 order: order(first + index, Some(first + next_index)),
                 variation: piece.placement.variation,
                 id: piece.placement.id,
