@@ -7,7 +7,7 @@ VERSION = "trackside_version"
 ORIGIN = "trackside_origin"
 """Three doubles: scene position + origin = absolute position."""
 TRACK = "trackside_track"
-"""The track's identity. Placed objects have it too, since artists move them to other collections."""
+"""The track's identity. Placed objects have it and the origin too, since artists move them to other collections."""
 TO_GAME = "trackside_to_game"
 """The rows of the 3 x 3 matrix from absolute positions to the game's coordinates."""
 BOUNDS = "trackside_bounds"
@@ -18,6 +18,8 @@ LIBRARY = "trackside_library"
 # On shared data-blocks.
 KEY = "trackside_key"
 """Identifies the content, so that a later import shares it."""
+STAMP = "trackside_stamp"
+"""On a mesh: a later import shares it only while it is as it was imported."""
 FAMILY = "trackside_family"
 
 # On collections and placed objects.
@@ -44,6 +46,10 @@ IS_SEASON_LAYER = "trackside_is_season_layer"
 # On single objects as properties; on scatters and paths as point attributes.
 ID = "trackside_id"
 VARIATION = "trackside_variation"
+
+# On the data of a path.
+IMPORTED_IDS = "trackside_imported_ids"
+"""Every piece that it was imported with, since a deleted point leaves its ground covered."""
 
 # Attributes.
 MATRIX = "trackside_matrix"

@@ -123,6 +123,27 @@ def test_what_was_deleted_can_be_imported_again(purge):
     assert_season(drawn("Autumn"), "Autumn")
 
 
+def test_an_import_whose_root_was_dissolved_still_counts():
+    import_conformance(region=(X0, Z0, X0 + 130, Z1))
+    (root,), first_origin = roots(), origin()
+    for child in root.children:
+        bpy.context.scene.collection.children.link(child)
+    bpy.data.collections.remove(root)
+    import_conformance()
+    assert (origin() == first_origin).all()
+    assert_season(drawn(), "Summer")
+
+
+def test_an_appended_import_shows_one_season_and_gets_its_layers_from_the_switch(tmp_path):
+    import_conformance()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "track.blend"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.append(directory=str(tmp_path / "track.blend/Collection"), filename="Brio")
+    assert_season(drawn(), "Summer")
+    bpy.ops.trackside.set_season(season="WINTER")
+    assert_season(drawn(), "Winter")
+
+
 def test_any_letter_case_and_any_way_of_naming_the_install(tmp_path):
     game = tmp_path / "フォルツァ 6" / "Content"
     for path in filter(lambda path: path.is_file(), FORZA.rglob("*")):

@@ -69,11 +69,15 @@ def path():
     return found
 
 
+def module(host):
+    return addon("scene.runs").module_of(host.original).data
+
+
 def pieces(layer="Summer"):
     """The positions and normals of each piece's vertices, in the game's frame."""
     graph = depsgraph(layer)
     (host,) = (obj for obj in graph.objects if obj.original in hosts())
-    size, matrix = len(host.original.data.vertices), np.array(host.matrix_world, float)
+    size, matrix = len(module(host).vertices), np.array(host.matrix_world, float)
     points = column(host.data.vertices, "co", 3) @ matrix[:3, :3].T + matrix[:3, 3] + origin()
     normals = np.zeros_like(points)
     normals[column(host.data.loops, "vertex_index", 1, np.int32)[:, 0]] = column(host.data.corner_normals, "vector", 3)
@@ -90,7 +94,7 @@ def joints(points):
 def variations():
     (host,) = (obj for obj in depsgraph("Summer").objects if obj.original in hosts())
     values = column(host.data.attributes["trackside_variation"].data, "vector", 3)
-    return np.round(values[:: len(host.original.data.vertices), 0] * 255).tolist()
+    return np.round(values[:: len(module(host).vertices), 0] * 255).tolist()
 
 
 @pytest.mark.parametrize("upright", [False, True])
@@ -141,7 +145,7 @@ def test_a_ring_is_one_closed_spline(tmp_path):
 
 def test_each_season_has_its_own_materials_on_one_mesh_and_one_path(tmp_path):
     lay(tmp_path, line(3))
-    assert len(hosts()) == 2 and len({(host.data, host.parent) for host in hosts()}) == 1
+    assert len(hosts()) == 2 and len({(module(host), host.parent) for host in hosts()}) == 1
     for season, rail in (("Summer", "steel"), ("Winter", "frosty")):
         assert drawn(season).materials.tolist() == ([rail] * 16 + ["steel"] * 4 + ["post"] * 2) * 3
 
@@ -170,7 +174,7 @@ def test_moving_a_point_takes_the_rail_and_its_posts_along(tmp_path):
     points = in_every_season()
     assert len(points) == 3 and joints(points) < 1e-4
     assert points[1, 0] == pytest.approx((4, 0, 3.1), abs=1e-4)
-    assert points[0, POST].mean(0) == pytest.approx((1.6, 0.4, 1.2), abs=1e-3)
+    assert points[0, POST].mean(0) == pytest.approx((2, 0.4, 1.5), abs=1e-3)
 
 
 @pytest.mark.parametrize("upright", [False, True])
@@ -218,6 +222,38 @@ def test_subdividing_keeps_the_shape_and_the_tint(tmp_path):
     points = in_every_season()
     assert len(points) == 4 and joints(points) < 1e-4 and variations() == [10, 200, 200, 60]
     assert np.array_equal(points[[0, 3]], before[[0, 2]]) and np.abs(points[1, 16] - before[1, 8]).max() < 0.01
+
+
+def test_a_post_at_the_end_of_a_piece_stays_there_and_keeps_its_size(tmp_path):
+    model = barrier()
+    model.meshes[2] = wall(model.meshes[2].material, x=(3.8, 4), cuts=1)
+    lay(tmp_path, line(2), model)
+    edit(0, 1, 2)
+    bpy.ops.curves.subdivide(number_cuts=1)
+    posts = in_every_season()[:, POST, 0]
+    assert posts.mean(1) == pytest.approx([1.95, 3.95, 5.95, 7.95], abs=1e-3)
+    assert np.ptp(posts, axis=1) == pytest.approx(0.2, abs=1e-3)
+
+
+def test_converting_a_barrier_leaves_other_seasons_and_later_imports_alone(tmp_path):
+    track = Track()
+    track.place(track.template("rail", barrier()), [Record.along(curve) for curve in line(3) + line(2, start=50)])
+    media = track.write(tmp_path)
+    import_track(media, region=(-9, -9, 99, 9))
+    summer = drawn("Summer")
+    select(next(host for host in hosts() if host.visible_get()))
+    bpy.ops.object.convert(target="MESH")
+    assert drawn("Summer").materials.tolist() == summer.materials.tolist() and len(drawn("Winter")) == 3 * 22
+    import_track(media, region=(-9, -9, 999, 9))
+    assert len(drawn("Summer")) == len(drawn("Winter")) == 5 * 22
+
+
+def test_a_bridged_gap_is_not_imported_again(tmp_path):
+    lay(tmp_path, line(5))
+    edit(2)
+    bpy.ops.curves.delete()
+    lay(tmp_path, line(5))
+    assert len(drawn()) == 5 * 22
 
 
 def test_deleting_a_point_bridges_the_gap_and_deleting_an_end_shortens_the_run(tmp_path):
@@ -308,10 +344,11 @@ def test_a_broken_curve_is_placed_rigidly(tmp_path):
     assert not hosts() and np.ptp(drawn().points[..., 0]) == pytest.approx(13)
 
 
+@pytest.mark.parametrize("season", ["SUMMER", "WINTER"])
 @pytest.mark.parametrize("kind", ["gltf", "fbx"])
-def test_blenders_exporters_see_the_bent_mesh_with_the_seasons_materials(tmp_path, kind):
+def test_blenders_exporters_see_the_bent_mesh_with_the_seasons_materials(tmp_path, kind, season):
     lay(tmp_path, helix((0, 0, 0), 4))
-    bpy.ops.trackside.set_season(season="WINTER")
+    bpy.ops.trackside.set_season(season=season)
     before, offset, file = drawn(), origin(), str(tmp_path / f"run.{'glb' if kind == 'gltf' else kind}")
     if kind == "gltf":
         bpy.ops.export_scene.gltf(filepath=file, export_apply=True, use_visible=True)

@@ -93,3 +93,14 @@ def test_shear_and_mirroring_survive_import_and_make_editable(tmp_path):
     select(scatter())
     bpy.ops.trackside.make_editable()
     assert looks_like(before)
+
+
+def test_placements_with_equal_shear_share_a_mesh(tmp_path):
+    track = Track()
+    records = [Record((10 * k, 0, 5), x_axis=(0.96, 0.28, 0)) for k in range(5)]
+    track.place(track.template("sloping", Model([wall(Material("diff1"))])), records)
+    import_track(track.write(tmp_path), region=REGION)
+    before = everything()
+    select(scatter())
+    bpy.ops.trackside.make_editable()
+    assert looks_like(before) and len({obj.data for obj in bpy.context.selected_objects}) == 1

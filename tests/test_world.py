@@ -6,7 +6,7 @@ import pytest
 from mathutils.bvhtree import BVHTree
 
 from support.forza import SUMMER, WINTER, Material, Model, Record, Track, quad
-from support.scene import SEASONS, drawn, import_track, origin, report
+from support.scene import SEASONS, drawn, import_track, origin, report, select
 
 REGION = (0, 0, 100, 100)
 
@@ -32,6 +32,7 @@ def test_backdrops_are_opt_in_wherever_they_stand_and_are_not_framed(tmp_path):
     import_track(media, region=REGION, backdrops=True)
     assert seen() == ["hut", "peak", "sea"] and len(bpy.data.collections["Backdrops"].all_objects) == 2
     assert all(np.abs(c.get("trackside_bounds", [0])[:]).max() < 100 for c in bpy.data.collections)
+    assert all(a.spaces.active.clip_end > 9000 for a in bpy.context.window.screen.areas if a.type == "VIEW_3D")
     with pytest.raises(RuntimeError, match="is empty"):
         import_track(media, region=(500, 500, 600, 600), backdrops=True)
 
@@ -59,6 +60,35 @@ def test_levels_in_one_file_are_told_apart_mesh_by_mesh(tmp_path, lod, expected)
     track.place(track.template("ride", model), [Record((5, 0, 5))])
     import_track(track.write(tmp_path), region=REGION, lod=lod)
     assert seen() == [expected]
+
+
+def test_a_mesh_that_the_artist_changed_is_not_taken_for_the_games(tmp_path):
+    track = Track()
+    track.place(
+        track.template("hut", Model([marker("hut")])), [Record((5, 0, 5), scale=(3, 3, 3)), Record((205, 0, 5))]
+    )
+    media = track.write(tmp_path)
+    import_track(media, region=REGION)
+    select(bpy.data.objects["hut"])
+    bpy.ops.object.transform_apply()
+    import_track(media, region=(200, 0, 300, 100))
+    far = drawn().points[drawn().points[:, 0, 0] > 100]
+    assert (far.min((0, 1))[0], far.max((0, 1))[0]) == pytest.approx((205, 206))
+
+
+def test_a_region_with_only_gated_content_says_so(tmp_path):
+    track = Track()
+    track.place(track.template("cone", Model([marker("cone")])), [Record((5, 0, 5))], route="8003")
+    with pytest.raises(RuntimeError, match="empty but for Gated Content"):
+        import_track(track.write(tmp_path), region=REGION)
+
+
+def test_loose_terrain_clusters_line_up(tmp_path):
+    for x in (2000, 2600):
+        (tmp_path / f"at{x}.modelbin").write_bytes(Model([quad(None, (x, 0, 0))]).file(None))
+    import_track(tmp_path / "at2000.modelbin")
+    import_track(tmp_path / "at2600.modelbin")
+    assert np.unique(drawn().points[..., 0]).tolist() == [2000, 2001, 2600, 2601]
 
 
 def test_exact_repeats_merge_but_seasonal_copies_do_not(tmp_path):

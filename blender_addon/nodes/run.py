@@ -19,12 +19,12 @@ def group() -> Any:
 
 def _build(t: Tree) -> None:
     t.tree.is_modifier = True
-    module = t.input("Geometry", "Geometry")
+    palette = t.input("Geometry", "Geometry")
+    module = t.input("Module", "Object", "The mesh to repeat, along its X axis. It takes this object's materials")
     path = t.input("Path", "Object", "The curves to follow, one Bézier segment for each piece")
     start = t.input("Start X", "Float", "The place on the module that goes to a piece's start", subtype="DISTANCE")
     end = t.input("End X", "Float", "The place on the module that goes to its end", subtype="DISTANCE", default_value=1)
     bend_all = t.input("Bend All", "Bool", "Also bend the parts that the game keeps rigid, or a module of your own")
-    palette = t.input("Export Materials", "Object", "A mesh of one vertex whose materials the glTF exporter will see")
 
     with t.frame("Path, turned back to its imported direction"):
         curves, is_reversed = _imported_direction(t, path)
@@ -32,10 +32,12 @@ def _build(t: Tree) -> None:
         curves, segment = _segments(t, curves, end - start, is_reversed)
     with t.frame("Pieces"):
         pieces, piece = _pieces(t, curves, segment)
+    with t.frame("Module"):
+        mesh, vertex = _module(t, module, palette)
     with t.frame("One copy of the module for each piece"):
-        mesh, normal, piece = _copies(t, module, palette, pieces, piece)
+        mesh, piece = _copies(t, mesh, pieces, piece)
     with t.frame("Bend"):
-        mesh = _bend(t, mesh, normal, piece, start, end, bend_all)
+        mesh = _bend(t, mesh, vertex, piece, start, end, bend_all)
     t.output("Geometry", "Geometry", mesh)
 
 
@@ -103,6 +105,7 @@ def _segments(t: Tree, curves: Field, module_length: Field, is_reversed: Field) 
     along = t.node("GeometryNodeSplineParameter")["Length"]
     length = t.switch(following > index, t.node("GeometryNodeSplineLength")["Length"], _at(t, along, following)) - along
     imported_length = inherited(t.attribute("trackside_length", "FLOAT"))
+    imported_chord = inherited(t.attribute("trackside_chord", "FLOAT"))
     repeats = t.math("ROUND", length / t.switch(imported_length > 0, module_length, imported_length))
     hidden = t.attribute(names.HIDDEN, "FLOAT")
     is_hidden = t.math("MAXIMUM", hidden > 0.999, (hidden > 0.001) * (inherited(hidden) > 0.999))
@@ -127,6 +130,7 @@ def _segments(t: Tree, curves: Field, module_length: Field, is_reversed: Field) 
         "End Tilt": _at(t, tilt, following),
         "Variation": inherited(t.attribute(names.VARIATION)),
         **{f"Rigid {axis}": inherited(t.attribute(f"trackside_rigid_{axis}")) for axis in RIGID_AXES},
+        "Imported Chord": t.switch(imported_chord > 0, module_length, imported_chord),
         "Count": count,
         "Along": along,
         "Length": length,
@@ -188,6 +192,7 @@ def _pieces(t: Tree, curves: Field, segment: Fields) -> tuple[Field, Fields]:
         "Start Tilt": tilt[0],
         "End Tilt": tilt[1],
         "Variation": s["Variation"],
+        "Slide": frame[0] * (t.math("LENGTH", path[3] - path[0]) / s["Imported Chord"] - 1),
         **{
             f"Rigid {a}": base + _in_frame(t, frame, s[f"Rigid {a}"]) for a, base in zip(RIGID_AXES, bases, strict=True)
         },
@@ -204,40 +209,44 @@ def _in_frame(t: Tree, axes: list[Field], vector: Field) -> Field:
     return t.math("MULTIPLY_ADD", axes[0], x, t.math("MULTIPLY_ADD", axes[1], y, axes[2] * z))
 
 
-def _with_materials_of(t: Tree, module: Field, palette: Field) -> Field:
-    """The glTF exporter ignores an object's own materials once it has a modifier, so the geometry must list them.
+def _module(t: Tree, module: Field, palette: Field) -> tuple[Field, Fields]:
+    """The module with the host's materials, and each vertex's normal and the middle of its rigid part.
 
-    A join lists the materials of its first input first.
+    The host's own mesh has one face for each material slot. Joining renumbers the slots, and those faces tell how.
     """
-    vertex = t.node("GeometryNodeObjectInfo", (palette,))["Geometry"]
-    count = t.node("GeometryNodeAttributeDomainSize", (vertex,))["Point Count"]
-    joined = t.node("GeometryNodeJoinGeometry", (module,))
-    t.connect(vertex, joined.node.inputs[0])
-    return t.node("GeometryNodeDeleteGeometry", (joined[0], t.node("GeometryNodeInputIndex")[0] < count))[0]
+    mesh = t.node("GeometryNodeObjectInfo", (module,))["Geometry"]
+    position, index = t.node("GeometryNodeInputPosition")[0], t.node("GeometryNodeInputIndex")[0]
+    # Welded, because flat-shaded faces have vertices of their own.
+    rigid = t.node("GeometryNodeDeleteGeometry", (mesh, t.attribute(names.BEND, "FLOAT")))[0]
+    welded = t.node("GeometryNodeMergeByDistance", (rigid,))[0]
+    part = t.node("GeometryNodeInputMeshIsland")["Island Index"]
+    x = t.components(position)[0]
+    middle = _total(t, x, part) / _total(t, x * 0 + 1, part)
+    middle = t.sample(welded, middle, t.node("GeometryNodeSampleNearest", (welded,))[0])
+    mesh, vertex = t.capture(mesh, "POINT", {"Normal": t.node("GeometryNodeInputNormal")[0], "Middle": middle})
 
-
-def _copies(t: Tree, module: Field, palette: Field, pieces: Field, piece: Fields) -> tuple[Field, Field, Fields]:
-    """The unbent copies, their normals, and each vertex's piece."""
     slot = t.node("GeometryNodeInputMaterialIndex")[0]
-    module, on_points = t.capture(module, "POINT", {"Normal": t.node("GeometryNodeInputNormal")[0]})
-    module, on_faces = t.capture(module, "FACE", {"Slot": slot})
-    module = _with_materials_of(t, module, palette)
-    instances = t.node(
-        "GeometryNodeInstanceOnPoints", {"Points": _points(t, pieces, "POINTCLOUD"), "Instance": module}
-    )[0]
+    mesh, on_faces = t.capture(mesh, "FACE", {"Slot": slot})
+    joined = t.node("GeometryNodeJoinGeometry", (mesh,))
+    # The later link of a join comes first.
+    t.connect(palette, joined.node.inputs[0])
+    size = t.node("GeometryNodeAttributeDomainSize", (palette,))
+    renumbered = t.node("GeometryNodeFieldAtIndex", {"Value": slot, "Index": on_faces["Slot"]}, domain="FACE")[0]
+    mesh = t.node("GeometryNodeSetMaterialIndex", (joined[0], on_faces["Slot"] < size["Face Count"], renumbered))[0]
+    return t.node("GeometryNodeDeleteGeometry", (mesh, index < size["Point Count"]))[0], vertex
+
+
+def _copies(t: Tree, module: Field, pieces: Field, piece: Fields) -> tuple[Field, Fields]:
+    """The unbent copies, and each vertex's piece."""
+    places = _points(t, pieces, "POINTCLOUD")
+    instances = t.node("GeometryNodeInstanceOnPoints", {"Points": places, "Instance": module})[0]
     instances, on_instances = t.capture(instances, "INSTANCE", {"Piece": t.node("GeometryNodeInputIndex")[0]})
     mesh = t.node("GeometryNodeRealizeInstances", (instances,))[0]
-    # Realizing merges slots that hold the same material, but in another season they may not.
-    mesh = t.node("GeometryNodeSetMaterialIndex", {"Geometry": mesh, "Material Index": on_faces["Slot"]})[0]
-    return (
-        mesh,
-        on_points["Normal"],
-        {name: t.sample(pieces, field, on_instances["Piece"]) for name, field in piece.items()},
-    )
+    return mesh, {name: t.sample(pieces, field, on_instances["Piece"]) for name, field in piece.items()}
 
 
-def _bend(t: Tree, mesh: Field, normal: Field, piece: Fields, start: Field, end: Field, bend_all: Field) -> Field:
-    point = t.node("GeometryNodeInputPosition")[0]
+def _bend(t: Tree, mesh: Field, vertex: Fields, piece: Fields, start: Field, end: Field, bend_all: Field) -> Field:
+    point, normal = t.node("GeometryNodeInputPosition")[0], vertex["Normal"]
     x, y, z = t.components(point)
     share = t.node("ShaderNodeMapRange", (x, start, end), clamp=True)[0].labelled("t")
     centre, along = _evaluate(t, [piece[f"P{k}"] for k in range(4)], share)
@@ -249,7 +258,9 @@ def _bend(t: Tree, mesh: Field, normal: Field, piece: Fields, start: Field, end:
     bent = t.math("MULTIPLY_ADD", side, y, t.math("MULTIPLY_ADD", rise, z * t.math("LENGTH", up), centre))
 
     rigid_axes = [piece[f"Rigid {axis}"] for axis in "xyz"]
-    rigid = piece["Rigid origin"] + _in_frame(t, rigid_axes, point)
+    # A rigid part keeps its size, and its share of the way along a piece that has been stretched.
+    origin = t.math("MULTIPLY_ADD", piece["Slide"], vertex["Middle"], piece["Rigid origin"])
+    rigid = origin + _in_frame(t, rigid_axes, point)
     rigid_normal = _in_frame(t, [t.math("NORMALIZE", axis) for axis in rigid_axes], normal)
 
     bends = mode + bend_all

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
+import bpy
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,18 +21,32 @@ def roots(scene: Any) -> list[Any]:
 def find(scene: Any) -> list[_core.Earlier]:
     """It is read from the objects themselves, so whatever the user has deleted can be imported again."""
     placements: dict[str, list[tuple[NDArray[np.int32], int]]] = defaultdict(list)
+    origins = {root.get(names.TRACK, ""): tuple(root[names.ORIGIN]) for root in roots(scene)}
     for obj in scene.objects:
         if names.TRACK in obj and (ids := _ids(obj)) is not None:
             placements[obj[names.TRACK]].append((ids, obj.get(names.SEASONS, 0)))
-    origins = {root.get(names.TRACK, ""): tuple(root[names.ORIGIN]) for root in roots(scene)}
+            if names.ORIGIN in obj:
+                origins.setdefault(obj[names.TRACK], tuple(obj[names.ORIGIN]))
     return [_core.Earlier(track, origin, placements[track]) for track, origin in origins.items()]
+
+
+def unedited_meshes(keys: list[str]) -> list[Any]:
+    """For each key, a mesh that is still as it was imported, or None."""
+    found = dict.fromkeys(keys)
+    blocks: Any = bpy.data.meshes
+    for mesh in blocks:
+        key = mesh.get(names.KEY)
+        if key in found and not found[key] and mesh.library is None and mesh.get(names.STAMP) == meshes.stamp(mesh):
+            found[key] = mesh
+    return [found[key] for key in keys]
 
 
 def _ids(obj: Any) -> NDArray[np.int32] | None:
     if names.ID in obj:
         return np.array(obj[names.ID], np.int32)
-    # A path whose barriers were deleted shows nothing.
-    data = obj.parent.data if obj.parent and obj.parent.type == "CURVES" else obj.data if obj.type == "MESH" else None
-    if data is not None and names.ID in data.attributes:
-        return meshes.get(data, names.ID, 2, np.int32).ravel()
+    # Through its barriers, because a path whose barriers were deleted shows nothing.
+    if obj.parent and obj.parent.type == "CURVES" and names.IMPORTED_IDS in obj.parent.data:
+        return np.array(obj.parent.data[names.IMPORTED_IDS], np.int32)
+    if obj.type == "MESH" and names.ID in obj.data.attributes:
+        return meshes.get(obj.data, names.ID, 2, np.int32).ravel()
     return None

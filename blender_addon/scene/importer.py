@@ -12,7 +12,7 @@ from trackside import _core
 
 from .. import names
 from . import earlier, levels, meshes, seasons, trees
-from .blocks import Ledger, by_key
+from .blocks import Ledger
 from .materials import MaterialMaker
 from .placements import Model, Placer
 
@@ -50,11 +50,13 @@ def steps(scene: Any, view_layer: Any, path: str, options: dict[str, Any]) -> Ge
             raise _core.TracksideError(warnings[0])
         ledger.remove_unused()
         if builder.root is not None:
-            _join(scene, view_layer, builder.root, source.seasons)
+            scene.collection.children.link(builder.root)
             if source.has_states:
                 levels.add_switches(scene, source.realizes_crowns)
             if any(model.is_tree for model in source.models()):
                 trees.allow_for_leaves(scene)
+        if source.seasons:
+            seasons.add_layers(scene, view_layer, source.seasons)
     except BaseException:
         loading.cancel()
         ledger.remove_all()
@@ -62,12 +64,6 @@ def steps(scene: Any, view_layer: Any, path: str, options: dict[str, Any]) -> Ge
     summary = builder.summary(time.perf_counter() - started, len(warnings))
     _write_report(summary, source, details)
     return Outcome(builder.root, source.seasons, summary, warnings)
-
-
-def _join(scene: Any, view_layer: Any, root: Any, mask: int) -> None:
-    scene.collection.children.link(root)
-    if mask:
-        seasons.add_layers(scene, view_layer, mask)
 
 
 def _write_report(summary: str, source: _core.Scene, details: str) -> None:
@@ -85,8 +81,7 @@ class _Builder:
     def __init__(self, source: _core.Scene, ledger: Ledger) -> None:
         self.root: Any = None
         self._source, self._ledger = source, ledger
-        self._mesh_keys, known = source.mesh_keys(), by_key(bpy.data.meshes)
-        self._meshes = [known.get(key) for key in self._mesh_keys]
+        self._mesh_keys, self._meshes = (keys := source.mesh_keys()), earlier.unedited_meshes(keys)
         self._stream = source.stream([mesh is None for mesh in self._meshes])
         self._materials: list[Any] = []
         self._collections: dict[tuple[str, ...], Any] = {}
@@ -103,8 +98,8 @@ class _Builder:
                 images[asset.index] = maker.image(asset)
             elif asset is not None:
                 mesh = self._meshes[asset.index] = self._ledger.add(bpy.data.meshes.new(asset.name))
-                mesh[names.KEY] = self._mesh_keys[asset.index]
                 meshes.fill(mesh, asset)
+                mesh[names.KEY], mesh[names.STAMP] = self._mesh_keys[asset.index], meshes.stamp(mesh)
             yield "Building textures and meshes", 0.6 - 0.45 * stream.remaining / total
 
         sources = self._source.materials([image[names.KEY] for image in images])
@@ -138,7 +133,7 @@ class _Builder:
         self.root = self._new_root()
         for category in sorted({tuple(group.category) for group, _ in groups}):
             self._collection(category)
-        placer = Placer(self._ledger, source.track, self.root[names.LIBRARY], source.seasons or seasons.ALL_YEAR)
+        placer = Placer(self._ledger, self.root, source.seasons or seasons.ALL_YEAR)
         for done, (group, shown) in enumerate(groups):
             placer.place(group, shown, partial(self._season_collection, tuple(group.category)))
             self._placed += group.count
@@ -175,7 +170,7 @@ class _Builder:
 
     def summary(self, seconds: float, warnings: int) -> str:
         if self.root is None:
-            return f"{self._source.name}: the scene already has everything in this region"
+            return f"{self._source.name}: the scene already has everything in this region; delete it to import it anew"
         counts = (
             (self._placed, "placement"),
             (sum(m is not None for m in self._meshes), "model"),

@@ -1,5 +1,6 @@
 """Filling meshes and curves from the core's buffers."""
 
+import zlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -45,12 +46,18 @@ def fill(mesh: Any, source: _core.Mesh) -> None:
     mesh.update()
 
 
-def set_materials(obj: Any, materials: list[Any], always_on_object: bool = False) -> None:
+def stamp(mesh: Any) -> str:
+    """Changes when the mesh is edited, joined to another, or has a transform or a modifier applied."""
+    checksum = zlib.crc32(get(mesh, "position", 3).data) if mesh.vertices else 0
+    return f"{len(mesh.vertices)} {len(mesh.polygons)} {checksum:08x}"
+
+
+def set_materials(obj: Any, materials: list[Any]) -> None:
     """Give an object its materials. The first user of a mesh fills its slots, and others override what differs."""
     if not obj.data.materials:
         for material in materials:
             obj.data.materials.append(material)
     for slot, material in zip(obj.material_slots, materials, strict=False):
-        if always_on_object or slot.material != material:
+        if slot.material != material:
             slot.link = "OBJECT"
             slot.material = material

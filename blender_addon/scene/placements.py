@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Matrix
 
 from trackside import _core
@@ -13,6 +14,8 @@ from .. import names
 from ..nodes import modifiers, run, scatter
 from . import levels, meshes, seasons, trees
 from .blocks import Ledger, by_key
+
+SPECK = [(0, 0, 0), (0.001, 0, 0), (0, 0.001, 0)]
 
 
 @dataclass
@@ -31,9 +34,10 @@ class Model:
 class Placer:
     """Makes the objects of an import. All seasons of a group share its points or its path."""
 
-    def __init__(self, ledger: Ledger, track: str, library: Any, all_seasons: int) -> None:
-        self._ledger, self._track, self._library, self._all_seasons = ledger, track, library, all_seasons
-        self._shared = by_key(bpy.data.objects)
+    def __init__(self, ledger: Ledger, root: Any, all_seasons: int) -> None:
+        self._ledger, self._library, self._all_seasons = ledger, root[names.LIBRARY], all_seasons
+        self._track, self._origin = root[names.TRACK], tuple(root[names.ORIGIN])
+        self._prototypes = by_key(bpy.data.objects)
         self._in_library: set[str] = set()
 
     def place(self, group: _core.Group, shown: list[tuple[Model, int]], collection_for: Callable[[int], Any]) -> None:
@@ -42,7 +46,7 @@ class Placer:
         def add(name: str, data: Any, mask: int) -> Any:
             suffix = "" if mask == self._all_seasons else f" ({seasons.label(mask)})"
             obj = self._ledger.add(bpy.data.objects.new(name + suffix, data))
-            obj[names.TRACK], obj[names.SEASONS] = self._track, mask
+            obj[names.TRACK], obj[names.ORIGIN], obj[names.SEASONS] = self._track, self._origin, mask
             collection_for(mask).objects.link(obj)
             return obj
 
@@ -67,60 +71,51 @@ class Placer:
             # Curves would render as hair.
             path.location, path.hide_render = layout.pivot, True
             for model, mask in shown:
-                self._follow(_dress(add(model.name, model.mesh, mask), model, always_on_object=True), path, model)
+                self._follow(add(model.name, self._palette(model), mask), path, model)
 
     def _curves(self, name: str, layout: _core.Run) -> Any:
         curves: Any = self._ledger.add(bpy.data.hair_curves.new(f"{name} path"))
         curves.add_curves(layout.sizes)
         curves.set_types(type="BEZIER")
         meshes.put_all(curves, layout.attributes)
+        curves[names.IMPORTED_IDS] = meshes.get(curves, names.ID, 2, np.int32).ravel()
         return curves
 
     def _follow(self, host: Any, path: Any, model: Model) -> None:
-        """The host's own mesh is the module. It is a mesh object because exporters see nothing that Curves make."""
-        host.parent = path
+        """The host is a mesh object because exporters see nothing that Curves make."""
+        host.parent, host.visible_shadow = path, model.casts_shadow
         host.lock_location = host.lock_rotation = host.lock_scale = (True,) * 3
-        inputs = {"Path": path, "Start X": model.x_range[0], "End X": model.x_range[1]}
-        if list(model.mesh.materials) != model.materials:
-            inputs["Export Materials"] = self._palette(model)
+        start, end = model.x_range
+        inputs = {"Module": self._prototype(model), "Path": path, "Start X": start, "End X": end}
         modifiers.add(host, "Run", run.group(), inputs)
 
     def _palette(self, model: Model) -> Any:
-        def build() -> Any:
-            mesh: Any = self._ledger.add(bpy.data.meshes.new(f"{model.name} materials"))
-            mesh.vertices.add(1)
-            obj = self._ledger.add(bpy.data.objects.new(mesh.name, mesh))
-            meshes.set_materials(obj, model.materials)
-            return obj
-
-        return self._from_library(model.materials, build)
+        """A host's own mesh, a speck of each material. Converting a barrier replaces it, so no other may use it."""
+        mesh: Any = self._ledger.add(bpy.data.meshes.new(f"{model.name} materials"))
+        count = len(model.materials)
+        mesh.from_pydata(SPECK * count, [], np.arange(3 * count).reshape(-1, 3).tolist())
+        meshes.put(mesh, "material_index", "INT", "FACE", np.arange(count, dtype=np.int32))
+        for material in model.materials:
+            mesh.materials.append(material)
+        return mesh
 
     def _prototype(self, model: Model) -> Any:
-        """The object that scatters instance."""
-
-        def build() -> Any:
+        """The object that scatters and runs repeat. It is in no scene, so that no view layer can show it."""
+        key = " ".join(block[names.KEY] for block in (model.mesh, *model.materials))
+        if key not in self._prototypes or self._prototypes[key].data != model.mesh:
             obj = _dress(self._ledger.add(bpy.data.objects.new(f"{model.name} model", model.mesh)), model)
+            obj[names.KEY], self._prototypes[key] = key, obj
             if model.is_tree:
                 trees.grow(obj, model.materials)
                 levels.follow_switches(obj)
-            return obj
-
-        return self._from_library([model.mesh, *model.materials], build)
-
-    def _from_library(self, content: list[Any], build: Callable[[], Any]) -> Any:
-        """An object that is shared by its content, and is in no scene so that no view layer can show it."""
-        key = " ".join(block[names.KEY] for block in content)
-        if key not in self._shared:
-            self._shared[key] = build()
-            self._shared[key][names.KEY] = key
         if key not in self._in_library:
             self._in_library.add(key)
-            self._library.objects.link(self._shared[key])
-        return self._shared[key]
+            self._library.objects.link(self._prototypes[key])
+        return self._prototypes[key]
 
 
-def _dress(obj: Any, model: Model, always_on_object: bool = False) -> Any:
-    meshes.set_materials(obj, model.materials, always_on_object)
+def _dress(obj: Any, model: Model) -> Any:
+    meshes.set_materials(obj, model.materials)
     if not model.casts_shadow:
         obj.visible_shadow = False
     return obj

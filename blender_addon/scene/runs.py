@@ -20,7 +20,13 @@ def path_of(obj: Any) -> Any:
 
 def hosts_of(path: Any) -> list[Any]:
     """The barriers on a path: one for each set of seasons, and their decals."""
-    return [child for child in path.children if child.type == "MESH" and path_of(child) == path]
+    return [child for child in path.children if child.type == "MESH" and path_of(child) == path and module_of(child)]
+
+
+def module_of(obj: Any) -> Any:
+    """The object that a barrier repeats; None for anything else."""
+    modifier = modifiers.find(obj, run.NAME)
+    return modifiers.get_input(modifier, "Module") if modifier else None
 
 
 def get_x_range(host: Any) -> tuple[float, float]:

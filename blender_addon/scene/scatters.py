@@ -37,17 +37,20 @@ def make_editable(points: Any, chosen: NDArray[np.bool_]) -> list[Any]:
     users = [obj for obj in bpy.data.objects if obj.data == points and model_of(obj)]
     rows = (matrices(points), meshes.get(points, names.ID, 2, np.int32), meshes.get(points, names.VARIATION, 3))
     made = []
+    sheared: dict[Any, Any] = {}
     for user in users:
         model, collections, place = model_of(user), user.users_collection, world_matrix(user)
+        has_mesh = model.type == "MESH" and model.data.vertices
+        reach = float(np.abs(meshes.get(model.data, "position", 3)).max()) if has_mesh else 0
         for matrix, identity, variation in zip(*(values[chosen].tolist() for values in rows), strict=True):
             obj = model.copy()
             obj.name = user.name
             obj.pop(names.KEY, None)
             obj[names.ID], obj[names.VARIATION] = identity, variation
-            for key in {names.TRACK, names.SEASONS}.intersection(user.keys()):
+            for key in {names.TRACK, names.ORIGIN, names.SEASONS}.intersection(user.keys()):
                 obj[key] = user[key]
             levels.show_only_in(obj, user.get(names.ONLY_IN))
-            _place(obj, place @ Matrix(matrix))
+            _place(obj, place @ Matrix(matrix), reach, sheared)
             for collection in collections:
                 collection.objects.link(obj)
             made.append(obj)
@@ -63,13 +66,18 @@ def world_matrix(obj: Any) -> Any:
     return world_matrix(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis if obj.parent else obj.matrix_basis
 
 
-def _place(obj: Any, matrix: Any) -> None:
-    """An object cannot shear, so a sheared placement gets a mesh of its own with the shear in it."""
+def _place(obj: Any, matrix: Any, reach: float, sheared: dict[Any, Any]) -> None:
+    """An object cannot shear, so shear that moves a vertex by a millimetre goes into a mesh, shared where it agrees."""
     obj.matrix_basis = matrix
     shear = obj.matrix_basis.to_3x3().inverted_safe() @ matrix.to_3x3()
-    if obj.type != "MESH" or np.abs(np.array(shear) - np.eye(3)).max() < 1e-5:
+    millimetres = np.trunc((np.array(shear) - np.eye(3)) * reach * 1000).astype(int)
+    if not millimetres.any():
         return
-    obj.data = obj.data.copy()
+    key = (obj.data, millimetres.tobytes())
+    if key in sheared:
+        obj.data = sheared[key]
+        return
+    obj.data = sheared[key] = obj.data.copy()
     obj.data.pop(names.KEY, None)
     for name, linear in (("position", shear), ("custom_normal", shear.inverted_safe().transposed())):
         if name in obj.data.attributes and obj.data.attributes[name].data_type == "FLOAT_VECTOR":

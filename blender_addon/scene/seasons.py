@@ -1,7 +1,8 @@
 """Seasons as view layers, each of which excludes the collections that lack its season."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 from typing import Any
 
 from .. import names
@@ -29,6 +30,11 @@ def available(scene: Any) -> list[int]:
     return [season for season in range(4) if layer_of(scene, season)]
 
 
+def present(scene: Any) -> int:
+    """The seasons that the scene's collections are for. Appending brings collections but no view layers."""
+    return reduce(or_, (collection.get(names.SEASONS, 0) for collection in scene.collection.children_recursive), 0)
+
+
 def add_layers(scene: Any, active: Any, mask: int) -> None:
     """Give each imported season a view layer, and hide the other seasons' collections in every layer."""
     added = []
@@ -46,7 +52,7 @@ def add_layers(scene: Any, active: Any, mask: int) -> None:
 
 def exclude_other_seasons(scene: Any) -> None:
     """A layer of the user's own gets a season too, or it would show four stacked. Nothing is ever un-excluded."""
-    imported = available(scene)
+    imported = available(scene) or indices(present(scene))
     for layer in scene.view_layers if imported else ():
         if names.SEASON not in layer:
             layer[names.SEASON] = SUMMER if SUMMER in imported else imported[0]

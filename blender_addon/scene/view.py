@@ -12,16 +12,20 @@ LOOKING_NORTH_AND_DOWN = Euler((math.radians(55), 0, math.radians(-20)))
 
 def frame(window_manager: Any, scene: Any, root: Any) -> None:
     """Frame the region. The near clip grows with it, or decals a few millimetres above the road would flicker."""
-    if names.BOUNDS not in root:
-        return
-    low, high = Vector(root[names.BOUNDS][:3]), Vector(root[names.BOUNDS][3:])
-    size = max((high - low).length, 1.0)
     areas = (area for window in window_manager.windows if window.scene == scene for area in window.screen.areas)
+    # Backdrops stand far outside what is framed.
+    farthest = max((obj.location.length for obj in root.all_objects), default=0)
     for space in (area.spaces.active for area in areas if area.type == "VIEW_3D"):
-        space.clip_start = max(space.clip_start, min(size / 1000, 0.5))
-        space.clip_end = max(space.clip_end, 10 * size)
-        view = space.region_3d
-        view.view_perspective = "PERSP"
-        view.view_location, view.view_distance = (low + high) / 2, 1.1 * size
-        if not view.lock_rotation:
-            view.view_rotation = LOOKING_NORTH_AND_DOWN.to_quaternion()
+        space.clip_end = max(space.clip_end, 2 * farthest)
+        if names.BOUNDS in root:
+            _look_at(space, Vector(root[names.BOUNDS][:3]), Vector(root[names.BOUNDS][3:]))
+
+
+def _look_at(space: Any, low: Vector, high: Vector) -> None:
+    size, view = max((high - low).length, 1.0), space.region_3d
+    space.clip_start = max(space.clip_start, min(size / 1000, 0.5))
+    space.clip_end = max(space.clip_end, 10 * size)
+    view.view_perspective = "PERSP"
+    view.view_location, view.view_distance = (low + high) / 2, 1.1 * size
+    if not view.lock_rotation:
+        view.view_rotation = LOOKING_NORTH_AND_DOWN.to_quaternion()

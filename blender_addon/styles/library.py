@@ -63,10 +63,14 @@ def as_module(obj: Any) -> Any:
     shown = seasonal_set(obj)
     if not shown:
         return obj
-    models = [scatters.model_of(each) or each for each in shown]
+    models = [scatters.model_of(each) or runs.module_of(each) or each for each in shown]
     x_range = runs.get_x_range(shown[0]) if runs.path_of(obj) else ()
     looks = [
-        (each.get(names.SEASONS), model.data and model.data.name, [slot.name for slot in model.material_slots])
+        (
+            each.get(names.SEASONS),
+            model.data and model.data.name,
+            [slot.name for slot in _dressed(each, model).material_slots],
+        )
         for each, model in zip(shown, models, strict=True)
     ]
 
@@ -79,14 +83,21 @@ def as_module(obj: Any) -> Any:
     return _made(bpy.data.objects, repr((sorted(looks, key=repr), x_range)), make)
 
 
+def _dressed(shown: Any, model: Any) -> Any:
+    """A barrier has its own materials, and a scatter shows its model's."""
+    return shown if runs.module_of(shown) else model
+
+
 def _member(shown: Any, model: Any) -> Any:
     """A copy of a model at the origin. It shares the mesh, and keeps the modifiers that grow a tree."""
     member = model.copy()
     member.name = f"{shown.name} part"
-    for key in {names.KEY, names.ID, names.TRACK, names.VARIATION, marks.REPLACED}.intersection(member.keys()):
+    for key in {names.KEY, names.ID, names.TRACK, names.ORIGIN, names.VARIATION, marks.REPLACED}.intersection(
+        member.keys()
+    ):
         del member[key]
-    if runs.path_of(model):
-        member.modifiers.clear()
+    if member.type == "MESH":
+        meshes.set_materials(member, [slot.material for slot in _dressed(shown, model).material_slots])
     member[names.SEASONS] = shown.get(names.SEASONS, seasons.ALL_YEAR)
     member.matrix_parent_inverse = member.matrix_basis = Matrix()
     member.hide_viewport = member.hide_render = False

@@ -53,7 +53,7 @@ def is_original(obj: Any) -> bool:
 
 def distinct(objects: list[Any]) -> list[Any]:
     """One object for each barrier. Its seasons are several, and so are a run and the rigid pieces in its gaps."""
-    bent = {host.data for obj in objects if (path := runs.path_of(obj)) for host in runs.hosts_of(path)}
+    bent = {runs.module_of(host).data for obj in objects if (path := runs.path_of(obj)) for host in runs.hosts_of(path)}
     own = [obj for obj in objects if runs.path_of(obj) or scatters.model_of(obj).data not in bent]
     return list({(library.seasonal_set(obj) or [obj])[0]: obj for obj in own}.values())
 
@@ -181,7 +181,8 @@ def _read_run(path: Any, selected_only: bool, hidden_too: bool) -> Original:
         path[key] = [*path.get(key, ()), *identities.ravel().tolist()]
         _flag(path, owners[chosen], True)
 
-    modes = np.concatenate([curves.attribute(h.data, names.BEND, len(h.data.vertices), 0, np.int8) for h in hosts])
+    modules = [runs.module_of(host).data for host in hosts]
+    modes = np.concatenate([curves.attribute(mesh, names.BEND, len(mesh.vertices), 0, np.int8) for mesh in modules])
     splines = [stretch.course.simplified(TOLERANCE) for stretch in stretches]
     variation = np.vstack([stretch.variation for stretch in stretches])
     original = Original(library.plain_name(hosts[0]), path, splines, location, variation, hide)
@@ -192,7 +193,7 @@ def _read_run(path: Any, selected_only: bool, hidden_too: bool) -> Original:
 
 def _rigid_copies(hosts: list[Any]) -> list[list[Any]]:
     """For each showing scatter or lone copy of a run's own module, its objects."""
-    modules, found = {host.data for host in hosts}, {}
+    modules, found = {runs.module_of(host).data for host in hosts}, {}
     for obj in library.blocks_of("Object"):
         is_showing = names.TRACK in obj and not obj.hide_render and not runs.path_of(obj)
         if is_showing and (scatters.model_of(obj) or obj).data in modules and (users := library.seasonal_set(obj)):

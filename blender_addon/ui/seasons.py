@@ -25,11 +25,17 @@ class TRACKSIDE_OT_set_season(bpy.types.Operator):
 
     def execute(self, context: Any) -> set[Any]:
         season = seasons.NAMES.index(self.season.title())
+        if not seasons.available(context.scene) and (appended := seasons.present(context.scene)) >> season & 1:
+            seasons.add_layers(context.scene, context.view_layer, appended)
         if seasons.layer_of(context.scene, season) is None:
             self.report({"ERROR"}, f"{self.season.title()} has not been imported into this scene")
             return {"CANCELLED"}
         seasons.show(context.scene, context.window, season)
         return {"FINISHED"}
+
+
+def _offered(scene: Any) -> list[int]:
+    return seasons.available(scene) or seasons.indices(seasons.present(scene))
 
 
 class TRACKSIDE_PT_seasons(SidebarPanel):
@@ -38,12 +44,12 @@ class TRACKSIDE_PT_seasons(SidebarPanel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return bool(seasons.available(context.scene))
+        return bool(_offered(context.scene))
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        for season in seasons.available(context.scene):
+        for season in _offered(context.scene):
             name, is_shown = seasons.NAMES[season], context.view_layer.get(names.SEASON) == season
             grid.operator(TRACKSIDE_OT_set_season.bl_idname, text=name, depress=is_shown).season = name.upper()
 
@@ -68,12 +74,22 @@ def _subscribe(*_: Any) -> None:
     bpy.msgbus.subscribe_rna(key=key, owner=_subscriber, args=(), notify=_follow_active_layer)
 
 
+@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
+def _after_append(*_: Any) -> None:
+    """An appended track would otherwise show its four seasons stacked."""
+    context: Any = bpy.context
+    if context.scene:
+        seasons.exclude_other_seasons(context.scene)
+
+
 def register() -> None:
+    bpy.app.handlers.blend_import_post.append(_after_append)
     _subscribe()
     bpy.app.handlers.load_post.append(_subscribe)
 
 
 def unregister() -> None:
+    bpy.app.handlers.blend_import_post.remove(_after_append)
     bpy.app.handlers.load_post.remove(_subscribe)
     bpy.msgbus.clear_by_owner(_subscriber)
 

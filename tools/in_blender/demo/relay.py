@@ -26,7 +26,8 @@ def run(out: Path, width: int = 768, samples: int = 6) -> None:
     course = curves.read(rail, curves.world_matrix(rail))[index]
     (behind, _, left, _), (ahead, *_) = course.frames([middle - 0.75 * LENGTH, middle])
     # The posts stand behind the rail, so the road lies on the other side.
-    module = session.addon("scene.runs").hosts_of(rail)[0].data
+    runs = session.addon("scene.runs")
+    module = runs.module_of(runs.hosts_of(rail)[0]).data
     inward = -np.sign(curves.column(module.vertices, "co", 3)[:, 1].mean())
     eye = behind + left * inward * 5.5 + (0, 0, 3.2)
     scene.camera = session.addon("stills.cameras").add(scene, "Re-lay", eye, ahead + left * inward * 2, 32)
