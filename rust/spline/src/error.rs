@@ -12,6 +12,9 @@ pub enum Error {
     /// The arrays of a mesh do not describe one.
     #[error("{0}")]
     Mesh(String),
+    /// A PNG mask cannot be read or drawn.
+    #[error("{0}")]
+    Mask(String),
     /// A layer cannot be built from its modules or its profile.
     #[error("layer \"{layer}\": {cause}")]
     Layer {

@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
-use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree};
 use trackside_scene::Bounds;
 
 use crate::{Error, Result};
@@ -12,6 +12,8 @@ use crate::{Error, Result};
 /// A cast starts this far above its point, in metres, so that it passes under bridges.
 const CAST_FROM: f64 = 2.0;
 const CAST_LENGTH: f64 = 50.0;
+/// A triangle whose normal rises less than this is too steep for a decal.
+const WALL: f64 = 0.1;
 
 type Footprint = GeomWithData<Rectangle<[f32; 2]>, u32>;
 
@@ -23,6 +25,31 @@ pub struct Terrain {
     triangles: Vec<[u32; 3]>,
     bounds: Bounds,
     index: OnceLock<RTree<Footprint>>,
+    is_paint: bool,
+}
+
+/// A triangle of the ground that is not a wall, in a curve's coordinates.
+pub(crate) struct Facet {
+    /// Anticlockwise from above.
+    corners: [DVec3; 3],
+    pub normal: DVec3,
+    pub is_paint: bool,
+}
+
+impl Facet {
+    /// The height of its plane at a point.
+    pub fn height(&self, point: DVec2) -> f64 {
+        self.corners[0].z - (point - self.corners[0].xy()).dot(self.normal.xy()) / self.normal.z
+    }
+
+    /// Positive for a point on the inner side of an edge.
+    pub fn inside(&self, edge: usize, point: DVec2) -> f64 {
+        (self.corners[(edge + 1) % 3] - self.corners[edge]).xy().perp_dot(point - self.corners[edge].xy())
+    }
+
+    pub fn holds(&self, point: DVec2) -> bool {
+        (0..3).all(|edge| self.inside(edge, point) >= 0.0)
+    }
 }
 
 /// Where a cast met the ground.
@@ -43,7 +70,31 @@ impl Terrain {
         let usable = |position: &Vec3| position.abs().cmplt(Vec3::splat(1e9)).all();
         triangles.retain(|corners| corners.iter().all(|&vertex| usable(&positions[vertex as usize])));
         let bounds = positions.iter().filter(|position| usable(position)).map(|p| p.as_dvec3()).collect();
-        Ok(Self { origin, positions, triangles, bounds, index: OnceLock::new() })
+        Ok(Self { origin, positions, triangles, bounds, index: OnceLock::new(), is_paint: false })
+    }
+
+    /// The same triangles as decals that are already on the ground: nothing lands on them, and decals keep clear.
+    pub fn into_paint(self) -> Self {
+        Self { is_paint: true, ..self }
+    }
+
+    fn index(&self) -> &RTree<Footprint> {
+        let build = || RTree::bulk_load((0..self.triangles.len() as u32).map(|index| self.footprint(index)).collect());
+        self.index.get_or_init(build)
+    }
+
+    /// The triangles that may lie in a box in plan, as a curve whose zero lies at `zero` sees both.
+    fn facets(&self, corners: [DVec2; 2], zero: DVec3) -> impl Iterator<Item = Facet> {
+        let [low, high] = corners.map(|corner| corner + (zero - self.origin).xy());
+        let over = high.cmpge(self.bounds.min.xy()).all() && low.cmple(self.bounds.max.xy()).all();
+        let extent = AABB::from_corners(low.as_vec2().into(), high.as_vec2().into());
+        let near = over.then(|| self.index().locate_in_envelope_intersecting(extent));
+        near.into_iter().flatten().filter_map(move |footprint| {
+            let [a, b, c] = self.corners(footprint.data).map(|corner| corner.as_dvec3() + self.origin - zero);
+            let normal = (b - a).cross(c - a).try_normalize().filter(|normal| normal.z.abs() > WALL)?;
+            let corners = if normal.z > 0.0 { [a, b, c] } else { [a, c, b] };
+            Some(Facet { corners, normal: normal * normal.z.signum(), is_paint: self.is_paint })
+        })
     }
 
     fn corners(&self, triangle: u32) -> [Vec3; 3] {
@@ -59,8 +110,7 @@ impl Terrain {
     fn crossings(&self, point: DVec2) -> impl Iterator<Item = Hit> {
         let point = point - self.origin.xy();
         let over = point.cmpge(self.bounds.min.xy() - 1e-6).all() && point.cmple(self.bounds.max.xy() + 1e-6).all();
-        let build = || RTree::bulk_load((0..self.triangles.len() as u32).map(|index| self.footprint(index)).collect());
-        let near = over.then(|| self.index.get_or_init(build).locate_within_distance(point.as_vec2().into(), 1e-8));
+        let near = (over && !self.is_paint).then(|| self.index().locate_within_distance(point.as_vec2().into(), 1e-8));
         near.into_iter().flatten().filter_map(move |footprint| {
             let [a, b, c] = self.corners(footprint.data).map(|corner| corner.as_dvec3());
             let normal = (b - a).cross(c - a);
@@ -84,12 +134,22 @@ pub struct Ground {
 }
 
 impl Ground {
+    /// Whether a cast for a point at one height finds ground at another.
+    pub(crate) fn reaches(from: f64, height: f64) -> bool {
+        (from + CAST_FROM - CAST_LENGTH..=from + CAST_FROM).contains(&height)
+    }
+
+    /// The triangles that may lie in a box in plan, at any height.
+    pub(crate) fn facets(&self, corners: [DVec2; 2]) -> impl Iterator<Item = Facet> {
+        self.terrain.iter().flat_map(move |terrain| terrain.facets(corners, self.origin))
+    }
+
     /// The first surface met going down from 2 m above `point`, for at most 50 m.
     pub fn cast(&self, point: DVec3) -> Option<Hit> {
-        let (plan, top) = ((point + self.origin).xy(), point.z + CAST_FROM);
+        let plan = (point + self.origin).xy();
         (self.terrain.iter().flat_map(|terrain| terrain.crossings(plan)))
             .map(|hit| Hit { height: hit.height - self.origin.z, ..hit })
-            .filter(|hit| (top - CAST_LENGTH..=top).contains(&hit.height))
+            .filter(|hit| Self::reaches(point.z, hit.height))
             .max_by(|a, b| a.height.total_cmp(&b.height))
     }
 }

@@ -13,11 +13,14 @@
 //! ```
 
 pub mod curve;
+mod decal;
 mod error;
 mod extrusion;
 mod ground;
 pub mod imported;
+pub mod junction;
 mod layout;
+pub mod mask;
 pub mod mesh;
 mod modules;
 mod part;
@@ -28,9 +31,10 @@ mod source;
 pub mod style;
 
 pub use curve::Spline;
+pub use decal::{Aspects, Footprints, carry_phases};
 pub use error::{Error, Result, Warning};
 pub use ground::{Ground, Hit, Terrain};
-pub use layout::{Layout, Piece};
+pub use layout::{Layout, Piece, Surroundings};
 pub use modules::MAX_PIECES;
 pub use part::{Geometry, Instances, Part, Surface};
 pub use source::{Library, Source, SourceParts};

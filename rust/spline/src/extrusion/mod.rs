@@ -21,6 +21,24 @@ use crate::style::{Extrusion, Layer, UvMode};
 const LIMITS: Limits = Limits { chord_error: 0.0019, turn: 5f64.to_radians(), step: 2.0 };
 const MAX_FACES: usize = 20_000_000;
 
+/// The meshes that give the profile, running along X, and whether a flat one gives its outline.
+fn meshes(settings: &Extrusion, library: &Library) -> Result<(Vec<PolyMesh>, bool), String> {
+    let source = find(library, &settings.source, "profile")?;
+    let drawn = !source.parts.outlines.is_empty();
+    let meshes = match drawn {
+        true => vec![trace_outlines(&source.parts.outlines)],
+        false => source.meshes().iter().map(|mesh| mesh.transformed(orientation(settings.forward, [0; 3]))).collect(),
+    };
+    Ok((meshes, settings.outline || drawn))
+}
+
+/// The box in Y and Z that holds a layer's profile. Building the layer reports a faulty one.
+pub(crate) fn section(layer: &Layer, library: &Library) -> Result<Bounds, String> {
+    let (meshes, outline) = meshes(&layer.extrusion, library)?;
+    let chains = meshes.iter().flat_map(|mesh| profile(mesh, Lane::scale(layer, false), outline)).flatten();
+    Ok(chains.flat_map(|chain| chain.points).map(|point| DVec3::new(0.0, point.x, point.y)).collect())
+}
+
 pub(crate) fn build(
     index: usize,
     layer: &Layer,
@@ -29,17 +47,11 @@ pub(crate) fn build(
     layout: &mut Layout,
 ) -> Result<(), String> {
     let settings = &layer.extrusion;
-    let source = find(library, &settings.source, "profile")?;
-    let drawn = !source.parts.outlines.is_empty();
-    let meshes = match drawn {
-        true => vec![trace_outlines(&source.parts.outlines)],
-        false => source.meshes().iter().map(|mesh| mesh.transformed(orientation(settings.forward, [0; 3]))).collect(),
-    };
+    let (meshes, outline) = meshes(settings, library)?;
     let (mut fault, mut swept) = (String::from("is empty"), false);
     for (place, mesh) in meshes.iter().enumerate() {
         let side = |flipped: bool| {
-            profile(mesh, Lane::scale(layer, flipped), settings.outline || drawn)
-                .map(|chains| Profile::new(chains, settings))
+            profile(mesh, Lane::scale(layer, flipped), outline).map(|chains| Profile::new(chains, settings))
         };
         let profiles = match side(false).and_then(|plain| Ok([plain, side(true)?])) {
             Ok(profiles) => profiles,
@@ -54,7 +66,7 @@ pub(crate) fn build(
         for lane in lanes {
             let profile = &profiles[usize::from(lane.flipped)];
             layout.warn_of_folds(lane, [profile.outline[0][0], profile.outline[2][0]]);
-            lane.spans.iter().try_for_each(|span| sweep.add(profile, span))?;
+            lane.spans.iter().try_for_each(|span| sweep.add(profile, lane, span))?;
         }
         if !sweep.uvs.is_empty() {
             let uvs = Attribute::uv(bytemuck::cast_slice(&sweep.uvs).to_vec());
@@ -128,6 +140,8 @@ impl Profile {
 struct Ring {
     first_vertex: usize,
     section: Section,
+    /// The section without the turn of a junction, which slides vertices along faces and so changes no normal.
+    shading: Section,
     along: f32,
     hard: bool,
 }
@@ -139,27 +153,44 @@ struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
-    fn add(&mut self, profile: &Profile, span: &Span) -> Result<(), String> {
+    fn add(&mut self, profile: &Profile, lane: &Lane, span: &Span) -> Result<(), String> {
         let Extrusion { upright, tile, uv_mode, uv_scale, .. } = *self.settings;
-        let (start, end) = (span.runs[0].start, span.runs[span.runs.len() - 1].end);
-        // A tiled texture keeps its phase across whatever is trimmed or cut away.
+        let ([start, end], (whole, lap)) = (span.ends(), lane.whole(span));
+        let share = |distance: f64| (distance + lap - whole.ends()[0]) / (whole.ends()[1] - whole.ends()[0]);
+        // A texture keeps its phase across whatever is cut away, and a tiled one across trims too.
         let along = |distance: f64| match uv_mode {
-            UvMode::Fit => (distance - start) / (end - start) * uv_scale,
-            UvMode::Tile if span.closed => (distance - start) / (end - start) * ((end - start) / tile).round().max(1.0),
+            UvMode::Fit => share(distance) * uv_scale,
+            UvMode::Tile if whole.closed => share(distance) * (lane.path.length() / tile).round().max(1.0),
             UvMode::Tile => distance / tile,
         };
+        let faces = [start, end].map(|at| lane.fill.face_at(&lane.path, at).filter(|_| !span.closed));
         // A loop needs three rings to enclose anything.
         let limits = Limits { step: LIMITS.step.min((end - start) / if span.closed { 3.0 } else { 1.0 }), ..LIMITS };
         let (first, count) = (self.mesh.positions.len(), profile.points.len());
         for (index, run) in span.runs.iter().enumerate() {
             let guide = Guide::new(run, upright, run.cornered, &profile.outline, 1e-3);
-            let distances = rings(run, &profile.outline, upright, limits);
+            let section_at = |distance: f64| match faces {
+                [Some(normal), _] if distance == start => guide.at(distance).sheared(normal),
+                [_, Some(normal)] if distance == end => guide.at(distance).sheared(normal),
+                _ => guide.at(distance),
+            };
+            // A turned end would pass through the rings that are nearer than it slides.
+            let [head, tail] = [run.start, run.end].map(|at| {
+                let (turned, square) = (section_at(at), guide.at(at));
+                profile
+                    .outline
+                    .iter()
+                    .map(|&[y, z]| turned.place(y, z).distance(square.place(y, z)))
+                    .fold(0.0, f64::max)
+            });
+            let mut distances = rings(run, &profile.outline, upright, limits);
+            distances.retain(|&at| at == run.start || at == run.end || (run.start + head < at && at < run.end - tail));
             if self.mesh.face_starts.len() + distances.len() * profile.strips.len() > MAX_FACES {
                 return Err("it would take more than 20 million faces; use a simpler profile".into());
             }
             let (last, last_run) = (distances.len() - 1, index + 1 == span.runs.len());
             let ring = |(place, &distance): (usize, &f64)| {
-                let section = guide.at(distance);
+                let section = section_at(distance);
                 let first_vertex = if place == 0 && index > 0 {
                     self.mesh.positions.len() - count
                 } else if place == last && last_run && span.closed {
@@ -169,7 +200,7 @@ impl Sweep<'_> {
                     self.mesh.positions.len() - count
                 };
                 let hard = (place == 0 && run.cornered[0]) || (place == last && run.cornered[1]);
-                Ring { first_vertex, section, along: along(distance) as f32, hard }
+                Ring { first_vertex, section, shading: guide.at(distance), along: along(distance) as f32, hard }
             };
             let rings: Vec<Ring> = distances.iter().enumerate().map(ring).collect();
             for pair in rings.windows(2).filter(|pair| pair[0].first_vertex != pair[1].first_vertex) {
@@ -190,7 +221,7 @@ impl Sweep<'_> {
             let corners = [(from, 0, from.hard), (from, 1, strip.hard[1]), (to, 1, to.hard), (to, 0, strip.hard[0])];
             let corner = |(ring, end, sharp): (&Ring, usize, bool)| {
                 let point = profile.points[strip.points[end]];
-                let normal = Section::turn_normal(ring.section.basis(point.x, point.y), strip.normals[end]);
+                let normal = Section::turn_normal(ring.shading.basis(point.x, point.y), strip.normals[end]);
                 (ring.first_vertex + strip.points[end], normal, sharp)
             };
             self.mesh.push_face(strip.material, corners.map(corner));

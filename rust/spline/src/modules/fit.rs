@@ -74,11 +74,14 @@ impl Fitter<'_> {
 
     /// The cap or corner module at a run's start (0) or end (1).
     fn fitting(&self, span: &Span, run: &Run, end: usize) -> Option<Slot> {
+        let at = [run.start, run.end][end];
         let (member, portion) = match run.cornered[end] {
             true => (self.kit.corner?, [Portion::SecondHalf, Portion::FirstHalf][end]),
-            false => (self.kit.caps[end].filter(|_| !span.closed)?, Portion::Whole),
+            false => (
+                self.kit.caps[end].filter(|_| !span.closed && !self.lane.fill.is_joint(&run.path, at))?,
+                Portion::Whole,
+            ),
         };
-        let at = [run.start, run.end][end];
         Some(Slot { member, index: None, shown: true, portion, start: at, end: at, stretch: 1.0 })
     }
 

@@ -45,6 +45,12 @@ struct Laid {
     pieces: usize,
 }
 
+/// The box that holds all of a layer's modules.
+pub(crate) fn section(layer: &Layer, library: &Library) -> Result<Bounds, String> {
+    let kit = Kit::new(&layer.modules, Lane::scale(layer, false), library)?;
+    Ok(kit.members.iter().map(|member| member.bounds).fold(Bounds::EMPTY, Bounds::union))
+}
+
 pub(crate) fn build(
     index: usize,
     layer: &Layer,
@@ -101,7 +107,9 @@ impl Laid {
             let bounds = kit.members.iter().map(|member| member.bounds).fold(Bounds::EMPTY, Bounds::union);
             layout.warn_of_folds(lane, [bounds.min.y, bounds.max.y]);
         }
-        let mut fitter = Fitter { kit, lane, next: 0, allowance: MAX_PIECES - self.pieces };
+        // The pieces of a link are numbered beyond any override for the curve's own.
+        let next = if lane.leaves.is_some() { 2 * MAX_PIECES } else { 0 };
+        let mut fitter = Fitter { kit, lane, next, allowance: MAX_PIECES - self.pieces };
         let dice = Dice { seed: settings.seed, spline: lane.spline };
         for span in &lane.spans {
             let mut row = Vec::new();
@@ -109,6 +117,9 @@ impl Laid {
                 let guide = Arc::new(guide(kit, run));
                 let first = fitter.next;
                 for slot in fitter.fill(span, run, layout)? {
+                    if settings.shape == Shape::Point && lane.is_cut(slot.start) {
+                        continue;
+                    }
                     let member = &kit.members[slot.member];
                     let variation = settings.variation.get(self.pieces % settings.variation.len().max(1));
                     let variation = variation.map(|&tint| tint.into());

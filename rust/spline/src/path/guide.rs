@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use glam::{DVec3, Vec3, Vec3A};
 
+use super::run::MITRE_LIMIT;
 use super::{Axes, Run};
 
 /// Places cross-sections on a run. Bent modules and extrusions share it.
@@ -71,6 +72,17 @@ impl Guide {
 }
 
 impl Section {
+    /// The section with its points slid along the tangent onto a plane, by at most ten times their distance from it.
+    pub fn sheared(self, normal: DVec3) -> Self {
+        let facing = self.tangent.dot(normal);
+        let slide = |axis: DVec3| {
+            let (share, most) =
+                (axis.dot(normal) / facing.abs().max(1e-9).copysign(facing), MITRE_LIMIT * axis.length());
+            axis - self.tangent * share.clamp(-most, most)
+        };
+        Self { axes: Axes { side: slide(self.axes.side), rise: slide(self.axes.rise) }, ..self }
+    }
+
     pub fn place(&self, y: f64, z: f64) -> DVec3 {
         self.position + self.axes.side * y + self.axes.rise * z
     }

@@ -16,12 +16,13 @@ use glam::DVec3;
 
 pub use frames::double_reflection;
 pub(crate) use guide::{Guide, Section};
+pub(crate) use run::without;
 pub use run::{Axes, Run, Span};
 
 use crate::Result;
 use crate::curve::Spline;
 use crate::ground::Ground;
-use crate::style::{Bends, FrameMode, Turn};
+use crate::style::{Bends, FrameMode, Layer, Style, Turn};
 
 /// Where a path is at some distance, and which way it faces.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -60,6 +61,14 @@ pub struct PathOptions<'a> {
     pub use_radius: bool,
     /// Sharper breaks than this, in radians, are corners. The frame turns gradually through the others.
     pub corner_angle: f64,
+}
+
+impl<'a> PathOptions<'a> {
+    /// The options with which a layer of a style measures its splines.
+    pub(crate) fn of(style: &Style, layer: &Layer, ground: Option<&'a Ground>) -> Self {
+        let Style { frame, conform, use_radius, .. } = *style;
+        Self { frame, ground, conform, use_radius, corner_angle: layer.corner_angle.to_radians() }
+    }
 }
 
 impl Default for PathOptions<'_> {

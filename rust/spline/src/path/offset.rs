@@ -1,14 +1,25 @@
 //! The line that runs beside a path.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::{Node, Path, frame_at, locate, measure, rates};
+use crate::style::Layer;
 
 /// An outer corner is mitred if its point lies within this many gaps of both sides, and bevelled otherwise.
 const MITRE_LIMIT: f64 = 2.0;
 const TOUCHING: f64 = 1e-6;
 
 impl Path {
+    /// The line of a layer, with its side offset multiplied by `sign`.
+    pub(crate) fn beside(self: &Arc<Self>, layer: &Layer, sign: f64) -> Arc<Self> {
+        if layer.side_offset == 0.0 && layer.height_offset == 0.0 {
+            return Arc::clone(self);
+        }
+        Arc::new(self.offset(sign * layer.side_offset, layer.height_offset, layer.is_upright()))
+    }
+
     /// The path `side` metres to the left and `height` above, measured along itself. Heights go along Z if `upright`.
     ///
     /// Corners are mitred, and so is a bend too tight for the offset, whose loop is cut out with a note.

@@ -11,7 +11,7 @@ const SHORTEST: f64 = 1e-3;
 /// Keeps a frame on its own side of a corner.
 const INSIDE: f64 = 1e-9;
 /// A mitre slides a vertex by at most this many times its distance from the path.
-const MITRE_LIMIT: f64 = 10.0;
+pub(super) const MITRE_LIMIT: f64 = 10.0;
 
 /// An unbroken stretch of a layer, between two ends, trims or cuts.
 #[derive(Debug, Clone)]
@@ -53,18 +53,31 @@ impl Frame {
     }
 }
 
+/// What is left of a stretch without some others, which may overlap and come in any order.
+pub(crate) fn without([start, end]: [f64; 2], others: &[[f64; 2]]) -> Vec<[f64; 2]> {
+    let mut others: Vec<[f64; 2]> = others.iter().copied().filter(|[from, to]| from < to).collect();
+    others.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let (mut kept, mut at) = (Vec::new(), start);
+    for [from, to] in others.into_iter().chain([[end; 2]]) {
+        kept.extend((from.min(end) - at > SHORTEST).then_some([at, from.min(end)]));
+        at = at.max(to);
+    }
+    kept
+}
+
+impl Span {
+    /// Where it starts and where it ends.
+    pub fn ends(&self) -> [f64; 2] {
+        [self.runs[0].start, self.runs[self.runs.len() - 1].end]
+    }
+}
+
 impl Path {
     /// What is left of the path without the `bare` stretches, which may overlap and come in any order.
     pub fn spans(self: &Arc<Self>, bare: &[[f64; 2]]) -> Vec<Span> {
         let length = self.length();
-        let mut bare: Vec<[f64; 2]> = bare.iter().copied().filter(|[from, to]| from < to).collect();
-        bare.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        let closed = self.closed && bare.is_empty();
-        let (mut kept, mut at) = (Vec::new(), 0f64);
-        for [from, to] in bare.into_iter().chain([[length; 2]]) {
-            kept.extend((from.min(length) - at > SHORTEST).then_some([at, from.min(length)]));
-            at = at.max(to);
-        }
+        let closed = self.closed && bare.iter().all(|[from, to]| from >= to);
+        let mut kept = without([0.0, length], bare);
         if closed {
             let first = self.corners.first().copied().unwrap_or_default();
             kept = vec![[first, first + length]];

@@ -1,23 +1,33 @@
 //! Styles, and the models for them, that need no game.
 
+mod pictures;
 mod shapes;
 
 use std::sync::Arc;
 
 use glam::DVec3;
 
+pub use pictures::{PICTURES, Picture};
 use shapes::{Along, Modeller, disc, mirrored};
 
 use crate::mesh::PolyMesh;
 use crate::style::Style;
 use crate::{Library, Source, SourceParts};
 
-const STYLES: [(&str, &str); 5] = [
+const STYLES: [(&str, &str); 13] = [
     ("guard_rail", include_str!("guard_rail.json")),
     ("wall", include_str!("wall.json")),
     ("fence", include_str!("fence.json")),
     ("railway", include_str!("railway.json")),
     ("power_line", include_str!("power_line.json")),
+    ("rail_crossing", include_str!("rail_crossing.json")),
+    ("barrier_t_junction", include_str!("barrier_t_junction.json")),
+    ("barrier_opening", include_str!("barrier_opening.json")),
+    ("dashed_line", include_str!("dashed_line.json")),
+    ("solid_line", include_str!("solid_line.json")),
+    ("arrows", include_str!("arrows.json")),
+    ("patches", include_str!("patches.json")),
+    ("tyre_marks", include_str!("tyre_marks.json")),
 ];
 
 /// A plain material of a built-in model.
@@ -65,7 +75,7 @@ pub struct Model {
 }
 
 /// The names of the presets.
-pub fn names() -> [&'static str; 5] {
+pub fn names() -> [&'static str; 13] {
     STYLES.map(|(name, _)| name)
 }
 
@@ -103,6 +113,9 @@ pub fn models() -> Vec<Model> {
         model("Rail Profile", &[RUST, BRIGHT], &rail),
         model("Ballast Profile", &[BALLAST], &ballast),
         model("Sleeper", &[CONCRETE, RUST], &sleeper),
+        model("Check Rail End", &[RUST, BRIGHT], &check_rail_end),
+        model("Crossing Bearer", &[CONCRETE], &|modeller| bearer(modeller, 0.21)),
+        model("Concrete Pier", &[CONCRETE], &pier),
         Model { anchors: anchors.into(), ..model("Power Pole", &[TIMBER, CONCRETE], &pole) },
     ]
 }
@@ -178,9 +191,28 @@ fn ballast(modeller: &mut Modeller) {
     modeller.prism(Along::X, [0.0, 1.0], &mirrored(&[[2.5, -0.15], [1.8, 0.28], [1.6, 0.33], [1.3, 0.3]]));
 }
 
-fn sleeper(modeller: &mut Modeller) {
-    let section = mirrored(&[[0.13, 0.0], [0.11, 0.19], [0.095, 0.2]]);
+/// It flares away from the running rail on its left, to gather a wheel's flange.
+fn check_rail_end(modeller: &mut Modeller) {
+    rail(modeller);
+    modeller.scale(DVec3::new(0.45, 1.0, 1.0)).shear(DVec3::new(0.0, -0.14, 0.0));
+}
+
+fn bearer(modeller: &mut Modeller, height: f64) {
+    let section = mirrored(&[[0.13, 0.0], [0.11, height - 0.01], [0.095, height]]);
     modeller.prism(Along::Y, [-1.25, 1.25], &section.iter().map(|&[x, z]| [z, x]).collect::<Vec<_>>());
+}
+
+/// It covers the joint between walls that meet at any angle.
+fn pier(modeller: &mut Modeller) {
+    modeller.prism(Along::Z, [-0.1, 0.9], &disc([0.0; 2], 0.62, 24)).prism(
+        Along::Z,
+        [0.9, 0.97],
+        &disc([0.0; 2], 0.66, 24),
+    );
+}
+
+fn sleeper(modeller: &mut Modeller) {
+    bearer(modeller, 0.2);
     modeller.material = 1;
     for y in [-0.7535, 0.7535] {
         modeller.block([-0.08, y - 0.15, 0.2], [0.08, y + 0.15, 0.21]);

@@ -70,6 +70,12 @@ impl Modeller {
         self
     }
 
+    /// Scales every vertex so far.
+    pub fn scale(&mut self, scale: DVec3) -> &mut Self {
+        self.mesh = self.mesh.transformed(DMat3::from_diagonal(scale));
+        self
+    }
+
     /// The mesh, with UVs in metres projected along the axis that each face looks down.
     pub fn finish(&mut self) -> PolyMesh {
         let mut mesh = std::mem::take(&mut self.mesh);

@@ -1,8 +1,9 @@
 //! The range of each number in a style.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::{Layer, Style};
+use super::{Component, Decals, Layer, Rule, Style};
 use crate::{Error, Result};
 
 const FAR: f64 = 1e6;
@@ -15,8 +16,73 @@ impl Style {
     pub fn check(&self) -> Result<()> {
         self.layers.iter().enumerate().try_for_each(|(index, layer)| {
             check(layer).map_err(|cause| Error::Style(format!("layers[{index}].{cause}")))
+        })?;
+        self.check_atlases()?;
+        self.junctions.rules.iter().enumerate().try_for_each(|(index, rule)| {
+            check_rule(rule).map_err(|cause| Error::Style(format!("junctions.rules[{index}].{cause}")))
         })
     }
+
+    /// A material has one atlas, whichever component shows it.
+    fn check_atlases(&self) -> Result<()> {
+        let mut grids = BTreeMap::new();
+        for (index, layer) in self.layers.iter().enumerate() {
+            for (place, component) in layer.decals.components.iter().enumerate() {
+                let (Some(material), grid) = (&component.material, [component.rows, component.columns]) else {
+                    continue;
+                };
+                let [rows, columns] = *grids.entry(material).or_insert(grid);
+                if grid != [rows, columns] {
+                    return Err(Error::Style(format!(
+                        "layers[{index}].decals.components[{place}]: an earlier component gives \"{material}\" an \
+                         atlas of {rows} x {columns}, and a material has only one"
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_rule(rule: &Rule) -> Result<(), String> {
+    within("min_angle", rule.min_angle, 0.0..=180.0)?;
+    within("max_angle", rule.max_angle, 0.0..=180.0)?;
+    within("margin", rule.margin, NOT_NEGATIVE)?;
+    for (index, connection) in rule.connections.iter().enumerate() {
+        within(&format!("connections[{index}].start.offset"), connection.start.offset, ANY)?;
+        within(&format!("connections[{index}].end.offset"), connection.end.offset, ANY)?;
+    }
+    for (index, placement) in rule.placements.iter().enumerate() {
+        within(&format!("placements[{index}].anchor.offset"), placement.anchor.offset, ANY)?;
+        within(&format!("placements[{index}].bearer_spacing"), placement.bearer_spacing, NOT_NEGATIVE)?;
+    }
+    Ok(())
+}
+
+fn check_decals(decals: &Decals) -> Result<(), String> {
+    within("length", decals.length, 0.01..=1e3)?;
+    within("spacing", decals.spacing, 0.0..=100.0)?;
+    // That is 0.2 radians, rounded up.
+    within("jitter", decals.jitter, 0.0..=11.46)?;
+    for (index, component) in decals.components.iter().enumerate() {
+        let (name, Component { rows, columns, frame, .. }) = (format!("components[{index}]"), component);
+        within(&format!("{name}.weight"), component.weight, NOT_NEGATIVE)?;
+        within(&format!("{name}.scale"), component.scale, 1e-4..=1e3)?;
+        within(&format!("{name}.width"), component.width, 0.0..=1e3)?;
+        within(&format!("{name}.rows"), (*rows).into(), 1.0..=1024.0)?;
+        within(&format!("{name}.columns"), (*columns).into(), 1.0..=1024.0)?;
+        if *frame >= rows * columns {
+            let last = rows * columns - 1;
+            return Err(format!(
+                "{name}.frame: {frame} is outside an atlas of {rows} x {columns}, whose last is {last}"
+            ));
+        }
+    }
+    for phase in &decals.phases {
+        within("phases.zero", phase.zero, ANY)?;
+        [phase.before, phase.after, phase.lap].iter().try_for_each(|&length| within("phases", length, NOT_NEGATIVE))?;
+    }
+    Ok(())
 }
 
 fn within(name: &str, value: f64, range: RangeInclusive<f64>) -> Result<(), String> {
@@ -37,6 +103,7 @@ fn check(layer: &Layer) -> Result<(), String> {
     within("bends.max_radius", layer.bends.max_radius, NOT_NEGATIVE)?;
     within("extrusion.tile", layer.extrusion.tile, POSITIVE)?;
     within("extrusion.uv_scale", layer.extrusion.uv_scale, ANY)?;
+    check_decals(&layer.decals).map_err(|cause| format!("decals.{cause}"))?;
 
     let modules = &layer.modules;
     within("modules.count", modules.count.into(), 1.0..=FAR)?;

@@ -36,6 +36,13 @@ macro_rules! choice {
     };
 }
 
+// They come after the macros, which they use.
+mod decals;
+mod junctions;
+
+pub use decals::{Component, Decals, Lift, Phase};
+pub use junctions::{Anchor, Connection, Course, Face, Junctions, Landmark, Passage, Placement, Rule, Side, Whose};
+
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
@@ -55,6 +62,8 @@ settings! {
         use_radius: bool = false,
         /// What is built.
         layers: Vec<Layer> = Vec::new(),
+        /// What happens where the curve meets another.
+        junctions: Junctions = Junctions::default(),
     }
 }
 
@@ -97,6 +106,8 @@ settings! {
         corner_angle: f64 = 15.0,
         /// Whether it takes part in junctions with other curves.
         cuts: bool = false,
+        /// Whether it is built only where a junction's rule connects it.
+        junctions_only: bool = false,
         /// Limits the layer to bends.
         #[serde(skip_serializing_if = "is_default")]
         bends: Bends = Bends::default(),
@@ -106,6 +117,29 @@ settings! {
         /// For [`LayerKind::Extrusion`].
         #[serde(skip_serializing_if = "is_default")]
         extrusion: Extrusion = Extrusion::default(),
+        /// For [`LayerKind::Decals`].
+        #[serde(skip_serializing_if = "is_default")]
+        decals: Decals = Decals::default(),
+    }
+}
+
+impl Layer {
+    /// For each copy of the layer, the sign of its side offset and whether its sources are reflected.
+    pub(crate) fn copies(&self) -> &'static [(f64, bool)] {
+        match self.mirror {
+            Mirror::Off => &[(1.0, false)],
+            Mirror::Flip => &[(1.0, true)],
+            Mirror::Both => &[(1.0, false), (-1.0, true)],
+        }
+    }
+
+    /// Whether its heights go along Z.
+    pub(crate) fn is_upright(&self) -> bool {
+        match self.kind {
+            LayerKind::Modules => self.modules.upright || self.modules.stepped,
+            LayerKind::Extrusion => self.extrusion.upright,
+            LayerKind::Decals => false,
+        }
     }
 }
 
@@ -116,6 +150,8 @@ choice! {
         Modules,
         /// A swept profile.
         Extrusion,
+        /// Pictures on the ground.
+        Decals,
     }
 }
 

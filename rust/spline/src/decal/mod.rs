@@ -1,0 +1,107 @@
+//! Layers of decals: pictures laid along the path, and draped on the ground.
+
+mod drape;
+mod pattern;
+mod phase;
+mod sheet;
+mod stack;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+use rayon::prelude::*;
+use trackside_scene::Bounds;
+
+use drape::{Draped, drape};
+pub(crate) use pattern::trims;
+pub use phase::carry_phases;
+use sheet::{Sheet, sheets};
+pub use stack::Footprints;
+
+use crate::layout::{Lane, Layout, Surroundings};
+use crate::mesh::{Attribute, PolyMesh};
+use crate::part::{Part, Surface, chunks};
+use crate::style::{Component, Layer};
+
+/// The width of each material's picture over its height, by name. Any other is square.
+pub type Aspects = BTreeMap<String, f64>;
+
+/// The length and the width of a component's decals.
+fn size(layer: &Layer, component: &Component, aspects: &Aspects) -> DVec2 {
+    let picture = component.material.as_ref().and_then(|name| aspects.get(name)).filter(|aspect| aspect.is_normal());
+    let cell = picture.map_or(1.0, |aspect| aspect.abs()) * f64::from(component.rows) / f64::from(component.columns);
+    let (length, shape) = (layer.decals.length, if component.pre_rotation % 2 == 0 { cell } else { cell.recip() });
+    let width = if component.width > 0.0 { component.width } else { length * shape };
+    DVec2::new(length * layer.scale[0], width * layer.scale[1]) * component.scale
+}
+
+/// The box in Y and Z that the layer's decals fill.
+pub(crate) fn section(layer: &Layer, aspects: &Aspects) -> Bounds {
+    let widths = layer.decals.components.iter().map(|component| size(layer, component, aspects).y);
+    widths.flat_map(|width| [-0.5, 0.5].map(|side| DVec3::Y * width * side)).collect()
+}
+
+pub(crate) fn build(
+    index: usize,
+    layer: &Layer,
+    lanes: &[Lane],
+    surroundings: &Surroundings,
+    layout: &mut Layout,
+) -> Result<(), String> {
+    let components = &layer.decals.components;
+    if components.is_empty() {
+        return Err("it has no component; add one and choose its material".into());
+    }
+    let sizes: Vec<DVec2> = components.iter().map(|component| size(layer, component, &surroundings.aspects)).collect();
+    let mut decals: Vec<(Sheet, Draped)> = Vec::new();
+    for lane in lanes {
+        if layer.decals.bend {
+            let reach = sizes.iter().map(|size| size.y / 2.0).fold(0.0, f64::max);
+            layout.warn_of_folds(lane, [-reach, reach]);
+        }
+        let (first, sheets) = (decals.len(), sheets(layer, lane, &sizes, decals.len(), layout)?);
+        decals.par_extend(sheets.into_par_iter().map(|sheet| {
+            let draped = drape(&sheet, surroundings.ground, layer.height_offset);
+            (sheet, draped)
+        }));
+        let mut afloat = decals[first..].iter().filter(|(_, draped)| surroundings.ground.is_some() && !draped.landed);
+        if let Some((sheet, _)) = afloat.next() {
+            let message = format!("decals that found no ground keep the curve's height ({})", 1 + afloat.count());
+            layout.warn(lane, sheet.distance, message);
+        }
+    }
+
+    let own = layout.footprints.iter().map(|footprints| (footprints, DVec3::ZERO));
+    let beneath: Vec<_> = own.chain(surroundings.beneath.iter().map(|(other, shift)| (other, *shift))).collect();
+    let footprints = Footprints::stack(&decals, layer, &beneath);
+    let mut by_material: BTreeMap<Option<&String>, Vec<(&Draped, f64)>> = BTreeMap::new();
+    for ((sheet, draped), &lift) in decals.iter().zip(footprints.lifts()).filter(|((_, d), _)| !d.faces.is_empty()) {
+        let material = layer.material.as_ref().or(components[sheet.component].material.as_ref());
+        by_material.entry(material).or_default().push((draped, lift));
+    }
+    for (place, (material, decals)) in by_material.iter().enumerate() {
+        let shares: Vec<_> = chunks(decals, |decal| decal.0.vertices[0].0, |decal| decal.0.corners.len()).collect();
+        layout.parts.par_extend(shares.par_iter().map(|(_, decals)| {
+            let (origin, geometry) = Surface::finished(mesh(decals));
+            Part { layer: index, source: None, mesh: place, material: material.cloned(), origin, geometry }
+        }));
+    }
+    layout.footprints.push(Arc::new(footprints));
+    Ok(())
+}
+
+fn mesh(decals: &[(&Draped, f64)]) -> PolyMesh {
+    let (mut mesh, mut uvs) = (PolyMesh::default(), Vec::new());
+    for (draped, lift) in decals {
+        let first = mesh.positions.len();
+        mesh.positions.extend(draped.vertices.iter().map(|(position, _)| position + draped.up * lift));
+        for (corners, normal) in &draped.faces {
+            let corners = &draped.corners[corners.clone()];
+            mesh.push_face(0, corners.iter().map(|&vertex| (first + vertex, *normal, false)));
+            uvs.extend(corners.iter().flat_map(|&vertex| draped.vertices[vertex].1.to_array()));
+        }
+    }
+    mesh.attributes.push(Attribute::uv(uvs));
+    mesh
+}
