@@ -227,6 +227,8 @@ def test_a_rectangle_extrudes_to_a_closed_solid(kind):
         profile = boxes("Profile", solid) if kind == "solid" else mesh_object("Profile", RECTANGLE, [(3, 2, 1, 0)])
     for curve, expected in ((line(10), approx(0.2)), (circle(10, "Ring"), approx(1.2566, rel=1e-3))):
         select(profile, curve)
+        # Apart, or they would cut each other.
+        curve.location.z = 5 * curve.data.splines[0].use_cyclic_u
         bpy.ops.trackside.extrude(cuts=True)
         assert volume(built(curve)) == expected and curve.trackside_style.layers[0].cuts
         solid = bmesh.new()

@@ -1,13 +1,13 @@
 """Commands on styled curves, style files, and the sidebar."""
 
 import json
-from types import SimpleNamespace
 
 import bpy
 import numpy as np
 import pytest
 from pytest import approx
 
+from support.panels import draw
 from support.scene import drawn, select
 from support.styles import (
     HAIRPIN_PLAN,
@@ -188,36 +188,6 @@ def test_a_preset_model_can_be_brought_into_the_scene_and_edited():
     assert extent(built(curve))[1, 2] == approx(1.62)
 
 
-class Recorder:
-    """A layout that checks each call against Blender's own, and notes the settings and the text shown."""
-
-    def __init__(self, shown):
-        self.shown = shown
-
-    def __getattr__(self, name):
-        parameters = bpy.types.UILayout.bl_rna.functions[name].parameters
-
-        def call(*arguments, **options):
-            assert options.keys() <= set(parameters.keys())
-            assert "icon" not in options or options["icon"] in parameters["icon"].enum_items
-            if name == "prop":
-                self.shown.append(arguments[0].bl_rna.properties[arguments[1]].identifier)
-            elif name.startswith("operator"):
-                self.shown.append(getattr(bpy.ops.trackside, arguments[0].partition(".")[2]).get_rna_type().name)
-            elif name == "label":
-                self.shown.append(options["text"])
-            return Recorder(self.shown)
-
-        return call
-
-
-def draw(panel):
-    shown = []
-    if not hasattr(panel, "poll") or panel.poll(bpy.context):
-        panel.draw(SimpleNamespace(layout=Recorder(shown)), bpy.context)
-    return shown
-
-
 def test_the_sidebar_shows_common_settings_first_and_every_setting_somewhere():
     panels, curve = addon("ui.styles.panels"), line(5.5)
     main = panels.TRACKSIDE_PT_style
@@ -229,7 +199,7 @@ def test_the_sidebar_shows_common_settings_first_and_every_setting_somewhere():
     assert all("DEFAULT_CLOSED" in panel.bl_options for panel in panels.classes if issubclass(panel, panels.Section))
 
     layer.modules.overrides.add(), layer.modules.wires.add()
-    layer.bends.enabled, layer.modules.fit, shown = True, "COUNT", {"name", "role", "cuts", "variation", "version"}
+    layer.bends.enabled, layer.modules.fit, shown = True, "COUNT", {"name", "role", "variation", "version"}
     for kind, shape, uv_mode in (
         ("MODULES", "RIGID", "TILE"),
         ("MODULES", "POINT", "TILE"),

@@ -1,5 +1,6 @@
 """What can be done to a styled curve as a whole. Each command checks everything before it changes anything."""
 
+import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,12 +9,13 @@ import numpy as np
 from mathutils import Matrix
 
 from trackside import TracksideError
-from trackside.spline import Spline
+from trackside.spline import Spline, carry_phases
 
 from .. import names
 from ..nodes import modifiers, scatter
 from ..scene import meshes, scatters
-from . import curves, live, marks, outputs, sources, writing
+from . import curves, decals, document, live, marks, outputs, sources, writing
+from .ground import plan_box
 from .settings import has_style
 
 
@@ -34,6 +36,26 @@ def _replace(curve: Any, removed: Sequence[int], added: Sequence[Spline]) -> Non
     if curve.data.users > 1:
         curve.data = curve.data.copy()
     curves.replace(curve, removed, local)
+
+
+class Phases:
+    """Where a curve's decals lie, from before a command changes its splines."""
+
+    def __init__(self, curve: Any, depsgraph: Any) -> None:
+        self._depsgraph = depsgraph
+        self._style = document.read(curve, skip_unused=True).style if has_style(curve) else {"layers": []}
+        self._has_decals = any("decals" in layer for layer in self._style["layers"])
+        self._before = _in_world(curve) if self._has_decals else []
+
+    def keep(self, curve: Any) -> None:
+        """Put back the decals on whatever the curve, or a copy of it, still shares with those splines."""
+        if not self._has_decals:
+            return
+        after, origin = _in_world(curve), curves.world_matrix(curve)[:3, 3]
+        terrain = live.terrain_in(curve, plan_box([*self._before, *after], origin, 0), self._depsgraph)
+        phases = carry_phases(self._style, self._before, after, ground=terrain, origin=origin.tolist())
+        for layer, own in zip(curve.trackside_style.layers, phases, strict=True):
+            layer.decals.phases = json.dumps(own)
 
 
 def change_each(curve: Any, change: Callable[[Spline], Spline]) -> None:
@@ -113,6 +135,8 @@ def remove_style(curve: Any) -> None:
     for links in (style.outputs, style.members, style.layers):
         links.clear()
     curve.property_unset("trackside_style")
+    curve.update_tag(refresh={"OBJECT"})
+    decals.remove_unused()
 
 
 def apply(curve: Any, depsgraph: Any, keep_instances: bool) -> list[Any]:

@@ -37,7 +37,7 @@ def _fields(group: Any) -> list[tuple[str, str]]:
         if prop.type == "POINTER":
             is_block = issubclass(getattr(bpy.types, prop.fixed_type.identifier, object), bpy.types.ID)
             return str(prop.fixed_type.identifier) if is_block else "GROUP"
-        if prop.identifier == "variation":
+        if prop.identifier in {"variation", "phases"}:
             return "JSON"
         return "ANGLE" if prop.unit == "ROTATION" else str(prop.type)
 
@@ -59,6 +59,9 @@ def _read(group: Any, document: Document, skip_unused: bool) -> dict[str, Any]:
     unused: set[str] = set()
     if skip_unused and isinstance(group, settings.TRACKSIDE_PG_layer):
         unused = {name.lower() for name, _, _ in settings.KINDS if name != group.kind or not group.enabled}
+    elif not skip_unused:
+        # They belong to one curve's splines, and a style holds no path.
+        unused = {"phases"}
     for name, kind in _fields(group.__class__):
         value = getattr(group, name)
         if name in unused or value is None:

@@ -1,6 +1,6 @@
 """A collection as ground. Only the meshes under a curve are read, and each only once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from trackside.spline import Spline, Terrain
 
 from ..scene import runs, scatters
-from . import curves, marks
+from . import curves, decals, marks
 from .curves import column
 from .sources import evaluated_mesh
 
@@ -17,8 +17,8 @@ from .sources import evaluated_mesh
 class Ground:
     """The meshes of a collection and where they lie in plan. It holds objects, so undo makes it stale."""
 
-    def __init__(self, collection: Any) -> None:
-        self._objects = [obj for obj in collection.all_objects if _is_ground(obj)]
+    def __init__(self, objects: Iterable[Any]) -> None:
+        self._objects = [obj for obj in objects if _is_ground(obj)]
         self._matrices = [curves.world_matrix(obj) for obj in self._objects]
         boxes = np.array([obj.bound_box for obj in self._objects], np.float64).reshape(-1, 8, 3)
         matrices = np.reshape(self._matrices, (-1, 4, 4))
@@ -26,13 +26,9 @@ class Ground:
         self._low, self._high = plan.min(axis=1), plan.max(axis=1)
         self.watched = {block.session_uid for obj in self._objects for block in (obj, obj.data)}
 
-    def under(
-        self, splines: Sequence[Spline], origin: NDArray[np.float64], known: dict[int, Terrain], depsgraph: Any
-    ) -> list[Terrain]:
-        """The terrain under splines that are relative to `origin`. `known` keeps it, by object, for the next time."""
-        hulls = [points for spline in splines for points in (spline.points, spline.left, spline.right)]
-        plan = np.concatenate([np.empty((0, 3)), *hulls])[:, :2] + origin[:2]
-        low, high = plan.min(axis=0, initial=np.inf), plan.max(axis=0, initial=-np.inf)
+    def under(self, box: NDArray[np.float64], known: dict[int, Terrain], depsgraph: Any) -> list[Terrain]:
+        """The terrain in a box as `plan_box` gives it. `known` keeps it, by object, for the next time."""
+        low, high = box
         found = []
         for index in np.flatnonzero(((self._low <= high + 0.01) & (self._high >= low - 0.01)).all(axis=1)).tolist():
             obj = self._objects[index]
@@ -40,6 +36,13 @@ class Ground:
                 known[obj.session_uid] = _terrain(obj, self._matrices[index], depsgraph)
             found.append(known[obj.session_uid])
         return found
+
+
+def plan_box(splines: Sequence[Spline], origin: NDArray[np.float64], reach: float) -> NDArray[np.float64]:
+    """The lowest and the highest corner in plan of what lies within reach of splines that are relative to `origin`."""
+    hulls = [points for spline in splines for points in (spline.points, spline.left, spline.right)]
+    plan = np.concatenate([np.empty((0, 3)), *hulls])[:, :2] + origin[:2]
+    return np.array([plan.min(axis=0, initial=np.inf) - reach, plan.max(axis=0, initial=-np.inf) + reach])
 
 
 def _is_ground(obj: Any) -> bool:
@@ -50,4 +53,5 @@ def _is_ground(obj: Any) -> bool:
 def _terrain(obj: Any, matrix: NDArray[np.float64], depsgraph: Any) -> Terrain:
     with evaluated_mesh(obj, depsgraph) as mesh:
         positions = column(mesh.vertices, "co", 3) @ matrix[:3, :3].T
-        return Terrain(positions, column(mesh.loop_triangles, "vertices", 3, np.int32), matrix[:3, 3].tolist())
+        triangles = column(mesh.loop_triangles, "vertices", 3, np.int32)
+        return Terrain(positions, triangles, matrix[:3, 3].tolist(), paint=decals.is_paint(obj))

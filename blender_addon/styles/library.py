@@ -16,7 +16,7 @@ from .. import names
 from ..nodes.builder import Tree
 from ..nodes.layout import arrange
 from ..scene import meshes, runs, scatters, seasons
-from . import marks, writing
+from . import decals, marks, writing
 
 
 def _made(blocks: Any, key: str, make: Callable[[], Any]) -> Any:
@@ -121,6 +121,8 @@ def find_preset_block(kind: str, name: str) -> Any:
     """A model or material of the presets, made if the file lacks it; None for any other name."""
     if kind == "Material" and (finish := spline.preset_finishes().get(name)):
         return _made(bpy.data.materials, f"preset {name}", lambda: _material(name, finish))
+    if kind == "Material" and name in spline.preset_pictures():
+        return decals.preset_material(name)
     if kind == "Object" and (model := spline.preset_models().get(name)):
         return _made(bpy.data.objects, f"preset {name}", lambda: _model(name, model))
     return None

@@ -6,16 +6,21 @@ out again from the file, so it is simply dropped on undo and on loading.
 
 import json
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
 import numpy as np
+from numpy.typing import NDArray
 
 from trackside import TracksideError, spline
 
-from . import curves, document, marks, outputs, sources
-from .ground import Ground
+from .. import names
+from . import curves, decals, document, marks, outputs, sources
+from .ground import Ground, plan_box
+from .neighbours import Neighbours, Recipe
 from .settings import has_style
 
 
@@ -42,6 +47,8 @@ class _Known:
     grounds: dict[int, Ground] = field(default_factory=dict)
     terrain: dict[int, spline.Terrain] = field(default_factory=dict)
     stale: set[int] = field(default_factory=set)
+    neighbours: Neighbours = field(default_factory=Neighbours)
+    has_stock: bool = False
     object_count: int = -1
     rendering: bool = False
 
@@ -56,29 +63,69 @@ def status(curve: Any) -> Status:
 def refresh(curve: Any, depsgraph: Any) -> Status:
     """Bring a curve's output up to date. Bad input leaves it as it was, with the cause in the status."""
     uid = curve.session_uid
+    if not _known.has_stock and not _is_rendering():
+        # The curves that it meets must be known first.
+        _take_stock()
     _known.curves[uid] = curve
     state = _known.statuses.setdefault(uid, Status())
-    if _is_rendering():
-        _known.stale.add(uid)
-        return state
-    _known.stale.discard(uid)
+    _known.stale.add(uid)
+    if not _is_rendering():
+        _refresh_stale(depsgraph)
+    return state
+
+
+def _refresh_stale(depsgraph: Any) -> None:
+    """All are read before any is built, since each may change the junctions of the others."""
+    while _known.stale:
+        recipes: dict[int, Recipe] = {}
+        while _known.stale:
+            uid = _known.stale.pop()
+            curve = _known.curves.get(uid)
+            if curve is None or not _is_current(curve) or not has_style(curve):
+                _known.stale |= _known.neighbours.forget(uid)
+            elif uid not in recipes:
+                state = _known.statuses.setdefault(uid, Status())
+                with _keeping_last_result(curve, state):
+                    recipe = _read(curve, state, depsgraph)
+                    _known.stale |= _known.neighbours.enter(uid, recipe)
+                    recipes[uid] = recipe
+        for uid, recipe in sorted(recipes.items(), key=lambda entry: entry[1].name):
+            _known.stale.discard(uid)
+            with _keeping_last_result(_known.curves[uid], _known.statuses[uid]):
+                _build(_known.curves[uid], _known.statuses[uid], recipe, depsgraph)
+
+
+@contextmanager
+def _keeping_last_result(curve: Any, state: Status) -> Iterator[None]:
     try:
-        result = _build(curve, state, depsgraph)
+        yield
     except TracksideError as error:
         message = f'"{curve.name}": {error}'
         if message != state.error:
             print(f"Trackside: {message}")
         state.error, state.warnings, state.inputs = message, [], ()
-        return state
+
+
+def _build(curve: Any, state: Status, recipe: Recipe, depsgraph: Any) -> None:
+    uid, last = curve.session_uid, state.result
+    inputs = (recipe.inputs(), _known.neighbours.influence(uid, recipe))
+    layout = last.layout if last is not None and inputs == state.inputs else _known.neighbours.build(uid, recipe)
+    _known.stale |= _known.neighbours.cover(uid, recipe, layout)
+    result = outputs.Result(layout, recipe.modules, recipe.materials, recipe.linear)
     layers = curve.trackside_style.layers
-    state.error, state.result = "", result
+    state.error, state.result, state.inputs = "", result, inputs
     state.warnings = [
         f'"{curve.name}", {notice}' + ("" if notice.layer is None else f" ({layers[notice.layer].name})")
-        for notice in result.layout.warnings
+        for notice in layout.warnings
     ]
     state.warnings += _lost_in_bending(curve, result)
     outputs.sync(curve, result, depsgraph.scene)
-    return state
+    if last is not None and last.materials.keys() - result.materials.keys():
+        decals.remove_unused()
+
+
+def junctions(curve: Any) -> list[spline.Junction]:
+    return _known.neighbours.junctions(curve.session_uid)
 
 
 def _lost_in_bending(curve: Any, result: outputs.Result) -> list[str]:
@@ -96,7 +143,20 @@ def module_of(obj: Any, depsgraph: Any) -> sources.Module:
     return _known.modules[obj.session_uid]
 
 
-def _build(curve: Any, state: Status, depsgraph: Any) -> outputs.Result:
+def _ground(curve: Any, depsgraph: Any) -> Ground:
+    """The style's ground, or else what the scene renders."""
+    owner = curve.trackside_style.ground or depsgraph.scene
+    if owner.session_uid not in _known.grounds:
+        shown = (obj for obj in depsgraph.scene.objects if not obj.hide_render and names.ROLE not in obj)
+        _known.grounds[owner.session_uid] = Ground(owner.all_objects if owner.id_type == "COLLECTION" else shown)
+    return _known.grounds[owner.session_uid]
+
+
+def terrain_in(curve: Any, box: NDArray[np.float64], depsgraph: Any) -> list[spline.Terrain]:
+    return _ground(curve, depsgraph).under(box, _known.terrain, depsgraph)
+
+
+def _read(curve: Any, state: Status, depsgraph: Any) -> Recipe:
     style, own = document.read(curve, skip_unused=True), curve.trackside_style
     objects = style.named("Object")
     # Watched before they are read, so that mending a broken one is noticed.
@@ -114,26 +174,35 @@ def _build(curve: Any, state: Status, depsgraph: Any) -> outputs.Result:
     matrix[:3, 3] = 0
     splines = curves.read(curve, matrix)
 
-    terrain = None
-    if own.ground and (own.conform or own.frame == "SURFACE"):
-        if own.ground.session_uid not in _known.grounds:
-            _known.grounds[own.ground.session_uid] = Ground(own.ground)
-        ground = _known.grounds[own.ground.session_uid]
-        state.watched |= ground.watched
-        terrain = ground.under(splines, origin, _known.terrain, depsgraph)
+    materials = style.named("Material")
+    aspects = decals.aspects(style.style, materials)
+    reach = decals.reach(style.style, aspects, splines)
+    box, terrain = plan_box(splines, origin, reach), None
+    follows_ground = own.conform or own.frame == "SURFACE"
+    if own.ground if follows_ground else reach:
+        state.watched |= _ground(curve, depsgraph).watched
+        terrain = terrain_in(curve, box, depsgraph)
+        terrain = terrain if terrain or own.ground else None
 
     try:
         text = json.dumps(style.style, allow_nan=False)
     except ValueError:
         raise TracksideError("one of its settings is not a finite number") from None
-    library = {name: module.source for name, module in modules.items()}
-    inputs = (text, splines, library, terrain, terrain and origin.tolist())
-    if state.result is not None and inputs == state.inputs:
-        layout = state.result.layout
-    else:
-        layout = spline.build(text, splines, library, ground=terrain, origin=origin.tolist())
-    state.inputs = inputs
-    return outputs.Result(layout, modules, style.named("Material"), matrix[:3, :3])
+    scenes = curve.users_scene if len(bpy.data.scenes) > 1 else ()
+    return Recipe(
+        name=curve.name_full,
+        scene=(scenes[0] if scenes else depsgraph.scene).session_uid,
+        text=text,
+        splines=splines,
+        origin=origin.tolist(),
+        linear=matrix[:3, :3],
+        modules=modules,
+        materials=materials,
+        aspects=aspects,
+        terrain=terrain,
+        cuts=any(layer.enabled and layer.cuts for layer in own.layers),
+        decal_box=box if reach else None,
+    )
 
 
 def _is_rendering() -> bool:
@@ -171,7 +240,9 @@ def _take_stock() -> None:
     _known.statuses = {uid: state for uid, state in _known.statuses.items() if uid in _known.curves}
     _known.modules = {uid: module for uid, module in _known.modules.items() if _is_whole(module)}
     _known.grounds.clear()
-    _known.stale = set(_known.curves)
+    _known.stale = set(_known.curves) | _known.neighbours.known()
+    _known.has_stock = True
+    decals.remove_unused()
 
 
 def _is_whole(module: sources.Module) -> bool:
@@ -197,6 +268,7 @@ def _note_changes(depsgraph: Any) -> bool:
                 _known.terrain.pop(block.session_uid, None)
             if has_style(block) and block.is_editable:
                 _known.curves[block.session_uid] = block
+            if block.session_uid in _known.curves:
                 _known.stale.add(block.session_uid)
         elif block.id_type in {"MESH", "CURVE", "CURVES"}:
             touched.add(block.session_uid)
@@ -213,11 +285,7 @@ def _catch_up(depsgraph: Any) -> None:
         return
     if _known.object_count != len(bpy.data.objects):
         _take_stock()
-    for uid in list(_known.stale):
-        curve = _known.curves.get(uid)
-        _known.stale.discard(uid)
-        if curve is not None and _is_current(curve) and has_style(curve):
-            refresh(curve, depsgraph)
+    _refresh_stale(depsgraph)
     _known.object_count = len(bpy.data.objects)
 
 

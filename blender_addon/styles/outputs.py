@@ -17,7 +17,7 @@ from .. import names
 from ..nodes import modifiers, scatter
 from ..nodes.builder import Tree, shared_group
 from ..scene import seasons
-from . import marks, writing
+from . import decals, marks, writing
 from .sources import Member, Module
 
 REPLACE_MATERIAL = "Replace Material"
@@ -93,6 +93,8 @@ class _Children:
         writing.write_materials(objects, [[override] * max(len(slots), 1) if override else slots for slots in own])
         shape = module.shapes[surface.mesh] if module and members[0] else None
         writing.write_surface(objects[0].data, surface, shape)
+        if self._is_decals(surface):
+            decals.suit_material(objects[0].data, override)
         for obj, member in zip(objects, members, strict=True):
             modified = member.obj if member and member.obj.modifiers else None
             _set_modifier(obj, KEEP_EVALUATED, _keep_evaluated_group, "Module", modified)
@@ -110,6 +112,9 @@ class _Children:
                 _set_modifier(obj, scatter.NAME, scatter.group, "Model", member.obj)
                 _set_modifier(obj, REPLACE_MATERIAL, _replace_material_group, "Material", override)
 
+    def _is_decals(self, part: spline.Surface | spline.Instances) -> bool:
+        return part.source is None and self._curve.trackside_style.layers[part.layer].kind == "DECALS"
+
     def _objects(self, part: spline.Surface | spline.Instances, kind: str, members: list[Member | None]) -> list[Any]:
         """One object for each member, all with one mesh that no other object has."""
         stem = f"layer {part.layer}, source {self._numbers.get(part.source or '')}, {kind}"
@@ -124,7 +129,11 @@ class _Children:
             mask = member.seasons if member else seasons.ALL_YEAR
             obj = self._kept[key] = self._spare.pop(key, None) or self._new(name, mask, mesh)
             _assign(obj, "data", mesh)
-            _assign(obj, "visible_shadow", member.obj.visible_shadow if member else True)
+            _assign(obj, "visible_shadow", member.obj.visible_shadow if member else not self._is_decals(part))
+            if self._is_decals(part):
+                obj[marks.DECAL] = names.FORMAT_VERSION
+            else:
+                obj.pop(marks.DECAL, None)
             _assign(obj, "matrix_parent_inverse", self._undo_linear)
             _assign(obj, "matrix_basis", Matrix.Translation(part.origin))
             self._house(obj, mask)

@@ -13,11 +13,11 @@ from ...styles import commands, curves, document, library, live, relay, settings
 from . import base
 from .base import StyleOperator, object_name
 
-PRESETS = [(name.upper(), name.replace("_", " ").title(), "") for name in spline.PRESETS]
+PRESETS = [(name.upper(), name.replace("_", " ").title().replace("T J", "T-J"), "") for name in spline.PRESETS]
 NEW_CURVE = spline.Spline([(0, 0, 0), (30, 6, 0)], left=[(-10, 0, 0), (20, 6, 0)], right=[(10, 0, 0), (40, 6, 0)])
 
 
-def _cuts() -> Any:
+def cuts_argument() -> Any:
     return BoolProperty(name="Cuts", description="Take part in junctions with other curves", options={"SKIP_SAVE"})
 
 
@@ -27,7 +27,7 @@ def _forward() -> Any:
 
 
 @contextmanager
-def _all_or_nothing(context: Any, targets: list[Any]) -> Iterator[None]:
+def all_or_nothing(context: Any, targets: list[Any]) -> Iterator[None]:
     """Take away the layers added inside the block if it fails."""
     counts = [len(curve.trackside_style.layers) if settings.has_style(curve) else None for curve in targets]
     try:
@@ -68,7 +68,7 @@ class TRACKSIDE_OT_lay(StyleOperator):
     shape: EnumProperty(name="Shape", description="What a piece does", items=settings.SHAPES, options={"SKIP_SAVE"})
     fit: EnumProperty(name="Fit", description="How pieces fill the curve", items=settings.FITS, options={"SKIP_SAVE"})
     forward: _forward()
-    cuts: _cuts()
+    cuts: cuts_argument()
 
     def run(self, context: Any) -> None:
         targets = self.curves(context)
@@ -83,7 +83,7 @@ class TRACKSIDE_OT_lay(StyleOperator):
             # A tree or a lamp would lose its leaves or its light if it were bent.
             low, high = first.source.bounds
             self.shape, spacing = "POINT", max(round(1.5 * (high[0] - low[0])), 4)
-        with _all_or_nothing(context, targets):
+        with all_or_nothing(context, targets):
             for curve in targets:
                 layer = _add_modules(curve, modules)
                 layer.cuts, layer.modules.shape, layer.modules.fit = self.cuts, self.shape, self.fit
@@ -104,7 +104,7 @@ class TRACKSIDE_OT_extrude(StyleOperator):
 
     profile: object_name("Profile", "The mesh or 2D curve to sweep")
     forward: _forward()
-    cuts: _cuts()
+    cuts: cuts_argument()
 
     def run(self, context: Any) -> None:
         targets = [curve for curve in self.curves(context) if self.curve or curve.name != self.profile]
@@ -115,7 +115,7 @@ class TRACKSIDE_OT_extrude(StyleOperator):
         if not profiles or not targets:
             raise TracksideError("Select the profile as well as the curve")
         base.leave_edit_mode(context)
-        with _all_or_nothing(context, targets):
+        with all_or_nothing(context, targets):
             for curve in targets:
                 for profile in profiles:
                     layer = document.add_layer(curve, profile.name, "EXTRUSION")
@@ -191,7 +191,7 @@ class TRACKSIDE_OT_relay(StyleOperator):
         made = [] if given else [curves.create(f"{o.name} curve", o.splines, o.location, home) for o in originals]
         pairs = [(curve, o) for curve in given for o in originals] if given else list(zip(made, originals, strict=True))
         try:
-            with _all_or_nothing(context, given or made):
+            with all_or_nothing(context, given or made):
                 # Runs of one module make one layer of a curve that they share.
                 layers = {(curve, library.as_module(original.shown)): original for curve, original in pairs}
                 for (curve, _), original in layers.items():
@@ -253,7 +253,7 @@ class TRACKSIDE_OT_pick_module(StyleOperator):
         shown = base.named(self.module)
         curve = self.shown(context) if self.replace else self.curves(context)[0]
         layer = settings.active(curve.trackside_style, "layers") if self.replace else None
-        with _all_or_nothing(context, [curve]):
+        with all_or_nothing(context, [curve]):
             if layer is None:
                 relay.add_layer(curve, relay.read(shown, selected_only=False, hidden_too=True), own_course=False)
             else:

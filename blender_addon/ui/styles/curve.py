@@ -18,15 +18,19 @@ from .base import StyleOperator, object_name
 
 class CurveCommand(StyleOperator):
     @contextmanager
-    def changing(self, context: Any, curve: Any) -> Iterator[None]:
-        """Name the curve in any error, and refresh it afterwards."""
+    def changing(self, context: Any, curve: Any, keep_decals: bool = True) -> Iterator[list[Any]]:
+        """Name the curve in any error, and afterwards refresh it and the copies of it that are added to the list."""
         base.leave_edit_mode(context)
+        changed = [curve]
         try:
-            yield
+            phases = commands.Phases(curve, context.evaluated_depsgraph_get())
+            yield changed
+            for each in changed if keep_decals else ():
+                phases.keep(each)
         except TracksideError as error:
             raise TracksideError(f'"{curve.name}": {error}') from None
-        if settings.has_style(curve):
-            self.refresh(context, curve)
+        for each in filter(settings.has_style, changed):
+            self.refresh(context, each)
 
     def pair(self, context: Any, other: str) -> tuple[Any, list[Any]]:
         """The named or active curve, and the others."""
@@ -70,15 +74,14 @@ class TRACKSIDE_OT_split_curve(CurveCommand):
     def run(self, context: Any) -> None:
         curve = self.curves(context)[0]
         was_edited = curve.mode == "EDIT"
-        with self.changing(context, curve):
+        with self.changing(context, curve) as changed:
             if not self.properties.is_property_set("distance"):
                 only, point = None, context.scene.cursor.location
                 if was_edited and (selected := curves.selected_point(curve)):
                     only, point = selected[0], curve.matrix_world @ Vector(selected[1])
                 self.spline, self.distance = commands.locate(curve, point[:], only)
-            second = commands.split(curve, self.spline, self.distance)
-        if settings.has_style(second):
-            self.refresh(context, second)
+            if second := commands.split(curve, self.spline, self.distance):
+                changed.append(second)
 
 
 class TRACKSIDE_OT_join_curves(CurveCommand):
@@ -107,7 +110,7 @@ class TRACKSIDE_OT_attach_curve(CurveCommand):
         first, others = self.pair(context, self.target)
         target, moved = (others[0], [first]) if self.curve or self.target else (first, others)
         for curve in moved:
-            with self.changing(context, curve):
+            with self.changing(context, curve, keep_decals=False):
                 commands.attach(curve, target)
 
 
@@ -147,7 +150,7 @@ class TRACKSIDE_OT_simplify_curve(CurveCommand):
 
     def run(self, context: Any) -> None:
         for curve in self.curves(context):
-            with self.changing(context, curve):
+            with self.changing(context, curve, keep_decals=False):
                 commands.change_each(curve, lambda spline: spline.simplified(self.tolerance))
 
 

@@ -10,23 +10,23 @@ from ..sidebar import SidebarPanel
 from . import base
 
 
-def _layer(context: Any) -> Any:
+def shown_layer(context: Any) -> Any:
     curve = settings.styled_curve(context.active_object)
     return settings.active(curve.trackside_style, "layers") if curve else None
 
 
-def _form(layout: Any) -> Any:
+def form_in(layout: Any) -> Any:
     column = layout.column()
     column.use_property_split, column.use_property_decorate = True, False
     return column
 
 
-def _props(layout: Any, owner: Any, *names: str) -> None:
+def draw_props(layout: Any, owner: Any, *names: str) -> None:
     for name in names:
         layout.prop(owner, name)
 
 
-def _list(layout: Any, owner: Any, name: str, ordered: bool = False) -> Any:
+def draw_list(layout: Any, owner: Any, name: str, ordered: bool = False) -> Any:
     """A list with its buttons. Returns the active row."""
     row = layout.row()
     row.template_list(f"TRACKSIDE_UL_{name}", "", owner, name, owner, f"active_{name}", rows=3 if ordered else 2)
@@ -38,7 +38,7 @@ def _list(layout: Any, owner: Any, name: str, ordered: bool = False) -> Any:
     return settings.active(owner, name)
 
 
-def _message(context: Any, layout: Any, text: str, icon: str) -> None:
+def draw_message(context: Any, layout: Any, text: str, icon: str) -> None:
     width = context.region.width / context.preferences.system.ui_scale if context.region else 280
     column = layout.column(align=True)
     for number, line in enumerate(textwrap.wrap(text, max(int(width / 6.5) - 12, 16))):
@@ -50,11 +50,11 @@ def draw_status(context: Any, layout: Any, curve: Any) -> None:
     if status.error:
         box = layout.box()
         box.alert = True
-        _message(context, box, f"{status.error}. Showing the last good result.", "CANCEL")
+        draw_message(context, box, f"{status.error}. Showing the last good result.", "CANCEL")
     if status.warnings:
         box = layout.box()
         for warning in status.warnings[: base.MOST_WARNINGS]:
-            _message(context, box, warning, "ERROR")
+            draw_message(context, box, warning, "ERROR")
         if len(status.warnings) > base.MOST_WARNINGS:
             box.label(text=f"and {len(status.warnings) - base.MOST_WARNINGS} more", icon="BLANK1")
 
@@ -73,9 +73,9 @@ def _draw_modules(layout: Any, modules: Any) -> None:
         layout.prop(module, "forward")
     layout.prop(modules, "shape")
     if modules.shape == "POINT":
-        _props(layout, modules, "spacing", "even", "upright")
+        draw_props(layout, modules, "spacing", "even", "upright")
     else:
-        _props(layout, modules, "fit", *(["count"] if modules.fit == "COUNT" else []), "gap", "upright", "stepped")
+        draw_props(layout, modules, "fit", *(["count"] if modules.fit == "COUNT" else []), "gap", "upright", "stepped")
 
 
 def _draw_extrusion(layout: Any, extrusion: Any) -> None:
@@ -83,19 +83,30 @@ def _draw_extrusion(layout: Any, extrusion: Any) -> None:
     row.prop(extrusion, "source")
     row.operator("trackside.show_module", text="", icon="EDITMODE_HLT")
     if not settings.is_curve(extrusion.source):
-        _props(layout, extrusion, "forward", "outline")
-    _props(layout, extrusion, "uv_mode", "tile" if extrusion.uv_mode == "TILE" else "uv_scale", "caps", "upright")
+        draw_props(layout, extrusion, "forward", "outline")
+    draw_props(layout, extrusion, "uv_mode", "tile" if extrusion.uv_mode == "TILE" else "uv_scale", "caps", "upright")
+
+
+def _draw_decals(layout: Any, decals: Any) -> None:
+    if component := settings.active(decals, "components"):
+        draw_props(layout, component, "material", "width")
+    else:
+        add = layout.operator("trackside.edit_style_list", text="Add Component", icon="ADD")
+        add.rows, add.action = "COMPONENTS", "ADD"
+    draw_props(layout, decals, "length", "spacing", "lift", "bend")
 
 
 def draw_layer(layout: Any, layer: Any) -> None:
     layout.row().prop(layer, "kind", expand=True)
-    form = _form(layout)
+    form = form_in(layout)
     if layer.kind == "MODULES":
         _draw_modules(form, layer.modules)
-    else:
+    elif layer.kind == "EXTRUSION":
         _draw_extrusion(form, layer.extrusion)
-    _props(form.column(align=True), layer, "side_offset", "height_offset")
-    form.prop(layer, "mirror")
+    else:
+        _draw_decals(form, layer.decals)
+    draw_props(form.column(align=True), layer, "side_offset", "height_offset")
+    draw_props(form, layer, "mirror", "cuts")
 
 
 class TRACKSIDE_MT_style(bpy.types.Menu):
@@ -109,6 +120,7 @@ class TRACKSIDE_MT_style(bpy.types.Menu):
         layout.operator_context = "INVOKE_DEFAULT"
         layout.operator("trackside.save_style", text="Save Style...", icon="FILE_TICK")
         layout.operator("trackside.load_style", text="Load Style...", icon="FILEBROWSER")
+        layout.operator("trackside.export_mask", text="Export PNG Mask...", icon="EXPORT")
         layout.separator()
         curve = settings.styled_curve(context.active_object)
         if curve and curve.trackside_style.replaces:
@@ -129,10 +141,14 @@ class TRACKSIDE_PT_style(SidebarPanel):
             row.operator("trackside.relay", icon="CURVE_PATH")
         has_curve = any(map(base.as_curve, [context.active_object, *selected]))
         column = layout.column(align=True)
-        row = column.row(align=True)
+        both = column.row(align=True)
+        row = both.row(align=True)
         row.enabled = has_curve and len(selected) > 1
         row.operator("trackside.lay", text="Lay", icon="MOD_ARRAY")
         row.operator("trackside.extrude", text="Extrude", icon="MOD_CURVE")
+        row = both.row(align=True)
+        row.enabled = has_curve
+        row.operator("trackside.decals", text="Decals", icon="TEXTURE")
         row = column.row(align=True)
         row.operator_menu_enum("trackside.style_preset", "preset", text="Preset")
         row = row.row(align=True)
@@ -142,11 +158,11 @@ class TRACKSIDE_PT_style(SidebarPanel):
 
         curve = settings.styled_curve(context.active_object)
         if curve is None:
-            _message(context, layout, "Select a curve and an object to lay along it, or choose a preset.", "INFO")
+            draw_message(context, layout, "Select a curve and an object to lay along it, or choose a preset.", "INFO")
             return
         if curve != context.active_object:
             layout.operator("trackside.edit_curve", icon="CURVE_BEZCURVE")
-        if layer := _list(layout, curve.trackside_style, "layers", ordered=True):
+        if layer := draw_list(layout, curve.trackside_style, "layers", ordered=True):
             draw_layer(layout, layer)
         draw_status(context, layout, curve)
 
@@ -154,12 +170,12 @@ class TRACKSIDE_PT_style(SidebarPanel):
 class Section(SidebarPanel):
     bl_parent_id = "TRACKSIDE_PT_style"
     bl_options = {"DEFAULT_CLOSED"}
-    shapes = {"BEND", "RIGID", "POINT", "EXTRUSION"}
+    shapes = {"BEND", "RIGID", "POINT", "EXTRUSION", "DECALS"}
     """The layers that it applies to."""
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        layer = _layer(context)
+        layer = shown_layer(context)
         return layer is not None and (layer.modules.shape if layer.kind == "MODULES" else layer.kind) in cls.shapes
 
 
@@ -167,8 +183,8 @@ class TRACKSIDE_PT_style_ground(Section):
     bl_label = "Ground and Roll"
 
     def draw(self, context: Any) -> None:
-        style = _layer(context).id_data.trackside_style
-        _props(_form(self.layout), style, "ground", "conform", "frame", "use_radius")
+        style = shown_layer(context).id_data.trackside_style
+        draw_props(form_in(self.layout), style, "ground", "conform", "frame", "use_radius")
 
 
 class TRACKSIDE_PT_style_variants(Section):
@@ -176,28 +192,28 @@ class TRACKSIDE_PT_style_variants(Section):
     shapes = {"BEND", "RIGID", "POINT"}
 
     def draw(self, context: Any) -> None:
-        modules = _layer(context).modules
-        module = _list(self.layout, modules, "sources", ordered=True)
-        form = _form(self.layout)
+        modules = shown_layer(context).modules
+        module = draw_list(self.layout, modules, "sources", ordered=True)
+        form = form_in(self.layout)
         if module:
-            _props(form, module, "source", *(["weight"] if module.role == "PIECE" else []), "forward")
+            draw_props(form, module, "source", *(["weight"] if module.role == "PIECE" else []), "forward")
             form.row().prop(module, "pre_rotation")
-            _props(form.column(align=True), module, "length", "start")
+            draw_props(form.column(align=True), module, "length", "start")
             form.separator()
-        _props(form, modules, "order", "seed", *([] if modules.shape == "BEND" else ["jitter"]))
+        draw_props(form, modules, "order", "seed", *([] if modules.shape == "BEND" else ["jitter"]))
 
 
 class TRACKSIDE_PT_style_placement(Section):
     bl_label = "Scale, Trim and Material"
 
     def draw(self, context: Any) -> None:
-        layer, form = _layer(context), _form(self.layout)
+        layer, form = shown_layer(context), form_in(self.layout)
         form.prop(layer, "scale")
-        _props(form.column(align=True), layer, "trim_start", "trim_end")
-        _props(form, layer, "corner_angle", "material")
+        draw_props(form.column(align=True), layer, "trim_start", "trim_end")
+        draw_props(form, layer, "corner_angle", "material", "junctions_only")
         form.prop(layer.bends, "enabled")
         if layer.bends.enabled:
-            _props(form, layer.bends, "min_radius", "max_radius", "turn")
+            draw_props(form, layer.bends, "min_radius", "max_radius", "turn")
 
 
 class TRACKSIDE_PT_style_overrides(Section):
@@ -205,8 +221,8 @@ class TRACKSIDE_PT_style_overrides(Section):
     shapes = {"BEND", "RIGID", "POINT"}
 
     def draw(self, context: Any) -> None:
-        if override := _list(self.layout, _layer(context).modules, "overrides"):
-            _props(_form(self.layout), override, "piece", "spline", "source")
+        if override := draw_list(self.layout, shown_layer(context).modules, "overrides"):
+            draw_props(form_in(self.layout), override, "piece", "spline", "source")
 
 
 class TRACKSIDE_PT_style_wires(Section):
@@ -214,9 +230,9 @@ class TRACKSIDE_PT_style_wires(Section):
     shapes = {"RIGID", "POINT"}
 
     def draw(self, context: Any) -> None:
-        if wire := _list(self.layout, _layer(context).modules, "wires"):
+        if wire := draw_list(self.layout, shown_layer(context).modules, "wires"):
             round_wire = [] if wire.source else ["radius", "sag", "material"]
-            _props(_form(self.layout), wire, "anchor", "end_anchor", "source", *round_wire)
+            draw_props(form_in(self.layout), wire, "anchor", "end_anchor", "source", *round_wire)
 
 
 class TRACKSIDE_PT_style_curve(Section):

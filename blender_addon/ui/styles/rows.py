@@ -1,4 +1,4 @@
-"""Editing the lists of a style: layers, modules, overrides and wires."""
+"""Editing the lists of a style: layers, modules, decal components, junction rules and so on."""
 
 from typing import Any
 
@@ -8,11 +8,13 @@ from bpy.props import EnumProperty
 
 from trackside import TracksideError
 
-from ...styles import curves, document, live, outputs, settings
+from ...styles import curves, decals, document, live, outputs, settings
 from . import base
 from .base import StyleOperator
 
-LISTS = [(name.upper(), name.title(), "") for name in ("layers", "sources", "overrides", "wires")]
+NAMES = ("layers", "sources", "overrides", "wires", "components", "rules", "connections", "placements")
+LISTS = [(name.upper(), name.title(), "") for name in NAMES]
+KIND_ICONS = {"MODULES": "MOD_ARRAY", "EXTRUSION": "MOD_CURVE", "DECALS": "TEXTURE"}
 ACTIONS = [
     ("ADD", "Add", "Add a row"),
     ("REMOVE", "Remove", "Remove the active row"),
@@ -26,6 +28,18 @@ def _active_layer(curve: Any) -> Any:
     if layer is None:
         raise TracksideError(f'"{curve.name}" has no layer')
     return layer
+
+
+def _owner(curve: Any, name: str) -> Any:
+    """The group of settings that holds a list."""
+    style = curve.trackside_style
+    if name in {"connections", "placements"}:
+        if not style.junctions.rules:
+            raise TracksideError(f'"{curve.name}" has no junction rule')
+        return settings.active(style.junctions, "rules")
+    if name in {"layers", "rules"}:
+        return style if name == "layers" else style.junctions
+    return _active_layer(curve).decals if name == "components" else _active_layer(curve).modules
 
 
 class TRACKSIDE_OT_edit_style_list(StyleOperator):
@@ -46,7 +60,7 @@ class TRACKSIDE_OT_edit_style_list(StyleOperator):
 
     def run(self, context: Any) -> None:
         curve, name = self.shown(context), self.rows.lower()
-        owner = curve.trackside_style if name == "layers" else _active_layer(curve).modules
+        owner = _owner(curve, name)
         rows = getattr(owner, name)
         place = min(getattr(owner, f"active_{name}"), len(rows) - 1)
         if self.action == "ADD":
@@ -76,6 +90,11 @@ class TRACKSIDE_OT_edit_style_list(StyleOperator):
             if not free:
                 raise TracksideError("A wire needs an anchor: give the module an Empty as its child")
             rows.add().anchor = free[0]
+        elif self.rows == "COMPONENTS":
+            material = rows[-1].material if rows else decals.preset_material(decals.PLAIN)
+            rows.add().material = material
+        elif self.rows == "CONNECTIONS":
+            rows.add().end.at = "CUT_END"
         else:
             rows.add()
 
@@ -113,7 +132,7 @@ class TRACKSIDE_OT_show_module(StyleOperator):
 
 class TRACKSIDE_UL_layers(bpy.types.UIList):
     def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name: Any) -> None:  # type: ignore[override]
-        layout.prop(item, "name", text="", emboss=False, icon="MOD_ARRAY" if item.kind == "MODULES" else "MOD_CURVE")
+        layout.prop(item, "name", text="", emboss=False, icon=KIND_ICONS[item.kind])
         layout.prop(item, "enabled", text="", emboss=False, icon="HIDE_OFF" if item.enabled else "HIDE_ON")
 
 

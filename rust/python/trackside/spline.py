@@ -1,4 +1,4 @@
-"""Modules and extrusions along curves, without Blender. `spline.pyi` has the signatures."""
+"""Modules, extrusions, junctions and decals along curves, without Blender. `spline.pyi` has the signatures."""
 
 from ._core import spline as _native
 

@@ -1,4 +1,4 @@
-"""Modules and extrusions along curves, without Blender.
+"""Modules, extrusions, junctions and decals along curves, without Blender.
 
 Lengths are in metres, with Z up. Input that cannot be used raises `trackside.TracksideError`.
 """
@@ -21,12 +21,35 @@ def build(
     *,
     ground: Sequence[Terrain] | None = None,
     origin: Sequence[float] = (0, 0, 0),
+    network: Network | None = None,
+    name: str = "",
+    beneath: Sequence[Layout] = (),
+    aspects: dict[str, float] = ...,
 ) -> Layout:
     """Build a style along some splines.
 
     `sources` holds what the style names; the presets' models by default. `origin` is where the splines' zero lies on
-    the ground.
+    the ground, and among other curves. The curve has the junctions that `name` has in `network`. Its decals keep clear
+    of those in the layouts `beneath`. `aspects` has the width over the height of each decal material's picture.
     """
+
+def carry_phases(
+    style: _Style,
+    old: Sequence[Spline],
+    new: Sequence[Spline],
+    *,
+    ground: Sequence[Terrain] | None = None,
+    origin: Sequence[float] = (0, 0, 0),
+) -> list[list[dict[str, float]]]:
+    """For each layer, the `phases` with which the new splines show the decals that they share with the old ones."""
+
+def read_mask(png: bytes, rectangle: Sequence[float], min_length: float = 10) -> list[Spline]:
+    """The centre lines of a mask that covers (x0, y0, x1, y1). A point's radius is half its line's width."""
+
+def write_mask(
+    splines: Sequence[Spline], rectangle: Sequence[float], size: Sequence[int], width: float | None = None
+) -> bytes:
+    """A PNG of `size` pixels. Lines are `width` wide, or else twice their radius."""
 
 def loads(style: _Style) -> dict[str, Any]:
     """Check a style, and return it with its defaults filled in."""
@@ -39,6 +62,7 @@ def preset(name: str) -> dict[str, Any]:
 
 def preset_models() -> dict[str, Model]: ...
 def preset_finishes() -> dict[str, Finish]: ...
+def preset_pictures() -> dict[str, Picture]: ...
 def trace(ends: ArrayLike) -> list[tuple[Spline, list[int]]]:
     """Smooth splines through the chained ends (n x 2 x 3) of loose pieces, each with its pieces in order."""
 
@@ -154,9 +178,58 @@ class Source:
 
 @final
 class Terrain:
-    """One mesh of the ground, with positions relative to `origin`."""
+    """One mesh of the ground, with positions relative to `origin`. Nothing lands on `paint`, and decals keep clear."""
 
-    def __new__(cls, positions: ArrayLike, triangles: ArrayLike, origin: Sequence[float] = (0, 0, 0)) -> Terrain: ...
+    def __new__(
+        cls, positions: ArrayLike, triangles: ArrayLike, origin: Sequence[float] = (0, 0, 0), *, paint: bool = False
+    ) -> Terrain: ...
+
+@final
+class Network:
+    """Curves by name, and the junctions between their layers that are marked `cuts`."""
+
+    def __new__(cls) -> Network: ...
+    def set(
+        self,
+        name: str,
+        style: _Style,
+        splines: Sequence[Spline],
+        sources: dict[str, Source] | None = None,
+        *,
+        ground: Sequence[Terrain] | None = None,
+        origin: Sequence[float] = (0, 0, 0),
+        aspects: dict[str, float] = ...,
+    ) -> list[str]:
+        """Add or replace a curve, as it will be given to `build`. Returns the others that it meets, or met before."""
+
+    def remove(self, name: str) -> list[str]:
+        """Take a curve out. Returns the others that it met."""
+
+    def junctions(self, name: str | None = None) -> list[Junction]:
+        """The junctions of one curve, or all of them."""
+
+@final
+class Junction:
+    """Each pair is for curve A, which has the higher priority or else the earlier name, and curve B."""
+
+    curves: list[str]
+    splines: list[int]
+    cuts: list[list[float]]
+    """Where each is within reach of the other, in metres along it."""
+    midpoint: list[float]
+    angle: float
+    """In degrees."""
+    crossings: int
+
+@final
+class Picture:
+    """The material of a decal preset."""
+
+    roughness: float
+    grid: list[int]
+    """Rows and columns."""
+
+    def png(self) -> bytes: ...
 
 @final
 class Layout:
@@ -164,6 +237,8 @@ class Layout:
     instances: list[Instances]
     warnings: list[Notice]
     piece_count: int
+    decals_key: str
+    """Equal keys mean that the decals lie in the same places."""
 
     def pieces(self) -> list[Piece]: ...
     def piece_near(self, point: Sequence[float], layer: int) -> Piece | None: ...
@@ -174,7 +249,7 @@ class Surface:
 
     layer: int
     source: str | None
-    """None for round wires."""
+    """None for round wires and decals."""
     mesh: int
     """Which of the source's meshes it is made from."""
     material: str | None

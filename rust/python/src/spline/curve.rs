@@ -14,6 +14,10 @@ use crate::refused;
 #[derive(PartialEq)]
 pub struct Spline(pub curve::Spline);
 
+pub fn unwrapped(splines: &[PyRef<Spline>]) -> Vec<curve::Spline> {
+    splines.iter().map(|spline| spline.0.clone()).collect()
+}
+
 fn frame_mode(name: &str) -> PyResult<FrameMode> {
     serde_json::from_value(name.into()).map_err(refused)
 }

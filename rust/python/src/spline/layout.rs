@@ -1,41 +1,56 @@
 //! Building a style, and what comes of it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use glam::DVec3;
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use trackside_scene::Key;
 use trackside_spline::mesh::{self, Vertices};
-use trackside_spline::{Geometry, Ground, Library, Part, Warning, presets};
+use trackside_spline::{Aspects, Footprints, Geometry, Part, Surroundings, Warning};
 
 use super::arrays::{Any, export};
-use super::curve::Spline;
-use super::source::{Source, Terrain, export_attributes};
+use super::curve::{Spline, unwrapped};
+use super::junction::Network;
+use super::source::{Source, Terrain, export_attributes, ground_of, library_of};
 use super::style::parse;
 use crate::refused;
 
 /// Builds a style along some splines.
 #[pyfunction]
-#[pyo3(signature = (style, splines, sources = None, *, ground = None, origin = [0.0; 3]))]
+#[pyo3(signature = (
+    style, splines, sources = None, *, ground = None, origin = [0.0; 3], network = None, name = "", beneath = Vec::new(), aspects = Aspects::new()
+))]
+#[expect(clippy::too_many_arguments, reason = "they are keyword arguments in Python")]
 pub fn build(
     style: &Any,
     splines: Vec<PyRef<Spline>>,
     sources: Option<BTreeMap<String, PyRef<Source>>>,
     ground: Option<Vec<PyRef<Terrain>>>,
     origin: [f64; 3],
+    network: Option<PyRef<Network>>,
+    name: &str,
+    beneath: Vec<PyRef<Layout>>,
+    aspects: Aspects,
 ) -> PyResult<Layout> {
     let (py, style) = (style.py(), parse(style)?);
-    let splines: Vec<_> = splines.iter().map(|spline| spline.0.clone()).collect();
-    let library: Library = match sources {
-        Some(sources) => sources.into_iter().map(|(name, source)| (name, source.0.clone())).collect(),
-        None => presets::library(),
-    };
-    let ground = ground
-        .map(|meshes| Ground { terrain: meshes.iter().map(|mesh| mesh.0.clone()).collect(), origin: origin.into() });
-    let built =
-        py.detach(|| trackside_spline::Layout::build(&style, &splines, &library, ground.as_ref())).map_err(refused)?;
+    let (splines, library, ground) = (unwrapped(&splines), library_of(sources), ground_of(ground, origin));
+    let (network, origin) = (network.as_ref().map(|network| &network.0), DVec3::from(origin));
+    let beneath =
+        beneath.iter().flat_map(|other| other.footprints.iter().map(|own| (own.clone(), other.origin - origin)));
+    let beneath = beneath.collect();
+    let built = py.detach(|| {
+        let infill = network.map(|network| network.infill(name)).unwrap_or_default();
+        let surroundings = Surroundings { ground: ground.as_ref(), infill, beneath, aspects };
+        trackside_spline::Layout::build_among(&style, &splines, &library, &surroundings)
+    });
+    let built = built.map_err(refused)?;
 
-    let mut layout = Layout { surfaces: Vec::new(), instances: Vec::new(), warnings: Vec::new(), pieces: built.pieces };
+    let (pieces, footprints) = (built.pieces, built.footprints);
+    let mut layout =
+        Layout { surfaces: Vec::new(), instances: Vec::new(), warnings: Vec::new(), pieces, footprints, origin };
     for Part { layer, source, mesh, material, origin, geometry } in built.parts {
         let origin = origin.into();
         match geometry {
@@ -70,6 +85,8 @@ pub struct Layout {
     #[pyo3(get)]
     warnings: Vec<Py<Notice>>,
     pieces: Vec<trackside_spline::Piece>,
+    footprints: Vec<Arc<Footprints>>,
+    origin: DVec3,
 }
 
 #[pymethods]
@@ -77,6 +94,12 @@ impl Layout {
     #[getter]
     fn piece_count(&self) -> usize {
         self.pieces.len()
+    }
+
+    #[getter]
+    fn decals_key(&self) -> String {
+        let keys: Vec<Key> = self.footprints.iter().map(|footprints| footprints.key()).collect();
+        Key::of((keys, self.origin.to_array().map(f64::to_bits))).to_string()
     }
 
     /// Where each module stands.

@@ -2,6 +2,8 @@
 
 mod arrays;
 mod curve;
+mod decal;
+mod junction;
 mod layout;
 mod source;
 mod style;
@@ -13,6 +15,9 @@ pub fn module(py: Python) -> PyResult<Bound<PyModule>> {
     let module = PyModule::new(py, "spline")?;
     module.add("PRESETS", trackside_spline::presets::names())?;
     module.add_class::<curve::Spline>()?;
+    module.add_class::<decal::Picture>()?;
+    module.add_class::<junction::Junction>()?;
+    module.add_class::<junction::Network>()?;
     module.add_class::<layout::Instances>()?;
     module.add_class::<layout::Layout>()?;
     module.add_class::<layout::Notice>()?;
@@ -25,6 +30,10 @@ pub fn module(py: Python) -> PyResult<Bound<PyModule>> {
     module.add_class::<style::Finish>()?;
     module.add_class::<style::Model>()?;
     module.add_function(wrap_pyfunction!(curve::trace, &module)?)?;
+    module.add_function(wrap_pyfunction!(decal::carry_phases, &module)?)?;
+    module.add_function(wrap_pyfunction!(decal::preset_pictures, &module)?)?;
+    module.add_function(wrap_pyfunction!(decal::read_mask, &module)?)?;
+    module.add_function(wrap_pyfunction!(decal::write_mask, &module)?)?;
     module.add_function(wrap_pyfunction!(layout::build, &module)?)?;
     module.add_function(wrap_pyfunction!(style::dumps, &module)?)?;
     module.add_function(wrap_pyfunction!(style::loads, &module)?)?;

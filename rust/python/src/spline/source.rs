@@ -8,8 +8,8 @@ use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use trackside_scene::Bounds;
-use trackside_spline::SourceParts;
 use trackside_spline::mesh::{Attribute, Domain, PolyMesh};
+use trackside_spline::{Ground, Library, SourceParts, presets};
 
 use super::arrays::{self, Any, export, flat, optional, rows};
 use super::curve::Spline;
@@ -143,6 +143,17 @@ impl Source {
     }
 }
 
+/// The given sources, or else the presets' models.
+pub fn library_of(sources: Option<BTreeMap<String, PyRef<Source>>>) -> Library {
+    sources.map_or_else(presets::library, |sources| {
+        sources.into_iter().map(|(name, source)| (name, source.0.clone())).collect()
+    })
+}
+
+pub fn ground_of(meshes: Option<Vec<PyRef<Terrain>>>, origin: [f64; 3]) -> Option<Ground> {
+    meshes.map(|meshes| Ground { terrain: meshes.iter().map(|mesh| mesh.0.clone()).collect(), origin: origin.into() })
+}
+
 /// One mesh of the ground.
 #[pyclass(frozen, module = "trackside.spline")]
 pub struct Terrain(pub Arc<trackside_spline::Terrain>);
@@ -150,9 +161,10 @@ pub struct Terrain(pub Arc<trackside_spline::Terrain>);
 #[pymethods]
 impl Terrain {
     #[new]
-    #[pyo3(signature = (positions, triangles, origin = [0.0; 3]))]
-    fn new(positions: &Any, triangles: &Any, origin: [f64; 3]) -> PyResult<Self> {
+    #[pyo3(signature = (positions, triangles, origin = [0.0; 3], *, paint = false))]
+    fn new(positions: &Any, triangles: &Any, origin: [f64; 3], paint: bool) -> PyResult<Self> {
         let (positions, triangles) = (rows::<f32, _>(positions, "positions")?, rows::<i32, _>(triangles, "triangles")?);
-        Ok(Self(Arc::new(trackside_spline::Terrain::new(positions, triangles, origin.into()).map_err(refused)?)))
+        let terrain = trackside_spline::Terrain::new(positions, triangles, origin.into()).map_err(refused)?;
+        Ok(Self(Arc::new(if paint { terrain.into_paint() } else { terrain })))
     }
 }

@@ -1,0 +1,148 @@
+"""The materials of decals: the track's own, and those generated from pictures."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+from numpy.typing import NDArray
+
+from trackside import spline
+
+from .. import names
+from ..nodes.builder import Tree
+from ..nodes.layout import arrange
+from ..scene import meshes
+from . import marks
+from .curves import attribute, column
+
+PLAIN = "Road Line"
+"""The preset material that a new component starts with."""
+
+
+def is_paint(obj: Any) -> bool:
+    """Whether an object holds decals. Those of a track are the meshes that were imported without a shadow."""
+    return obj.type == "MESH" and (marks.DECAL in obj or (names.TRACK in obj and not obj.visible_shadow))
+
+
+def _track_slots() -> Iterator[tuple[Any, int, Any]]:
+    objects: Any = bpy.data.objects
+    for obj in objects:
+        if names.TRACK in obj and is_paint(obj):
+            yield from ((obj, index, slot.material) for index, slot in enumerate(obj.material_slots) if slot.material)
+
+
+def track_materials() -> list[str]:
+    return sorted({material.name for _, _, material in _track_slots()})
+
+
+def _generated(key: str, name: str, image: Callable[[], Any], roughness: float) -> Any:
+    materials: Any = bpy.data.materials
+    if found := next((each for each in materials if each.get(marks.GENERATED) == key and each.is_editable), None):
+        return found
+    material = materials.new(name)
+    if material.node_tree is None:
+        material.use_nodes = True
+    t = Tree(material.node_tree)
+    shader = next(node for node in t.tree.nodes if node.type == "BSDF_PRINCIPLED")
+    picture = t.node("ShaderNodeTexImage", image=image(), extension="EXTEND")
+    for value, socket in ((picture["Color"], "Base Color"), (picture["Alpha"], "Alpha"), (roughness, "Roughness")):
+        t.connect(value, shader.inputs[socket])
+    t.tree.nodes.active = picture.node
+    arrange(t.tree, frames_side_by_side=False)
+    material[marks.GENERATED] = key
+    return material
+
+
+def preset_material(name: str) -> Any:
+    """The one material of the file for a picture of the presets."""
+    picture, key = spline.preset_pictures()[name], f"preset {name}"
+
+    def image() -> Any:
+        made: Any = bpy.data.images.new(name, 1, 1)
+        made.filepath_raw, png = f"//textures/{bpy.path.clean_name(name)}.png", picture.png()
+        made.pack(data=png, data_len=len(png))
+        made.source, made[marks.GENERATED] = "FILE", key
+        return made
+
+    material = _generated(key, name, image, picture.roughness)
+    material[marks.ATLAS] = picture.grid
+    return material
+
+
+def image_material(image: Any) -> Any:
+    """The one material of the file for an image of the artist's, even if either has been renamed."""
+    materials: Any = bpy.data.materials
+    shown = (each for each in materials if marks.GENERATED in each and _picture(each) == image)
+    return next(shown, None) or _generated(f"image {image.name_full} {image.filepath}", image.name, lambda: image, 0.7)
+
+
+def remove_unused() -> None:
+    """Remove the generated materials that nothing uses any longer, and then their generated images."""
+    kinds: Any = (bpy.data.materials, bpy.data.images)
+    for blocks in kinds:
+        for block in [block for block in blocks if not block.users and marks.GENERATED in block]:
+            blocks.remove(block)
+
+
+def _nodes(material: Any) -> Any:
+    return material.node_tree.nodes if material and material.node_tree else ()
+
+
+def _picture(material: Any) -> Any:
+    """The active image of a material, which is the one that Solid shading shows; or else its first."""
+    nodes = _nodes(material)
+    textures = [node for node in nodes if node.type == "TEX_IMAGE" and node.image]
+    return next((node.image for node in sorted(textures, key=lambda node: node != nodes.active)), None)
+
+
+def _components(style: dict[str, Any]) -> list[tuple[dict[str, Any], dict[str, Any]]]:
+    return [(layer, each) for layer in style["layers"] for each in layer.get("decals", {}).get("components", ())]
+
+
+def aspects(style: dict[str, Any], materials: dict[str, Any]) -> dict[str, float]:
+    """The width over the height of each picture that gives a component its width."""
+    shaping = {each["material"] for _, each in _components(style) if "material" in each and not each["width"]}
+    sizes = {name: picture.size[:] for name in shaping if (picture := _picture(materials[name]))}
+    return {name: width / height for name, (width, height) in sizes.items() if width and height}
+
+
+def reach(style: dict[str, Any], aspects: dict[str, float], splines: list[spline.Spline]) -> float:
+    """A distance from the curve within which all its decals lie; 0 if it has none."""
+
+    def extent(layer: dict[str, Any], each: dict[str, Any]) -> float:
+        cell, length = (
+            aspects.get(each.get("material", ""), 1) * each["rows"] / each["columns"],
+            layer["decals"]["length"],
+        )
+        radius = max([1, *(own.radius.max(initial=1) for own in splines if style["use_radius"])])
+        width = (each["width"] or length * (1 / cell if each["pre_rotation"] % 2 else cell)) * radius
+        return float(4 * abs(layer["side_offset"]) + (length + width) * each["scale"] * max(layer["scale"]))
+
+    return max((extent(layer, each) for layer, each in _components(style)), default=0)
+
+
+def suit_material(mesh: Any, material: Any) -> None:
+    """Give a mesh of decals the UV maps and the masks that its material reads by name, as imported ones do."""
+    if mesh.is_editmode:
+        return
+    nodes = _nodes(material)
+    for name in {getattr(node, "uv_map", "") for node in nodes}.difference(["", *mesh.attributes.keys()]):
+        meshes.put(mesh, name, "FLOAT2", "CORNER", meshes.get(mesh, "UVMap", 2).ravel())
+    if names.MASKS not in mesh.attributes and any(getattr(node, "layer_name", "") == names.MASKS for node in nodes):
+        meshes.put(mesh, names.MASKS, "FLOAT_COLOR", "POINT", np.tile(_usual_masks(material), len(mesh.vertices)))
+
+
+def _usual_masks(material: Any) -> NDArray[np.float32]:
+    """The median of the masks on the track's own faces of a material."""
+    for obj, slot, own in _track_slots():
+        mesh = obj.data
+        if own == material and names.MASKS in mesh.attributes:
+            slots = attribute(mesh, "material_index", len(mesh.polygons), 0, np.int32)
+            used = np.repeat(slots == slot, column(mesh.polygons, "loop_total", dtype=np.int32))
+            masks = meshes.get(mesh, names.MASKS, 4)
+            if mesh.attributes[names.MASKS].domain == "POINT":
+                masks = masks[column(mesh.loops, "vertex_index", dtype=np.int32)]
+            if used.any():
+                return np.asarray(np.median(masks[used], axis=0), np.float32)
+    return np.ones(4, np.float32)

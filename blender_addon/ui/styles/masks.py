@@ -1,0 +1,127 @@
+"""Curves to and from PNG masks."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+
+from trackside import TracksideError, spline
+
+from ...styles import curves
+from ...styles.ground import plan_box
+from . import base
+from .base import StyleOperator
+
+LARGEST_FILE = 1 << 30
+MARGIN = 5.0
+"""Metres left round the curves when the rectangle is fitted to them."""
+
+
+class MaskFile(StyleOperator):
+    filepath: StringProperty(name="File", description="The mask", subtype="FILE_PATH", options={"SKIP_SAVE"})
+    filter_glob: StringProperty(name="Filter", description="The files to list", default="*.png", options={"HIDDEN"})
+    rectangle: FloatVectorProperty(
+        name="Rectangle",
+        description="What the picture covers in the scene: its west, south, east and north edges",
+        size=4,
+        unit="LENGTH",
+        default=(-256, -256, 256, 256),
+    )
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+
+class TRACKSIDE_OT_import_mask(MaskFile):
+    """Make a curve from the white lines of a PNG mask. Each point's radius is half the width of its line"""
+
+    bl_idname = "trackside.import_mask"
+    bl_label = "Import Mask"
+
+    height: FloatProperty(name="Height", description="The height of the curve, just above the ground", unit="LENGTH")
+    min_length: FloatProperty(
+        name="Min Length", description="Shorter lines are left out", unit="LENGTH", default=10, min=0
+    )
+
+    def run(self, context: Any) -> None:
+        path, rectangle = Path(bpy.path.abspath(self.filepath)), np.array(self.rectangle)
+        centre = (rectangle[:2] + rectangle[2:]) / 2
+        try:
+            if path.stat().st_size > LARGEST_FILE:
+                raise TracksideError("it is too large to be a mask")
+            lines = spline.read_mask(path.read_bytes(), (rectangle - np.tile(centre, 2)).tolist(), self.min_length)
+        except OSError as error:
+            raise TracksideError(f"{path}: it cannot be read: {error.strerror}") from None
+        except TracksideError as error:
+            raise TracksideError(f"{path}: {error}") from None
+        base.leave_edit_mode(context)
+        base.select_only(context, [curves.create(path.stem, lines, (*centre, self.height), context.collection)])
+
+
+class TRACKSIDE_OT_export_mask(MaskFile):
+    """Draw the selected curves, seen from above, as white lines in a PNG mask"""
+
+    bl_idname = "trackside.export_mask"
+    bl_label = "Export Mask"
+    bl_options = {"REGISTER"}
+
+    check_existing: BoolProperty(
+        name="Check Existing", description="Warn before overwriting a file", default=True, options={"HIDDEN"}
+    )
+    resolution: IntProperty(
+        name="Resolution", description="Pixels along the longer side", default=2048, min=8, max=8192, subtype="PIXEL"
+    )
+    width: FloatProperty(
+        name="Width", description="Of the lines; 0 for twice the radius of each point", unit="LENGTH", min=0
+    )
+
+    def check(self, context: Any) -> bool:
+        typed, self.filepath = self.filepath, bpy.path.ensure_ext(self.filepath, ".png")
+        return bool(typed != self.filepath)
+
+    def _splines(self, context: Any) -> list[spline.Spline]:
+        return [each for curve in self.curves(context) for each in curves.read(curve, curves.world_matrix(curve))]
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        try:
+            low, high = plan_box(self._splines(context), np.zeros(3), MARGIN)
+        except TracksideError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        self.filepath, self.rectangle = self.filepath or "mask.png", (*np.floor(low), *np.ceil(high))
+        return super().invoke(context, event)
+
+    def run(self, context: Any) -> None:
+        path, splines, (x0, y0, x1, y1) = Path(bpy.path.abspath(self.filepath)), self._splines(context), self.rectangle
+        extent = np.nan_to_num([x1 - x0, y1 - y0], posinf=0).clip(1e-9)
+        size = (self.resolution * extent / extent.max()).round().clip(1).astype(int).tolist()
+        try:
+            path.write_bytes(spline.write_mask(splines, (x0, y0, x1, y1), size, self.width or None))
+        except OSError as error:
+            raise TracksideError(f"{path}: it cannot be written: {error.strerror}") from None
+        except TracksideError as error:
+            raise TracksideError(f"{path}: {error}") from None
+
+
+def _import_menu(menu: Any, context: Any) -> None:
+    menu.layout.operator(TRACKSIDE_OT_import_mask.bl_idname, text="Mask as Curves (.png)")
+
+
+def _export_menu(menu: Any, context: Any) -> None:
+    menu.layout.operator(TRACKSIDE_OT_export_mask.bl_idname, text="Curves as Mask (.png)")
+
+
+def register() -> None:
+    bpy.types.TOPBAR_MT_file_import.append(_import_menu)
+    bpy.types.TOPBAR_MT_file_export.append(_export_menu)
+
+
+def unregister() -> None:
+    bpy.types.TOPBAR_MT_file_import.remove(_import_menu)
+    bpy.types.TOPBAR_MT_file_export.remove(_export_menu)
+
+
+classes = (TRACKSIDE_OT_import_mask, TRACKSIDE_OT_export_mask)
