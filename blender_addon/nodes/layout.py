@@ -20,18 +20,21 @@ def arrange(tree: Any, frames_side_by_side: bool = False) -> None:
         elif node.type != "FRAME":
             (inputs if blocks and node.type == "GROUP_INPUT" else rest).append(node)
 
+    places: dict[Any, tuple[float, float]] = {}
     left, top = -3.0 * GAP, 0.0
     if frames_side_by_side:
         for nodes in reversed(blocks.values()):
-            left -= _place(nodes, readers, left, 0)[0] + 2 * GAP
+            left -= _place(nodes, readers, places, left, 0)[0] + 2 * GAP
     else:
         right = left
         for nodes in blocks.values():
-            width, height = _place(nodes, readers, right, top)
+            width, height = _place(nodes, readers, places, right, top)
             left, top = min(left, right - width), top - height - 2 * GAP
-    _place(inputs, readers, left, 0)
+    _place(inputs, readers, places, left, 0)
     columns = _columns(rest, readers)
-    _place(rest, readers, sum(max(node.width for node in column) + GAP for column in columns), 0)
+    _place(rest, readers, places, sum(max(node.width for node in column) + GAP for column in columns), 0)
+    # All at once, because assigning to one node updates the whole tree.
+    tree.nodes.foreach_set("location", [value for node in tree.nodes for value in places.get(node, (0, 0))])
     tree.nodes.foreach_set("select", [False] * len(tree.nodes))
 
 
@@ -51,14 +54,16 @@ def _columns(nodes: list[Any], readers: dict[Any, list[Any]]) -> list[list[Any]]
     return columns
 
 
-def _place(nodes: list[Any], readers: dict[Any, list[Any]], right: float, top: float) -> tuple[float, float]:
+def _place(
+    nodes: list[Any], readers: dict[Any, list[Any]], places: dict[Any, tuple[float, float]], right: float, top: float
+) -> tuple[float, float]:
     """Put a block's top right corner at a point, and return its size."""
     x, height = right, 0.0
     for column in _columns(nodes, readers):
         x -= max(node.width for node in column) + GAP
         y = top
         for node in column:
-            node.location = (x, y)
+            places[node] = (x, y)
             y -= estimated_height(node) + GAP / 2
         height = max(height, top - y)
     return right - x, height

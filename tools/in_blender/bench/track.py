@@ -32,8 +32,6 @@ def rows(scratch: Path) -> Iterator[Row]:
     scatters = session.addon("scene.scatters")
     for points in {obj.data for obj in objects if scatters.model_of(obj)}:
         scatters.make_editable(points, np.ones(len(points.vertices), bool))
-    operators.export_scene.gltf(
-        filepath=exported, export_apply=True, use_renderable=True, use_active_scene=True, export_loglevel=40
-    )
+    operators.export_scene.gltf(filepath=exported, export_apply=True, use_renderable=True, use_active_scene=True)
     baseline = best_time(import_gltf, session.reset, repeats=1)
     yield Row("Import `pass` in summer, untextured, against the glTF importer", ours, baseline)
