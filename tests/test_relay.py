@@ -8,6 +8,7 @@ from pytest import approx
 from support.forza import SUMMER, WINTER, Curve, Material, Model, Record, Texture, Track, wall
 from support.scene import SEASONS, column, depsgraph, drawn, hosts, import_track, origin, select
 from support.styles import built, extent, gaps, lay, line
+from tools.in_blender import session
 from tools.in_blender.session import addon
 
 RADIUS, TURN, PIECES = 20, 2 * np.arcsin(0.1), 8
@@ -162,3 +163,66 @@ def test_a_re_laid_barrier_survives_saving(tmp_path):
     bpy.data.objects[name].trackside_style.layers[0].trim_end = 8
     shown = built(bpy.data.objects[name], "Winter")
     assert len(shown) == 6 * 16 and set(shown.materials) == winter
+
+
+@pytest.mark.parametrize("partly", [False, True])
+@pytest.mark.parametrize("how", ["remove", "delete", "join"])
+def test_the_original_comes_back_after_its_curve_or_style_is_gone(tmp_path, how, partly):
+    original = barrier(tmp_path, bent_record, SplineDeform=True)
+    selection = original.parent.data.attributes.new(".selection", "FLOAT", "POINT")
+    selection.data.foreach_set("value", np.float32([0, 0, 1, 1, 1, 1, 0, 0, 0]))
+    bpy.ops.trackside.relay(source=original.name, selected_only=partly)
+    curve, relay = bpy.context.active_object, addon("styles.relay")
+    assert not relay.abandoned()
+    if how == "remove":
+        bpy.ops.trackside.remove_style()
+    elif how == "delete":
+        bpy.ops.object.delete()
+        assert relay.abandoned()
+        bpy.ops.trackside.restore_original()
+    else:
+        survivor = line(8)
+        lay(survivor, original)
+        survivor.trackside_style.replaces = "0" * 32
+        bpy.ops.trackside.join_curves(curve="Path", other=curve.name)
+        bpy.ops.trackside.restore_original(curve="Path")
+    bpy.context.view_layer.update()
+    assert len(drawn(only=lambda obj: obj == original)) == PIECES * 16 and not relay.abandoned()
+
+
+@pytest.mark.parametrize("kind", ["Object", "Collection"])
+def test_an_appended_barrier_shows_one_season(tmp_path, kind):
+    bpy.ops.trackside.relay(source=barrier(tmp_path, bent_record, SplineDeform=True).name)
+    curve, home = bpy.context.active_object, bpy.data.collections.new("Verge")
+    bpy.context.scene.collection.children.link(home)
+    home.objects.link(curve)
+    bpy.context.scene.collection.objects.unlink(curve)
+    curve.name = "Verge"
+    bpy.context.view_layer.update()
+    for season in [child for child in bpy.context.scene.collection.children if child.name.startswith("Styles")]:
+        home.children.link(season)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "laid.blend"))
+    session.reset()
+    bpy.ops.wm.append(directory=f"{tmp_path}/laid.blend/{kind}", filename="Verge", instance_collections=False)
+    bpy.context.view_layer.update()
+    assert len(drawn()) == PIECES * 16 and all("steel" in name for name in drawn().materials)
+
+
+@pytest.mark.parametrize("with_curve", [False, True])
+def test_terminals_selected_with_a_run_are_its_caps_or_stay(tmp_path, with_curve):
+    track = Track()
+    rail = track.template("rail", Model([wall(Material("environment", name="steel", SplineDeform=True))]))
+    track.place(rail, [bent_record(piece) for piece in range(PIECES)])
+    for name, pieces in (("terminal", (PIECES, 14, 17)), ("sign", (19, 21, 24))):
+        model = Model([wall(Material("environment", name=name))])
+        track.place(track.template(name, model), [rigid_record(piece) for piece in pieces])
+    import_track(track.write(tmp_path), region=(0, 0, 100, 100))
+    imported = [obj for obj in bpy.context.view_layer.objects if obj.type == "MESH"]
+    select(*([line(40)] if with_curve else []), *imported)
+    bpy.ops.trackside.relay()
+    curve = bpy.context.active_object
+    (layer,) = curve.trackside_style.layers
+    roles = [(row.role, row.forward) for row in layer.modules.sources]
+    assert roles == [("PIECE", "X"), ("END_CAP", "X")][: 1 + with_curve]
+    assert len(built(curve)) == (10 if with_curve else PIECES) * 16
+    assert len(drawn(only=lambda obj: obj.parent != curve)) == (6 - with_curve) * 16

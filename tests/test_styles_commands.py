@@ -92,6 +92,46 @@ def test_attached_curves_meet_without_a_step():
     assert np.sort(gaps(section(built(loose), 0), section(built(fixed), 4)))[:4].max() < 1e-4
 
 
+def covered(curve):
+    """Which 4 m stretches of the X axis have a piece, by number."""
+    return set(
+        (built(curve).points[..., 0].mean(axis=1)[np.ptp(built(curve).points[..., 0], axis=1) > 0.1] // 4).tolist()
+    )
+
+
+def test_overrides_and_trims_stay_in_place_through_split_and_flip():
+    curve = line(40)
+    layer = lay(curve, bar())
+    layer.trim_start = layer.trim_end = 4
+    layer.modules.overrides.add().piece, layer.modules.overrides.add().piece = 1, 6
+    assert covered(curve) == {1, 3, 4, 5, 6, 8}
+    bpy.ops.trackside.flip_curve(curve="Path")
+    assert covered(curve) == {1, 3, 4, 5, 6, 8}
+    bpy.ops.trackside.split_curve(curve="Path", distance=20)
+    assert (covered(curve), covered(bpy.data.objects["Path.001"])) == ({5, 6, 8}, {1, 3, 4})
+
+
+def test_overrides_stay_in_place_when_attaching_reorders_the_splines():
+    curve, _ = line(12), poly([(-20, 0, 0), (-4, 0, 0)], "Target")
+    other = curve.data.splines.new("POLY")
+    other.points.add(1)
+    other.points.foreach_set("co", np.float32([40, 0, 0, 1, 52, 0, 0, 1]))
+    lay(curve, bar()).modules.overrides.add().piece = 1
+    bpy.ops.trackside.attach_curve(curve="Path", target="Target")
+    assert covered(curve) == {-1, 0, 2, 10, 11, 12}
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_joining_leaves_the_children_of_the_removed_curve_where_they_stand(nested):
+    curve, other, sign = line(8), line(8, "Other"), bar("Sign")
+    other.location.x, sign.parent, sign.location.y = 20, other, 3
+    curve.parent, curve.location.x, curve.rotation_euler.z = other if nested else None, 50, 1
+    bpy.ops.trackside.join_curves(curve="Path", other="Other")
+    bpy.context.view_layer.update()
+    assert sign.parent == curve and curve.matrix_world.translation.x == approx(70 if nested else 50)
+    assert np.array(sign.matrix_world)[:3] == approx(np.column_stack([np.eye(3), (20, 3, 0)]), abs=1e-4)
+
+
 def test_simplifying_is_one_undo_step():
     curve = through(hairpin_at, np.linspace(0, HAIRPIN_PLAN, 100))
     lay(curve, bar())

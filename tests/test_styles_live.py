@@ -245,3 +245,58 @@ def test_warnings_name_the_curve_and_the_distance():
         '"Verge", at 8.0 m: repeated points were skipped (1)',
         '"Verge", at 8.0 m: pieces are 138% of their length (Bar)',
     ]
+
+
+@pytest.mark.parametrize("where", ["scene", "view layer"])
+def test_working_elsewhere_keeps_the_modifiers_of_a_module(curve, where, tmp_path):
+    module, scene = bpy.data.objects["Bar"], bpy.context.scene
+    module.modifiers.new("Stack", "ARRAY").relative_offset_displace = (0, 0, 1)
+    assert extent(built(curve))[1, 2] == approx(2)
+    if where == "scene":
+        bpy.context.window.scene = bpy.data.scenes.new("Other")
+    else:
+        scene.collection.children.link(home := bpy.data.collections.new("Home"))
+        for obj in (curve, module):
+            home.objects.link(obj)
+            scene.collection.objects.unlink(obj)
+        built(curve)
+        bpy.context.view_layer.layer_collection.children["Home"].exclude = True
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "away.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "away.blend"))
+    curve = bpy.data.objects["Path"]
+    curve.trackside_style.layers[0].trim_end = 4
+    link("Bystander")
+    assert len(curve.children[0].data.polygons) == 3 * 2 * 6
+    if where == "scene":
+        bpy.context.window.scene = bpy.data.scenes["Scene"]
+    else:
+        bpy.context.view_layer.layer_collection.children["Home"].exclude = False
+    assert extent(built(curve))[1] == approx((8, 0.2, 2))
+
+
+@pytest.mark.parametrize("action", ["REMOVE", "DOWN"])
+def test_a_layer_keeps_its_objects_when_another_goes_or_moves(curve, action):
+    lay(curve, bar("Kerb"))
+    bpy.data.objects["Path Bar"].hide_render = True
+    bpy.data.objects["Path Kerb"].modifiers.new("Mine", "BEVEL")
+    curve.trackside_style.active_layers = 0
+    bpy.ops.trackside.edit_style_list(rows="LAYERS", action=action)
+    found = {obj.data.materials[0].name: (obj.hide_render, len(obj.modifiers)) for obj in curve.children}
+    assert found == {"Kerb": (False, 1)} | ({"Bar": (True, 0)} if action == "DOWN" else {})
+
+
+def test_parenting_a_curve_with_its_output_builds_no_second_one(curve):
+    (output,), group = curve.children, link("Group")
+    select(group, curve, output)
+    bpy.ops.object.parent_set()
+    group.location.x = 5
+    assert end(curve) == approx(17) and curve.children == (output,) and group.children == (curve,)
+
+
+def test_a_module_that_was_read_unevaluated_is_not_remembered():
+    module, live = bar(), addon("styles.live")
+    module.modifiers.new("Stack", "ARRAY").relative_offset_displace = (0, 0, 1)
+    here, elsewhere = bpy.context.evaluated_depsgraph_get(), bpy.data.scenes.new("Other").view_layers[0]
+    elsewhere.update()
+    heights = [live.module_of(module, graph).source.bounds[1][2] for graph in (elsewhere.depsgraph, here)]
+    assert heights == approx([1, 2])

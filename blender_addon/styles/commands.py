@@ -14,7 +14,7 @@ from trackside.spline import Spline, carry_phases
 from .. import names
 from ..nodes import modifiers, scatter
 from ..scene import meshes, scatters
-from . import curves, decals, document, live, marks, outputs, sources, writing
+from . import curves, decals, document, live, marks, outputs, relay, sources, writing
 from .ground import plan_box
 from .settings import has_style
 
@@ -88,6 +88,9 @@ def split(curve: Any, index: int, distance: float) -> Any:
     for collection in curve.users_collection:
         collection.objects.link(second)
     _replace(second, range(len(splines)), rest)
+    if has_style(curve):
+        for before, after in zip(curve.trackside_style.layers, second.trackside_style.layers, strict=True):
+            before.trim_end = after.trim_start = 0
     return second
 
 
@@ -117,7 +120,27 @@ def join(curve: Any, others: list[Any]) -> None:
     for other in others:
         if has_style(other):
             outputs.remove(outputs.owned(other).values())
+            if has_style(curve):
+                relay.hand_over(other, curve)
+        _adopt_children(curve, other)
         bpy.data.batch_remove([other, other.data] if other.data.users == 1 else [other])
+
+
+def _adopt_children(curve: Any, other: Any) -> None:
+    """Take over the children of a curve that is about to be removed, leaving them where they stand."""
+    # The curve may itself descend from the other, and cannot be a child of its own.
+    ancestors = [curve]
+    while ancestors[-1].parent:
+        ancestors.append(ancestors[-1].parent)
+    for child in other.children:
+        place = Matrix(curves.world_matrix(child).tolist())
+        parent = other.parent if child in ancestors else curve
+        above = Matrix(curves.world_matrix(parent).tolist()) if parent else Matrix()
+        child.parent, child.parent_type = parent, "OBJECT"
+        if parent:
+            child.matrix_parent_inverse = above.inverted_safe() @ place @ child.matrix_basis.inverted_safe()
+        else:
+            child.matrix_basis = place
 
 
 def attach(curve: Any, target: Any) -> None:

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import bpy
@@ -70,12 +71,13 @@ def refresh(curve: Any, depsgraph: Any) -> Status:
     state = _known.statuses.setdefault(uid, Status())
     _known.stale.add(uid)
     if not _is_rendering():
-        _refresh_stale(depsgraph)
+        _refresh_stale(depsgraph, asked_for=curve)
     return state
 
 
-def _refresh_stale(depsgraph: Any) -> None:
+def _refresh_stale(depsgraph: Any, asked_for: Any = None) -> None:
     """All are read before any is built, since each may change the junctions of the others."""
+    waiting: set[int] = set()
     while _known.stale:
         recipes: dict[int, Recipe] = {}
         while _known.stale:
@@ -83,6 +85,8 @@ def _refresh_stale(depsgraph: Any) -> None:
             curve = _known.curves.get(uid)
             if curve is None or not _is_current(curve) or not has_style(curve):
                 _known.stale |= _known.neighbours.forget(uid)
+            elif curve != asked_for and _is_elsewhere(curve, depsgraph):
+                waiting.add(uid)
             elif uid not in recipes:
                 state = _known.statuses.setdefault(uid, Status())
                 with _keeping_last_result(curve, state):
@@ -93,6 +97,7 @@ def _refresh_stale(depsgraph: Any) -> None:
             _known.stale.discard(uid)
             with _keeping_last_result(_known.curves[uid], _known.statuses[uid]):
                 _build(_known.curves[uid], _known.statuses[uid], recipe, depsgraph)
+    _known.stale |= waiting
 
 
 @contextmanager
@@ -138,9 +143,11 @@ def _lost_in_bending(curve: Any, result: outputs.Result) -> list[str]:
 
 
 def module_of(obj: Any, depsgraph: Any) -> sources.Module:
-    if obj.session_uid not in _known.modules:
-        _known.modules[obj.session_uid] = sources.read(obj, depsgraph)
-    return _known.modules[obj.session_uid]
+    module = _known.modules.get(obj.session_uid) or sources.read(obj, depsgraph)
+    # One that was read without its modifiers must be read again.
+    if all(_is_evaluated(member.obj, depsgraph) for member in module.members if member.obj.modifiers):
+        _known.modules[obj.session_uid] = module
+    return module
 
 
 def _ground(curve: Any, depsgraph: Any) -> Ground:
@@ -217,6 +224,15 @@ def _is_current(block: Any) -> bool:
         return False
 
 
+def _is_evaluated(obj: Any, depsgraph: Any) -> bool:
+    return bool(obj.evaluated_get(depsgraph).is_evaluated)
+
+
+def _is_elsewhere(curve: Any, depsgraph: Any) -> bool:
+    """Whether a styled curve must wait for another scene or view layer, which has its modules' modifiers."""
+    return not any(_is_evaluated(obj, depsgraph) for obj in (curve, *outputs.owned(curve).values()))
+
+
 def _take_stock() -> None:
     """Find the styled curves, and deal with outputs whose curve was deleted or that were copied without it."""
     styled, marked = [], []
@@ -227,14 +243,14 @@ def _take_stock() -> None:
         elif has_style(obj) and obj.is_editable:
             styled.append(obj)
     listed = {link.object: curve for curve in styled for link in curve.trackside_style.outputs}
-    for obj in marked:
-        if obj.parent is None and obj in listed:
-            obj.parent = listed[obj]
     owned = {obj for curve in styled for obj in outputs.owned(curve).values()}
-    for obj in marked:
-        if obj.parent is not None and obj not in owned:
+    for obj in set(marked) - owned:
+        if obj in listed:
+            obj.parent = listed[obj]
+        elif obj.parent is not None:
             outputs.release(obj)
     outputs.remove(obj for obj in marked if obj.parent is None)
+    outputs.separate_seasons()
 
     _known.curves = {curve.session_uid: curve for curve in styled}
     _known.statuses = {uid: state for uid, state in _known.statuses.items() if uid in _known.curves}
@@ -253,13 +269,14 @@ def _is_whole(module: sources.Module) -> bool:
 def _note_changes(depsgraph: Any) -> bool:
     """Forget what an evaluation has made stale. Returns whether objects came, went or changed collection."""
     touched: set[int] = set()
+    owned = cache(lambda curve: set(outputs.owned(curve).values()))
     regrouped = len(bpy.data.objects) != _known.object_count
     for update in depsgraph.updates:
         block = update.id.original
         if block.id_type == "COLLECTION":
             regrouped = True
         elif block.id_type == "OBJECT" and marks.OUTPUT in block:
-            regrouped |= block.parent is None
+            regrouped |= not has_style(block.parent) or block not in owned(block.parent)
         elif block.id_type == "OBJECT":
             touched.add(block.session_uid)
             if block.parent and block.parent.type in {"MESH", "EMPTY"}:

@@ -1,5 +1,6 @@
 """The children of a styled curve: making, updating and removing them to match a layout."""
 
+import uuid
 import zlib
 from collections import Counter
 from collections.abc import Iterable
@@ -62,6 +63,14 @@ def homes(obj: Any) -> list[Any]:
     return [collection for collection in everywhere if collection.objects.get(obj.name) == obj]
 
 
+def separate_seasons() -> None:
+    """Seasonal output that was appended comes without the view layers that kept its seasons apart."""
+    scenes: Any = bpy.data.scenes
+    for scene in scenes:
+        if scene.is_editable and any(marks.SEASON_HOME in child for child in scene.collection.children_recursive):
+            seasons.exclude_other_seasons(scene)
+
+
 def sync(curve: Any, result: Result, scene: Any) -> None:
     children = _Children(curve, result, scene)
     for surface in result.layout.surfaces:
@@ -80,7 +89,7 @@ class _Children:
         self._taken: set[Any] = set()
         self._parts: Counter[str] = Counter()
         self._homes = {seasons.ALL_YEAR: homes(curve)}
-        self._numbers = {name: number for number, name in enumerate(result.modules)}
+        self._sources: dict[int, list[str | None]] = {}
         self._undo_linear = Matrix(np.linalg.inv(result.linear).tolist()).to_4x4()
 
     def add_surface(self, surface: spline.Surface) -> None:
@@ -117,7 +126,7 @@ class _Children:
 
     def _objects(self, part: spline.Surface | spline.Instances, kind: str, members: list[Member | None]) -> list[Any]:
         """One object for each member, all with one mesh that no other object has."""
-        stem = f"layer {part.layer}, source {self._numbers.get(part.source or '')}, {kind}"
+        stem = f"{self._origin_of(part)}, {kind}"
         self._parts[stem] += 1
         keys = [f"{stem}, part {self._parts[stem]}, member {place}" for place in range(len(members))]
         name = f"{self._curve.name} {self._curve.trackside_style.layers[part.layer].name}"
@@ -138,6 +147,18 @@ class _Children:
             _assign(obj, "matrix_basis", Matrix.Translation(part.origin))
             self._house(obj, mask)
         return [self._kept[key] for key in keys]
+
+    def _origin_of(self, part: spline.Surface | spline.Instances) -> str:
+        """A part's layer and source, in terms that neither renaming nor changes to other layers affect."""
+        layer = self._curve.trackside_style.layers[part.layer]
+        if not layer.identity:
+            layer.identity = uuid.uuid4().hex[:16]
+        known = self._sources.setdefault(
+            part.layer, [row.source.name_full for row in layer.modules.sources if row.source]
+        )
+        if part.source not in known:
+            known.append(part.source)
+        return f"layer {layer.identity}, source {known.index(part.source)}"
 
     def _new(self, name: str, mask: int, mesh: Any) -> Any:
         obj = bpy.data.objects.new(name if mask == seasons.ALL_YEAR else f"{name} ({seasons.label(mask)})", mesh)

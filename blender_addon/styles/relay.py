@@ -4,7 +4,7 @@ import json
 import math
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from trackside.spline import Spline
 from .. import names
 from ..scene import meshes, runs, scatters
 from . import curves, document, library, marks
+from .settings import has_style
 
 TOLERANCE = 0.01
 """How far a clean curve may stray from the original, in metres."""
@@ -45,6 +46,10 @@ class Original:
     pitch: float = 0
     """The distance from one piece to the next, if that is not the module's length."""
     length: float = 0
+    caps: dict[str, tuple[Any, str]] = field(default_factory=dict)
+    """By role, a scatter of terminals and the axis of its model that follows the run."""
+    terminals: list[Callable[[str], None]] = field(default_factory=list)
+    """What hides those that stand at its ends."""
 
 
 def is_original(obj: Any) -> bool:
@@ -62,6 +67,25 @@ def read(obj: Any, selected_only: bool, hidden_too: bool = False) -> Original:
     """All the pieces of a run or a scatter, or those selected in Edit Mode."""
     path = runs.path_of(obj)
     return _read_run(path, selected_only, hidden_too) if path else _read_scatter(obj, selected_only)
+
+
+def take_caps(run: Original, scatter: Any) -> bool:
+    """Make a scattered model a cap of a run wherever it stands on one of the run's ends, and say whether it does."""
+    placed = curves.world_matrix(scatter) @ scatters.matrices(scatter.data)
+    taken = np.zeros(len(placed), bool)
+    for course in (each for each in run.splines if not each.closed):
+        for role, (place, tangent, *_) in zip(
+            ("START_CAP", "END_CAP"), course.frames([0, course.length()]), strict=True
+        ):
+            here = np.linalg.norm(placed[:, :3, 3] - run.location - place, axis=1) < JOINT
+            if here.any():
+                along = tangent @ placed[here][0, :3, :2]
+                axis = int(np.abs(along).argmax())
+                cap = run.caps.setdefault(role, (scatter, ("NEGATIVE_" if along[axis] < 0 else "") + "XY"[axis]))
+                taken |= here & (cap[0] == scatter)
+    if taken.any():
+        run.terminals.append(_hider(library.seasonal_set(scatter), taken))
+    return bool(taken.any())
 
 
 def add_layer(curve: Any, original: Original, own_course: bool) -> None:
@@ -85,12 +109,16 @@ def add_layer(curve: Any, original: Original, own_course: bool) -> None:
     elif abs(original.pitch - original.length) > TOLERANCE:
         module.length = original.pitch / original.scale[0]
         module.start = (original.length - original.pitch) / original.scale[0] / 2
+    for role, (scatter, forward) in original.caps.items():
+        cap = modules.sources.add()
+        cap.source, cap.role, cap.forward = library.as_module(scatter), role, forward
 
 
 def hide(curve: Any, original: Original) -> None:
     style = curve.trackside_style
     style.replaces = style.replaces or uuid.uuid4().hex
-    original.hide(style.replaces)
+    for hide_part in (original.hide, *original.terminals):
+        hide_part(style.replaces)
 
 
 def _hide_objects(objects: list[Any], token: str) -> None:
@@ -115,21 +143,61 @@ def _hider(users: list[Any], chosen: NDArray[np.bool_]) -> Callable[[str], None]
     return hide
 
 
-def restore(curve: Any, objects: Any) -> int:
-    """Show again what Re-lay hid for a curve, and return how many of `objects` that was."""
-    token, count = curve.trackside_style.replaces, 0
-    for obj in objects:
+def _pieces_key(token: str) -> str:
+    """The property of a path that lists the pieces hidden under a token."""
+    return f"{marks.REPLACED} {token[:16]}"
+
+
+def holders(token: str) -> list[Any]:
+    """The curves that stand in for an original. Splitting or copying one makes several."""
+    return [obj for obj in library.blocks_of("Object") if has_style(obj) and obj.trackside_style.replaces == token]
+
+
+def abandoned() -> set[str]:
+    """The tokens of hidden originals that no curve stands in for any longer."""
+    found, held, prefix = set(), set(), _pieces_key("")
+    for obj in library.blocks_of("Object"):
+        if has_style(obj):
+            held.add(obj.trackside_style.replaces[:16])
+        if marks.REPLACED in obj and obj.is_editable:
+            found.add(obj[marks.REPLACED])
+        if obj.type == "CURVES" and obj.is_editable:
+            found.update(key.removeprefix(prefix) for key, _ in obj.items() if key.startswith(prefix))
+    return {token for token in found if token[:16] not in held}
+
+
+def restore(token: str) -> int:
+    """Show again what Re-lay hid under a token, and return how many objects that was."""
+    count = 0
+    for obj in library.blocks_of("Object"):
         if obj.get(marks.REPLACED) == token:
             del obj[marks.REPLACED]
             obj.hide_viewport, obj.hide_render = False, obj.type == "CURVES"
             count += 1
-        if obj.type == "CURVES" and (pieces := obj.get(f"{marks.REPLACED} {token[:16]}")):
+        if obj.type == "CURVES" and (pieces := obj.get(_pieces_key(token))):
             identities = meshes.get(obj.data, names.ID, 2, np.int32).view(np.int64)[:, 0]
             _flag(obj, np.isin(identities, np.array(pieces, np.int32).view(np.int64)), False)
-            del obj[f"{marks.REPLACED} {token[:16]}"]
+            del obj[_pieces_key(token)]
             count += 1
-    curve.trackside_style.replaces = ""
+    for curve in holders(token):
+        curve.trackside_style.replaces = ""
     return count
+
+
+def hand_over(giver: Any, taker: Any) -> None:
+    """Make one styled curve stand in for whatever another does, too."""
+    old = giver.trackside_style.replaces
+    new = taker.trackside_style.replaces = taker.trackside_style.replaces or old
+    if not old or old == new:
+        return
+    for obj in library.blocks_of("Object"):
+        if obj.get(marks.REPLACED) == old:
+            obj[marks.REPLACED] = new
+        if _pieces_key(old) in obj:
+            obj[_pieces_key(new)] = [*obj.get(_pieces_key(new), ()), *obj[_pieces_key(old)]]
+            del obj[_pieces_key(old)]
+    for curve in holders(old):
+        curve.trackside_style.replaces = new
 
 
 def _flag(path: Any, points: NDArray[Any], hidden: bool) -> None:
@@ -177,7 +245,7 @@ def _read_run(path: Any, selected_only: bool, hidden_too: bool) -> Original:
         if (chosen == showing).all():
             _hide_objects([path, *hosts], token)
             return
-        key, identities = f"{marks.REPLACED} {token[:16]}", meshes.get(data, names.ID, 2, np.int32)[owners[chosen]]
+        key, identities = _pieces_key(token), meshes.get(data, names.ID, 2, np.int32)[owners[chosen]]
         path[key] = [*path.get(key, ()), *identities.ravel().tolist()]
         _flag(path, owners[chosen], True)
 

@@ -158,6 +158,7 @@ class TRACKSIDE_PG_layer(bpy.types.PropertyGroup):
     cuts: props.flag("Cuts", "Take part in junctions with other curves")
     junctions_only: props.flag("Only in Junctions", "Build this layer only where a junction's rule connects it")
     bends: PointerProperty(type=TRACKSIDE_PG_bends, name="Bends", description="Limits the layer to bends")
+    identity: StringProperty(name="Identity", description="Ties the layer to what it built", options={"HIDDEN"})
     modules: PointerProperty(type=TRACKSIDE_PG_modules, name="Modules", description="How meshes repeat")
     extrusion: PointerProperty(type=TRACKSIDE_PG_extrusion, name="Extrusion", description="How a profile is swept")
     decals: PointerProperty(type=TRACKSIDE_PG_decals, name="Decals", description="How decals repeat")
@@ -184,7 +185,7 @@ class TRACKSIDE_PG_style(bpy.types.PropertyGroup):
     replaces: StringProperty(name="Replaces", description="Marks the objects that Re-lay hid for this curve")
 
 
-BOOKKEEPING = {"outputs", "members", "replaces"}
+BOOKKEEPING = {"outputs", "members", "replaces", "identity"}
 """Properties that belong to one curve, and so to no style file."""
 
 classes = (

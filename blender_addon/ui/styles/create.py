@@ -179,10 +179,20 @@ class TRACKSIDE_OT_relay(StyleOperator):
         base.leave_edit_mode(context)
         return [relay.read(obj, self.selected_only) for obj in relay.distinct(chosen)]
 
+    def _without_points(self, originals: list[relay.Original], as_caps: bool) -> list[relay.Original]:
+        """Loose models that are selected with a run are its terminals, or else no part of it."""
+        runs = [original for original in originals if original.shape != "POINT"]
+        for loose in (original for original in originals if runs and original.shape == "POINT"):
+            if not sum(relay.take_caps(run, loose.shown) for run in runs if as_caps):
+                self.report({"WARNING"}, f'"{loose.name}" was left as it is; to lay it as points, re-lay it alone')
+        # Of the runs that share a layer, the last one makes it.
+        return sorted(runs, key=lambda run: len(run.caps)) or originals
+
     def run(self, context: Any) -> None:
         drawn = [curve for curve in base.selected_curves(context) if not relay.is_original(curve)]
         given = [base.named_curve(self.curve)] if self.curve else [] if self.source else drawn
-        originals = self._originals(context)
+        # A run's own curve ends at its terminals, which can stay.
+        originals = self._without_points(self._originals(context), as_caps=bool(given))
         for original in originals:
             if not given and not original.splines:
                 raise TracksideError(f'The pieces of "{original.name}" do not stand end to end; select a curve as well')
@@ -206,15 +216,19 @@ class TRACKSIDE_OT_relay(StyleOperator):
 
 
 class TRACKSIDE_OT_restore_original(StyleOperator):
-    """Show again the imported pieces that Re-lay hid for this curve"""
+    """Show again the imported pieces that Re-lay hid for this curve, or else for curves that are gone"""
 
     bl_idname = "trackside.restore_original"
     bl_label = "Restore Original"
 
     def run(self, context: Any) -> None:
         base.leave_edit_mode(context)
-        if not relay.restore(self.shown(context), bpy.data.objects):
+        chosen = self.curve or any(map(settings.styled_curve, [context.active_object, *context.selected_objects]))
+        token = self.shown(context).trackside_style.replaces if chosen else ""
+        if token and not relay.restore(token):
             self.report({"WARNING"}, "The original is no longer in this file")
+        elif not token and (self.curve or not sum(map(relay.restore, relay.abandoned()))):
+            self.report({"WARNING"}, "There is nothing to restore")
 
 
 _offered: list[tuple[str, str, str]] = []

@@ -11,7 +11,7 @@ from mathutils import Vector
 from trackside import TracksideError
 from trackside.spline import Spline
 
-from ...styles import commands, curves, settings
+from ...styles import commands, curves, overrides, relay, settings
 from . import base
 from .base import StyleOperator, object_name
 
@@ -24,9 +24,11 @@ class CurveCommand(StyleOperator):
         changed = [curve]
         try:
             phases = commands.Phases(curve, context.evaluated_depsgraph_get())
+            pins = overrides.Pins(curve, context.evaluated_depsgraph_get())
             yield changed
             for each in changed if keep_decals else ():
                 phases.keep(each)
+            pins.renumber(changed)
         except TracksideError as error:
             raise TracksideError(f'"{curve.name}": {error}') from None
         for each in filter(settings.has_style, changed):
@@ -174,7 +176,7 @@ class TRACKSIDE_OT_apply_style(StyleOperator):
 
 
 class TRACKSIDE_OT_remove_style(StyleOperator):
-    """Remove the style from the curve, and everything that it built"""
+    """Remove the style from the curve, and everything that it built. What Re-lay hid for it shows again"""
 
     bl_idname = "trackside.remove_style"
     bl_label = "Remove Style"
@@ -183,6 +185,9 @@ class TRACKSIDE_OT_remove_style(StyleOperator):
         styled = self.styled(context)
         base.leave_edit_mode(context)
         for curve in styled:
+            token = curve.trackside_style.replaces
+            if token and relay.holders(token) == [curve]:
+                relay.restore(token)
             commands.remove_style(curve)
         base.select_only(context, styled)
 

@@ -123,7 +123,7 @@ class TRACKSIDE_MT_style(bpy.types.Menu):
         layout.operator("trackside.export_mask", text="Export PNG Mask...", icon="EXPORT")
         layout.separator()
         curve = settings.styled_curve(context.active_object)
-        if curve and curve.trackside_style.replaces:
+        if (curve and curve.trackside_style.replaces) or relay.abandoned():
             layout.operator("trackside.restore_original", icon="LOOP_BACK")
         layout.operator("trackside.apply_style", text="Apply to Meshes", icon="CHECKMARK")
         layout.operator("trackside.remove_style", icon="X")
@@ -151,9 +151,9 @@ class TRACKSIDE_PT_style(SidebarPanel):
         row.operator("trackside.decals", text="Decals", icon="TEXTURE")
         row = column.row(align=True)
         row.operator_menu_enum("trackside.style_preset", "preset", text="Preset")
-        row = row.row(align=True)
-        row.enabled = has_curve
-        row.operator("trackside.pick_module", text="From Track")
+        picker = row.row(align=True)
+        picker.enabled = has_curve
+        picker.operator("trackside.pick_module", text="From Track")
         row.menu("TRACKSIDE_MT_style", text="", icon="DOWNARROW_HLT")
 
         curve = settings.styled_curve(context.active_object)
