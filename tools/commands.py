@@ -1,6 +1,15 @@
 """The commands of `build.py`. Each takes the arguments that follow its name."""
 
-from .environment import EEVEE_LIBRARIES, BuildError, blenders, environment, require_libraries, require_rust, run
+from .environment import (
+    EEVEE_LIBRARIES,
+    BuildError,
+    blenders,
+    environment,
+    require_libraries,
+    require_rust,
+    run,
+    run_together,
+)
 from .packaging import build_extension
 
 
@@ -30,8 +39,7 @@ def test(arguments: list[str]) -> None:
         lint([])
         run("cargo", "test", "--workspace", "--exclude", "trackside-python", "--locked", "--quiet")
     extension = build_extension()
-    for python in pythons:
-        run(python, "-m", "pytest", "-q", *arguments, env={"TRACKSIDE_ZIP": str(extension)})
+    run_together([[python, "-m", "pytest", "-q", *arguments] for python in pythons], {"TRACKSIDE_ZIP": str(extension)})
 
 
 def demo(arguments: list[str]) -> None:

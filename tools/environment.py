@@ -6,8 +6,11 @@ import shutil
 import subprocess
 import sys
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / ".build"
@@ -33,10 +36,30 @@ class BuildError(Exception):
     """A failure that one line explains."""
 
 
+def _announce(command: Sequence[str | Path]) -> None:
+    print("$", " ".join(str(word).removeprefix(f"{ROOT}{os.sep}") for word in command), flush=True)
+
+
 def run(*command: str | Path, env: dict[str, str] | None = None) -> None:
-    words = [str(word) for word in command]
-    print("$", " ".join(word.removeprefix(f"{ROOT}{os.sep}") for word in words), flush=True)
-    if code := subprocess.run(words, cwd=ROOT, env=os.environ | (env or {}), check=False).returncode:
+    _announce(command)
+    if code := subprocess.run(command, cwd=ROOT, env=os.environ | (env or {}), check=False).returncode:
+        raise BuildError(f"that command failed with exit code {code}")
+
+
+def run_together(commands: list[list[str | Path]], env: dict[str, str]) -> None:
+    """Run commands at the same time. The first prints as it goes, and the others when it has ended."""
+    first, *others = commands
+    with ThreadPoolExecutor() as pool:
+        quiet = partial(subprocess.run, cwd=ROOT, env=os.environ | env, stdout=PIPE, stderr=STDOUT, check=False)
+        results = pool.map(quiet, others)
+        try:
+            run(*first, env=env)
+        finally:
+            finished = list(results)
+            for result in finished:
+                _announce(result.args)
+                print(result.stdout.decode(errors="replace"), end="", flush=True)
+    if code := next((result.returncode for result in finished if result.returncode), 0):
         raise BuildError(f"that command failed with exit code {code}")
 
 
