@@ -153,6 +153,21 @@ def test_glowing_and_blended_materials(tmp_path):
     assert np.allclose(seen, [np.multiply(strength, (1, 0.4, 0)) for _, strength in cases], atol=0.01)
 
 
+def test_blend_modes_over_a_grey_background(tmp_path):
+    level, paint, behind = Level(), np.array([1, 0.4, 0]), 0.25
+    rules = {1: behind + paint, 2: behind * (1 - paint), 3: behind * paint}
+    cases = [(mode, alpha) for mode in rules for alpha in (0, 0.6, 1)]
+    fields = [{192: slot(level.texture([[(*paint, alpha)]])), 21: words(mode) + b"\1"} for mode, alpha in cases]
+    colours(tmp_path, level, [level.square("Swatch", level.material("Film", each)) for each in fields])
+    addon("nodes.settings").set_value("Emission", 1.0)
+    world = bpy.context.scene.world = bpy.data.worlds.new("Grey")
+    if not world.node_tree:
+        world.use_nodes = True
+    world.node_tree.nodes["Background"].inputs["Color"].default_value = (behind, behind, behind, 1)
+    seen = render_pass(tmp_path, "Image", (8, 0, 0), (0, 0, -1), 18, (9, 1))[0]
+    assert np.allclose(seen, [behind + (rules[mode] - behind) * alpha for mode, alpha in cases], atol=0.01)
+
+
 def test_a_normal_map_may_keep_x_in_its_alpha(tmp_path):
     level = Level()
     x_of_204, y_of_48_in_63 = bytes([204, 204]) + bytes(6), (48 << 5).to_bytes(2, "little") * 2 + bytes(4)

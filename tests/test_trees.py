@@ -193,6 +193,7 @@ def test_trees_become_assets_to_plant_in_a_forza_track():
     import_track(HARBOUR, content="TREE_ASSETS")
     import_track(HARBOUR, content="TREE_ASSETS")
     kinds = [obj for obj in bpy.data.objects if obj.asset_data]
+    assert [[collection.hide_render for collection in kind.users_collection] for kind in kinds] == [[True]] * 2
     assert len(kinds) == 2 and "trackside_grey" not in bpy.context.scene
     assert sum("trackside_origin" in collection for collection in bpy.data.collections) == 1
 

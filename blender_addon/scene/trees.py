@@ -35,8 +35,11 @@ def allow_for_leaves(scene: Any) -> None:
 
 
 def add_assets(ledger: Ledger, name: str, kinds: Sequence[tuple[str, Any, list[Any]]]) -> Any:
-    """A collection with a row of trees, each given by its name, skeleton and materials, and marked as an asset."""
-    collection: Any = ledger.add(bpy.data.collections.new(f"{name} Trees"))
+    """A collection with a row of trees, each given by its name, skeleton and materials, and marked as an asset.
+
+    None if every one of them is in a scene already.
+    """
+    row = []
     known, edge = by_key(bpy.data.objects), 0.0
     for kind, mesh, materials in kinds:
         key = " ".join(["asset", *(block[names.KEY] for block in (mesh, *materials))])
@@ -52,8 +55,16 @@ def add_assets(ledger: Ledger, name: str, kinds: Sequence[tuple[str, Any, list[A
             obj.asset_data.tags.new("Tree")
             if not bpy.app.background:
                 obj.asset_generate_preview()
-        collection.objects.link(obj)
+        if not obj.users_scene:
+            row.append(obj)
         edge += 2 * reach
+    if not row:
+        return None
+    collection: Any = ledger.add(bpy.data.collections.new(f"{name} Trees"))
+    # The row stands at the origin, in the middle of whatever is being rendered.
+    collection.hide_render = True
+    for obj in dict.fromkeys(row):
+        collection.objects.link(obj)
     return collection
 
 
@@ -66,7 +77,7 @@ def plant(kind: Any, collection: Any, location: Sequence[float]) -> Any:
     obj = kind.copy()
     obj.asset_clear()
     obj.animation_data_clear()
-    for key in (names.KEY, names.ID, names.TRACK, names.ONLY_IN):
+    for key in (names.KEY, names.ID, names.TRACK, names.ORIGIN, names.ONLY_IN):
         obj.pop(key, None)
     obj.parent, obj.location = None, location
     obj.hide_viewport = obj.hide_render = False

@@ -198,7 +198,12 @@ fn blend(g: &Graph, mode: u32, colour: Value, opacity: Value) -> Vec<(Channel, V
         3 => (g.colour([0.0; 3]), colour),
         _ => return vec![(Channel::Alpha, opacity)],
     };
-    let black = (Channel::BaseColour, g.colour([0.0; 3]));
-    let (emitted, filter) = ((Channel::Emission, emitted), (Channel::SeeThrough, filter));
-    vec![black, emitted, filter, (Channel::Ior, g.scalar(1.0)), (Channel::Alpha, opacity)]
+    // What lies behind comes through the filter alone; any transparency would let it through a second time.
+    vec![
+        (Channel::BaseColour, g.colour([0.0; 3])),
+        (Channel::Emission, g.mul(emitted, opacity)),
+        (Channel::SeeThrough, g.mix(g.colour([1.0; 3]), filter, opacity)),
+        (Channel::Ior, g.scalar(1.0)),
+        (Channel::Alpha, g.scalar(1.0)),
+    ]
 }
