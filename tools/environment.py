@@ -8,7 +8,6 @@ import sys
 import tomllib
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from subprocess import PIPE, STDOUT
 
@@ -48,9 +47,12 @@ def run(*command: str | Path, env: dict[str, str] | None = None) -> None:
 
 def run_together(commands: list[list[str | Path]], env: dict[str, str]) -> None:
     """Run commands at the same time. The first prints as it goes, and the others when it has ended."""
+
+    def quiet(command: list[str | Path]) -> subprocess.CompletedProcess[bytes]:
+        return subprocess.run(command, cwd=ROOT, env=os.environ | env, stdout=PIPE, stderr=STDOUT, check=False)
+
     first, *others = commands
     with ThreadPoolExecutor() as pool:
-        quiet = partial(subprocess.run, cwd=ROOT, env=os.environ | env, stdout=PIPE, stderr=STDOUT, check=False)
         results = pool.map(quiet, others)
         try:
             run(*first, env=env)
