@@ -123,6 +123,15 @@ def test_decals_lie_on_a_cambered_road_and_follow_it():
         assert np.abs(points[:, 2] - height(points) - expected).max() < 2e-3
 
 
+def test_decals_lie_on_the_ground_of_summer_and_not_on_snow():
+    for name, height, mask in (("Road", 0, 0b0111), ("Snow", 0.3, 0b1000)):
+        square = [(-9, -9, height), (9, -9, height), (9, 9, height), (-9, 9, height)]
+        mesh_object(name, square, [range(4)])["trackside_seasons"] = mask
+    curve = line(8)
+    decals(curve)
+    assert np.allclose(built(curve).points[..., 2], 0.0176)
+
+
 def test_decals_of_different_curves_keep_apart_in_height():
     a, b = line(20, "A"), poly([(10, -10, 0), (10, 10, 0)], "B")
     decals(b), decals(a)

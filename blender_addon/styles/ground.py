@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from trackside.spline import Spline, Terrain
 
-from ..scene import runs, scatters
+from .. import names
+from ..scene import runs, scatters, seasons
 from . import curves, decals, marks
 from .curves import column
 from .sources import evaluated_mesh
@@ -18,7 +19,7 @@ class Ground:
     """The meshes of a collection and where they lie in plan. It holds objects, so undo makes it stale."""
 
     def __init__(self, objects: Iterable[Any]) -> None:
-        self._objects = [obj for obj in objects if _is_ground(obj)]
+        self._objects = _of_one_season([obj for obj in objects if _is_ground(obj)])
         self._matrices = [curves.world_matrix(obj) for obj in self._objects]
         boxes = np.array([obj.bound_box for obj in self._objects], np.float64).reshape(-1, 8, 3)
         matrices = np.reshape(self._matrices, (-1, 4, 4))
@@ -43,6 +44,14 @@ def plan_box(splines: Sequence[Spline], origin: NDArray[np.float64], reach: floa
     hulls = [points for spline in splines for points in (spline.points, spline.left, spline.right)]
     plan = np.concatenate([np.empty((0, 3)), *hulls])[:, :2] + origin[:2]
     return np.array([plan.min(axis=0, initial=np.inf) - reach, plan.max(axis=0, initial=-np.inf) + reach])
+
+
+def _of_one_season(objects: list[Any]) -> list[Any]:
+    """Summer's if there are any, since what is built shows all year and must not lie on winter's snow."""
+    masks = [obj.get(names.SEASONS, seasons.ALL_YEAR) for obj in objects]
+    present = {season for mask in set(masks) - {seasons.ALL_YEAR} for season in seasons.indices(mask)}
+    season = min(present, key=lambda season: (season != seasons.SUMMER, season), default=seasons.SUMMER)
+    return [obj for obj, mask in zip(objects, masks, strict=True) if mask >> season & 1]
 
 
 def _is_ground(obj: Any) -> bool:
