@@ -9,7 +9,7 @@ import bpy
 from .. import session
 from . import Row
 
-BENCHMARKS = ("track", "styles", "forest")
+BENCHMARKS = ("track", "styles", "forest", "junctions")
 """Modules of this package, each with `rows(scratch)`."""
 
 

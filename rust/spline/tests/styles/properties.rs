@@ -4,9 +4,10 @@ use serde_json::json;
 use trackside_spline::curve::{Basis, Point};
 use trackside_spline::path::{Path, PathOptions};
 use trackside_spline::style::FrameMode;
-use trackside_spline::{Error, Layout, Spline};
+use trackside_spline::{Error, Layout, Spline, presets};
 
 use crate::fixtures::*;
+use crate::junctions::{Scene, bed, style};
 
 /// Within a cusp this small, a path takes a short cut.
 const CUSP: f64 = 1e-4;
@@ -124,5 +125,39 @@ proptest! {
         let parts = spline.split(path.length() * share).unwrap();
         prop_assert!((parts.iter().map(length).sum::<f64>() - path.length()).abs() < 1e-3);
         prop_assert!(spline.simplified(0.05).check().is_ok() && spline.closed().check().is_ok());
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 16, failure_persistence: None, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_two_curves_meet_in_finite_geometry(splines in [spline(), spline()], preset in 0..4usize) {
+        prop_assume!(splines.iter().all(|spline| Path::new(spline, &PathOptions::default()).is_ok()));
+        let link = json!({ "curve": "both", "course": "smooth", "end": { "at": "crossing" }, "end_face": "face_other" });
+        let linked = || style(json!({ "layers": [bed()], "junctions": { "rules": [{ "connections": [link] }] } }));
+        let style = ["rail_crossing", "barrier_t_junction", "barrier_opening"].get(preset).map_or_else(linked, |name| presets::style(name).unwrap());
+        let scene = Scene::new(&splines.map(|spline| (&style, spline)));
+        for junction in scene.network.junctions() {
+            prop_assert!(junction.midpoint.is_finite() && (0.0..=180.0).contains(&junction.angle));
+            prop_assert!(junction.cuts.iter().all(|[from, to]| 0.0 <= *from && from <= to), "{junction:?}");
+        }
+        for layout in [0, 1].map(|curve| scene.build(curve)) {
+            prop_assert!(merged(&layout).positions.iter().all(|position| position.is_finite()));
+            prop_assert!(instances(&layout).iter().all(|transform| transform.is_finite()));
+        }
+    }
+
+    #[test]
+    fn decals_on_any_curve_are_finite_and_stay_in_their_cell(spline in spline(), bend: bool, draped: bool, side in -3.0..3.0) {
+        let component = json!({ "columns": 2, "frame": 1, "scale": 1.3 });
+        let decals = json!({ "components": [component], "length": 2, "jitter": 8, "bend": bend });
+        let style = style(json!({ "layers": [{ "kind": "decals", "side_offset": side, "mirror": "both", "decals": decals }] }));
+        let ground = ground(&[([-30.0, 0.0], [-6.0, 0.1, 0.0]), ([0.0, 10.0], [-6.0, 0.0, 0.1])]);
+        let Ok(layout) = Layout::build(&style, &[spline], &Default::default(), draped.then_some(&ground)) else { return Ok(()) };
+        let mesh = merged(&layout);
+        prop_assert!(mesh.positions.iter().all(|at| at.is_finite()) && mesh.normals.iter().all(|at| at.is_normalized()));
+        let is_in_cell = |uv: &[f32]| (0.499..1.001).contains(&uv[0]) && (-0.001..1.001).contains(&uv[1]);
+        prop_assert!(mesh.attributes[0].values.chunks(2).all(is_in_cell));
     }
 }

@@ -1,0 +1,90 @@
+"""Solving ten times as many curves, and refreshing 10,000 draped decals against a Shrinkwrap modifier."""
+
+from collections.abc import Iterator
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from .. import session
+from . import Row, best_time
+
+AREA_PER_CURVE = 2500.0
+"""In square metres. A curve of 60 m then has about one junction."""
+DECALS, PITCH = 10_000, 1.5
+
+
+def _solve_seconds(count: int) -> float:
+    from trackside import spline
+
+    random, style = np.random.default_rng(1), spline.dumps(spline.preset("rail_crossing"))
+    sources = {name: spline.Source([model.mesh]) for name, model in spline.preset_models().items()}
+    starts = random.uniform(0, np.sqrt(count * AREA_PER_CURVE), (count, 1, 2))
+    headings = random.uniform(0, 2 * np.pi, (count, 1)) + random.uniform(-0.3, 0.3, (count, 5)).cumsum(axis=1)
+    plans = starts + 15 * np.stack([np.cos(headings), np.sin(headings)], axis=2).cumsum(axis=1)
+    curves = [spline.Spline(np.pad(plan, ((0, 0), (0, 1))), order=4) for plan in plans]
+
+    def solve() -> None:
+        network = spline.Network()
+        for number, curve in enumerate(curves):
+            network.set(str(number), style, [curve], sources)
+
+    return best_time(solve)
+
+
+def _road() -> tuple[Any, Any]:
+    """A cambered road with a cross-section every 2 m, and a curve along it with a point every 25 m."""
+    from trackside.spline import Spline
+
+    scene: Any = bpy.context.scene
+    x = np.arange(0, DECALS * PITCH + 25, 25.0)
+    points = np.column_stack([x, 20 * np.sin(x / 80), 3 * np.sin(x / 150)])
+    reach = np.gradient(points, axis=0) / 3
+    course = Spline(points, left=points - reach, right=points + reach)
+    frames, across = course.frames(np.arange(-2, course.length() + 4, 2)), np.linspace(-4, 4, 5)[:, None]
+    vertices = frames[:, None, 0] + frames[:, None, 2] * across - 0.03 * abs(across) * (0, 0, 1)
+    corners = np.arange(len(frames) * 5).reshape(-1, 5)[:-1, :-1].reshape(-1, 1)
+    mesh = bpy.data.meshes.new("Road")
+    mesh.from_pydata(vertices.reshape(-1, 3).tolist(), [], (corners + np.array([0, 5, 6, 1])).tolist())
+    road = bpy.data.objects.new("Road", mesh)
+    scene.collection.objects.link(road)
+    curve = session.addon("styles.curves").create("Line", [course], (0, 0, 0), scene.collection)
+    curve.data.resolution_u = 12
+    return road, curve
+
+
+def _refresh_milliseconds(ours: bool) -> float:
+    """From moving the first point sideways, which moves every decal, until the scene is evaluated again."""
+    session.reset()
+    road, curve = _road()
+    if ours:
+        operators: Any = bpy.ops
+        operators.trackside.decals(curve=curve.name, length=1, spacing=PITCH - 1)
+        layer = curve.trackside_style.layers[0]
+        layer.trim_end = session.addon("styles.curves").read(curve)[0].length() - DECALS * PITCH
+    else:
+        mesh = bpy.data.meshes.new("Dash")
+        mesh.from_pydata([(x, y, 0) for x in (0, 0.5, 1) for y in (-0.03, 0.03)], [], [(0, 2, 3, 1), (2, 4, 5, 3)])
+        dash: Any = bpy.data.objects.new("Dash", mesh)
+        road.users_collection[0].objects.link(dash)
+        array = dash.modifiers.new("Array", "ARRAY")
+        array.count, array.relative_offset_displace = DECALS, (PITCH, 0, 0)
+        dash.modifiers.new("Curve", "CURVE").object = curve
+        wrap = dash.modifiers.new("Shrinkwrap", "SHRINKWRAP")
+        wrap.target, wrap.offset = road, 0.0176
+    view_layer: Any = bpy.context.view_layer
+    view_layer.update()
+    point, signs = curve.data.splines[0].bezier_points[0], cycle((1, -1))
+
+    def drag() -> None:
+        point.co.y += 0.5 * next(signs)
+
+    return 1000 * best_time(view_layer.update, drag, repeats=10)
+
+
+def rows(scratch: Path) -> Iterator[Row]:
+    yield Row("Junctions of 2,000 curves against 200 at the same density", _solve_seconds(2000), _solve_seconds(200))
+    ours, theirs = (_refresh_milliseconds(own) for own in (True, False))
+    yield Row("Refresh of 10,000 draped decals, against Array + Curve + Shrinkwrap", ours, theirs, "ms")
