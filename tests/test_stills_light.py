@@ -133,3 +133,63 @@ def test_one_batch_lights_each_season_as_a_render_of_its_own_does(tmp_path):
     for season in ("Summer", "Winter"):
         still = pixels(tmp_path / f"shot_{season.lower()}_afternoon.png")
         assert np.abs(plain_render(tmp_path / "alone.png", season) - still).mean() < 3
+
+
+@pytest.mark.parametrize("haze", [True, False])
+def test_a_light_set_before_the_import_catches_up_with_it(haze):
+    bpy.ops.trackside.set_light(time_of_day="SUNSET", haze=haze)
+    import_conformance(seasons={"SUMMER", "WINTER"})
+    (summer,), (winter,) = to_suns("Summer"), to_suns("Winter")
+    # The sun sets north of west in summer, and south of west in winter.
+    assert summer[1] > 0 > winter[1]
+    assert ("Haze" in bpy.context.scene.objects) == haze and addon("nodes.settings").get_value("Emission") == 0.5
+
+    bpy.data.lights["Sun: Summer"].energy = 42
+    import_conformance(texture_limit=0)
+    assert bpy.data.lights["Sun: Summer"].energy == 42
+
+
+@pytest.mark.parametrize("with_contents", [True, False])
+def test_the_users_world_comes_back_after_the_lights_collection_is_deleted(tmp_path, with_contents):
+    scene = bpy.context.scene
+    ground(), add_camera()
+    scene.world, scene.view_settings.exposure = bpy.data.worlds.new("Mine"), 1.5
+    before = settings()
+    bpy.ops.trackside.set_light(time_of_day="NIGHT")
+    rig = bpy.data.collections["Trackside Light"]
+    for obj in () if with_contents else rig.objects:
+        scene.collection.objects.link(obj)
+    bpy.data.batch_remove([rig, *(rig.objects if with_contents else ())])
+    bpy.data.orphans_purge(do_recursive=True)
+    assert "Mine" in bpy.data.worlds and addon("stills.light").is_lit(scene) != with_contents
+
+    left = settings()
+    render_stills(tmp_path)
+    assert settings() == left and (tmp_path / "shot_afternoon.png").exists() == with_contents
+    bpy.ops.trackside.remove_light()
+    assert settings() == before and not bpy.ops.trackside.remove_light.poll()
+
+
+def test_no_displaced_world_is_lost(tmp_path):
+    scene = bpy.context.scene
+    for name in ("First", "Second"):
+        scene.world = bpy.data.worlds.new(name)
+        bpy.ops.trackside.set_light()
+    scene.world = bpy.data.worlds.new("Third")
+    bpy.ops.trackside.remove_light()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "worlds.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "worlds.blend"))
+    assert bpy.context.scene.world.name == "Third" and {"First", "Second"} < set(bpy.data.worlds.keys())
+
+
+def test_a_duplicate_of_the_sun_is_the_users_and_keeps_its_season():
+    import_conformance(texture_limit=0, seasons={"SUMMER", "WINTER"})
+    bpy.ops.trackside.set_light()
+    sun = bpy.data.objects["Sun: Summer"]
+    fill = sun.copy()
+    fill.name, sun.name = "Fill", "Renamed"
+    sun.users_collection[0].objects.link(fill)
+    bpy.ops.trackside.set_light(time_of_day="NOON")
+    assert (len(to_suns("Summer")), len(to_suns("Winter"))) == (2, 1)
+    bpy.ops.trackside.remove_light()
+    assert [obj.name for obj in bpy.context.scene.objects if obj.type == "LIGHT"] == ["Fill"]

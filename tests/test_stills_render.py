@@ -8,8 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support.scene import DATA, import_conformance, import_track
+from support.levels import HARBOUR, switch
+from support.scene import DATA, depsgraph, import_conformance, import_track
 from support.stills import add_camera, ground, pixels, render_stills, settings
+from tools.in_blender.session import addon
 
 
 def listing(folder):
@@ -172,3 +174,107 @@ def test_a_request_that_cannot_be_met_is_explained(tmp_path):
     with pytest.raises(RuntimeError, match="both a width and a height"):
         render_stills(tmp_path, resolution=(100, 0))
     assert not listing(tmp_path)
+
+
+def camera_names(path):
+    return [camera["name"] for camera in json.loads(path.read_text())["cameras"]]
+
+
+def test_overwriting_one_camera_leaves_the_files_of_the_whole_set(tmp_path):
+    first, _ = add_camera("A"), add_camera("B")
+    render_stills(tmp_path, contact_sheet=True)
+    before = stamps(tmp_path)
+    first.location.x += 1
+    first.select_set(True)
+    render_stills(tmp_path, cameras="SELECTED", existing="OVERWRITE", contact_sheet=True)
+    assert camera_names(tmp_path / "cameras.json") == ["A", "B"] and camera_names(tmp_path / "cameras_2.json") == ["A"]
+    assert {name for name, _ in stamps(tmp_path).items() - before.items()} == {"a_afternoon.png", "contact_sheet_2.png"}
+
+
+def test_update_redoes_only_what_has_changed(tmp_path):
+    first, _ = add_camera("A"), add_camera("B")
+    render_stills(tmp_path, contact_sheet=True)
+    before, names = stamps(tmp_path), listing(tmp_path)
+    first.location.x = 7
+    render_stills(tmp_path, existing="UPDATE", contact_sheet=True)
+    assert {name for name, _ in stamps(tmp_path).items() - before.items()} == {"a_afternoon.png", "contact_sheet.png"}
+    assert listing(tmp_path) == names
+    assert json.loads((tmp_path / "cameras.json").read_text())["cameras"][0]["position"][0] == 7
+
+
+def test_overwrite_leaves_files_that_were_written_or_edited_by_hand(tmp_path):
+    add_camera("A")
+    render_stills(tmp_path)
+    mine = {
+        "cameras.json": (tmp_path / "cameras.json").read_text().replace('"name"', '"note": "mine", "name"'),
+        "cameras_2.json": '{"cameras": [{"name": "A", "position": [0, -9, 2], "target": [0, 0, 0]}]}',
+        "contact_sheet.png": "mine",
+    }
+    for name, text in mine.items():
+        (tmp_path / name).write_text(text)
+    render_stills(tmp_path, existing="OVERWRITE", contact_sheet=True)
+    assert {name: (tmp_path / name).read_text() for name in mine} == mine
+    assert {"cameras_3.json", "contact_sheet_2.png"} < set(listing(tmp_path))
+
+
+def switches(parent):
+    return [(c.name, c.exclude, c.holdout, c.indirect_only, switches(c)) for c in parent.children]
+
+
+@pytest.mark.parametrize("shows_track", [False, True])
+def test_every_season_follows_the_collections_of_the_active_layer(tmp_path, shows_track):
+    import_conformance(texture_limit=0, seasons={"SUMMER", "WINTER"})
+    scene, seen = bpy.context.scene, []
+    add_camera()
+    winter, track = scene.view_layers["Winter"], scene.collection.children[0]
+    objects = {obj.name for obj in track.all_objects}
+    in_winter = objects & {obj.name for obj in depsgraph("Winter").view_layer.objects}
+    hidden = bpy.data.objects[min(in_winter)]
+    scene.collection.children.link(bpy.data.collections.new("Matte"))
+    active = bpy.context.view_layer.layer_collection.children
+    active["Matte"].holdout = active["Matte"].indirect_only = True
+    if shows_track:
+        winter.layer_collection.children[track.name].exclude = True
+    else:
+        hidden.hide_set(True, view_layer=winter)
+        active[track.name].exclude = True
+    before = [switches(layer.layer_collection) for layer in scene.view_layers]
+
+    def look():
+        matte = winter.layer_collection.children["Matte"]
+        seen.append((objects & set(winter.objects.keys()), matte.holdout, matte.indirect_only))
+
+    with on("render_post", look):
+        render_stills(tmp_path, seasons={"WINTER"})
+    assert seen == [(in_winter if shows_track else set(), True, True)]
+    assert [switches(layer.layer_collection) for layer in scene.view_layers] == before
+    assert shows_track or hidden.hide_get(view_layer=winter)
+
+
+def test_the_state_of_a_level_and_the_season_of_its_light_are_part_of_the_shot(tmp_path):
+    bpy.ops.import_scene.trackside(filepath=str(HARBOUR))
+    add_camera()
+    render_stills(tmp_path)
+    switch(grey=True)
+    render_stills(tmp_path, existing="RESUME")
+    assert sorted(stamps(tmp_path)) == ["shot_afternoon.png", "shot_grey_afternoon.png"]
+    switch(growth=0.5)
+    with pytest.raises(RuntimeError, match="not this shot"):
+        render_stills(tmp_path, existing="RESUME")
+    switch(growth=1.0)
+    bpy.ops.trackside.set_light()
+    render_stills(tmp_path, existing="RESUME")
+    bpy.ops.trackside.set_light(season="WINTER")
+    with pytest.raises(RuntimeError, match="not this shot"):
+        render_stills(tmp_path, existing="RESUME")
+
+
+def test_the_automatic_light_keeps_the_users_exposure_and_emission(tmp_path):
+    add_camera()
+    shared, view, seen = addon("nodes.settings"), bpy.context.scene.view_settings, []
+    shared.group()
+    shared.set_value("Emission", 3.0)
+    view.exposure = 2
+    with on("render_post", lambda: seen.append((view.exposure, shared.get_value("Emission")))):
+        render_stills(tmp_path)
+    assert seen == [(2, 3)] and (view.exposure, shared.get_value("Emission")) == (2, 3)

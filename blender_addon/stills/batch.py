@@ -1,7 +1,5 @@
 """Render Stills: cameras x seasons to PNGs, with their camera file and contact sheet."""
 
-import hashlib
-import json
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -13,8 +11,9 @@ import bpy
 
 from trackside import TracksideError
 
+from .. import names
 from ..scene import seasons
-from . import camera_file, cameras, files, light, presets, quality, sheet, space
+from . import camera_file, cameras, files, light, presets, quality, sheet, space, visibility
 from .overrides import Overrides, overriding
 
 CAMERA_FILE = "cameras.json"
@@ -32,7 +31,7 @@ class Options:
     samples: int
     """0 for the quality's own."""
     existing: str
-    """STOP, RESUME or OVERWRITE."""
+    """STOP, RESUME, UPDATE or OVERWRITE."""
     contact_sheet: bool
 
 
@@ -55,8 +54,9 @@ class Batch:
         if not chosen:
             raise TracksideError("There is no camera to render: add one under Stills > Cameras")
         self._scene, self.options, self._quality = scene, options, quality.QUALITIES[options.quality]
-        self._needs_light = not light.time_of_day(scene) and not light.is_lit(scene)
-        self._time = presets.DEFAULT_TIME if self._needs_light else light.time_of_day(scene)
+        self._active, self._replaces = view_layer, options.existing in {"UPDATE", "OVERWRITE"}
+        self.needs_light = not light.time_of_day(scene) and not light.is_lit(scene)
+        self._time = presets.DEFAULT_TIME if self.needs_light else light.time_of_day(scene)
         self._size = self._picture_size()
         self._layers = self._chosen_layers(view_layer)
         self._entries: list[dict[str, Any]] = []
@@ -94,28 +94,32 @@ class Batch:
 
     def _still(self, camera: Any, stem: str, entry: dict[str, Any], season: int | None) -> Still:
         options = self.options
-        words = [word.title() for word in (season is not None and seasons.NAMES[season], self._time) if word]
+        scene = self._scene
+        state = (season is not None and seasons.NAMES[season], scene.get(names.GREY) and "Grey", self._time)
+        words = [word.title() for word in state if word]
         size = cameras.own_resolution(camera) or self._size
-        shot = [entry, words, size, options.quality, options.engine, options.samples]
+        light_season, hazy = light.choices(scene)
+        look = [light_season if season is None else season, hazy, scene.get(names.GROWTH)]
+        shot = [entry, words, look, size, options.quality, options.engine, options.samples]
         name = "_".join((stem, *words)).lower() if words else f"{stem}_still"
         path, label = options.folder / f"{name}.png", "  ·  ".join((camera.name, *words))
-        return Still(camera, self._layers[season], season, size, path, label, _digest(shot))
+        return Still(camera, self._layers[season], season, size, path, label, files.digest(shot))
 
     def existing(self) -> tuple[list[Still], list[Still]]:
         """The stills whose files are there: those that show this very shot, and the others."""
         there = [still for still in self.stills if still.path.exists()]
-        is_same = [files.has_note(still.path, still.note) for still in there]
+        is_same = [files.note_of(still.path) == still.note for still in there]
         pairs = list(zip(there, is_same, strict=True))
         return [still for still, same in pairs if same], [still for still, same in pairs if not same]
 
     def _to_render(self) -> list[Still]:
         """A season at a time, since Cycles keeps its scene from one camera to the next."""
         same, other = ([], []) if self.options.existing == "OVERWRITE" else self.existing()
-        if other:
+        if other and not self._replaces:
             raise TracksideError(
-                f"{other[0].path} exists, and is not this shot at this quality. Choose Overwrite, or another folder"
+                f"{other[0].path} exists, and is not this shot at this quality. Choose Update, or another folder"
             )
-        if same and self.options.existing != "RESUME":
+        if same and self.options.existing == "STOP":
             raise TracksideError(f"{same[0].path} exists. Choose Resume or Overwrite, or another folder")
         self.kept, done = len(same), {still.path for still in same}
         return sorted((still for still in self.stills if still.path not in done), key=lambda still: still.season or 0)
@@ -138,9 +142,11 @@ class Batch:
     def _render(self, stills: Sequence[Still], output: Path) -> Iterator[Still]:
         scene, options = self._scene, self.options
         with ExitStack() as undo:
-            if self._needs_light:
-                undo.callback(light.remove, scene)
-                light.set_up(scene)
+            if self.needs_light:
+                undo.enter_context(light.borrowed(scene))
+            for layer in self._layers.values():
+                if layer != self._active:
+                    undo.enter_context(visibility.following(self._active, layer))
             change = Overrides(undo)
             quality.apply(change, scene, options.engine, self._quality, options.samples)
             change.set(scene.render, filepath=str(output))
@@ -161,22 +167,34 @@ class Batch:
         roots = space.track_roots(self._scene)
         about = {"track": roots[0].name if roots else None, "time_of_day": self._time and self._time.lower()}
         content = camera_file.to_text(self._entries, **about, resolution=self._size).encode()
-        path = self.options.folder / CAMERA_FILE
-        if self.options.existing != "OVERWRITE":
-            path = files.beside(path, lambda other: other.is_file() and other.read_bytes() == content)
-        files.write(path, content)
+        ours = {entry["name"] for entry in self._entries}
+
+        def may_replace(other: Path) -> bool:
+            theirs = camera_file.written_names(other)
+            return theirs is not None and (theirs <= ours if self._replaces else other.read_bytes() == content)
+
+        files.write(files.beside(self.options.folder / CAMERA_FILE, may_replace), content)
 
     def _write_sheets(self, scratch: Path) -> None:
         columns = sheet.columns_for(len(self.stills), len(self._layers))
         for page, first in enumerate(range(0, len(self.stills), sheet.PER_PAGE), 1):
             stills = self.stills[first : first + sheet.PER_PAGE]
-            note = _digest([still.note for still in stills])
+            note = " ".join((files.digest([still.note for still in stills]), *sorted(_camera_marks(stills))))
             # No season or time of day is called "sheet", so no still has this name.
             path = self.options.folder / ("contact_sheet.png" if page == 1 else f"contact_sheet_page{page}.png")
-            if self.options.existing != "OVERWRITE":
-                path = files.beside(path, partial(files.has_note, note=note))
+            path = files.beside(path, partial(self._may_replace_sheet, note))
             picture = sheet.compose([(still.path, still.label) for still in stills], columns, self._size, scratch)
             files.write(path, files.with_note(picture, note))
+
+    def _may_replace_sheet(self, note: str, path: Path) -> bool:
+        """A sheet's note stands for its stills, and then for each of its cameras."""
+        found = files.note_of(path)
+        theirs = set(found.split()[1:])
+        return found == note or (self._replaces and bool(theirs) and theirs <= _camera_marks(self.stills))
+
+
+def _camera_marks(stills: Sequence[Still]) -> set[str]:
+    return {files.digest(still.camera.name) for still in stills}
 
 
 def render(scene: Any, call: Any = "EXEC_DEFAULT") -> None:
@@ -188,7 +206,3 @@ def render(scene: Any, call: Any = "EXEC_DEFAULT") -> None:
 
 def _scaled(size: tuple[int, int], scale: float) -> tuple[int, int]:
     return max(round(size[0] * scale), cameras.MIN_PIXELS), max(round(size[1] * scale), cameras.MIN_PIXELS)
-
-
-def _digest(content: Any) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]

@@ -14,7 +14,7 @@ from mathutils import Matrix
 from trackside import TracksideError
 
 from .. import names
-from . import cameras
+from . import cameras, files
 from .space import GameSpace
 
 FORMAT = "trackside-cameras"
@@ -55,9 +55,21 @@ def _rounded(value: Any, digits: int) -> Any:
 
 
 def to_text(entries: Sequence[dict[str, Any]], **about: Any) -> str:
-    text = json.dumps({"format": FORMAT, "version": VERSION, **about, "cameras": entries}, indent=2, ensure_ascii=False)
+    document = {"format": FORMAT, "version": VERSION, **about, "cameras": entries}
+    text = json.dumps(document | {"checksum": files.digest(document)}, indent=2, ensure_ascii=False)
     # A vector reads best on one line.
     return re.sub(r"\[\n[-\d\s.,e+]+\]", lambda found: json.dumps(json.loads(found[0])), text) + "\n"
+
+
+def written_names(path: Path) -> set[str] | None:
+    """The cameras of a file that is as `to_text` wrote it. None for any other, such as one edited by hand."""
+    try:
+        document = json.loads(path.read_bytes())
+        if isinstance(document, dict) and document.pop("checksum", None) == files.digest(document):
+            return {entry["name"] for entry in document["cameras"]}
+    except (OSError, ValueError, RecursionError):
+        pass
+    return None
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The files of a batch: safe names, writes that leave no half of a file, and the note that makes resuming safe."""
 
+import hashlib
+import json
 import os
 import re
 import struct
@@ -10,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 PNG_END = b"\0\0\0\0IEND\xaeB`\x82"
@@ -35,7 +38,7 @@ def stems(names: Sequence[str]) -> list[str]:
 
 
 def beside(path: Path, is_ours: Callable[[Path], bool]) -> Path:
-    """The path, or else the first numbered one after it that is free or holds this very content."""
+    """The path, or else the first numbered one after it that is free or may be replaced."""
     candidates = (path.with_stem(f"{path.stem}_{number}") if number > 1 else path for number in count(1))
     return next(candidate for candidate in candidates if not candidate.exists() or is_ours(candidate))
 
@@ -72,7 +75,14 @@ def is_whole_png(content: bytes) -> bool:
     return content.startswith(PNG_SIGNATURE) and content.endswith(PNG_END)
 
 
-def has_note(path: Path, note: str) -> bool:
-    """Whether the file is a whole picture that `with_note` gave this note."""
+def note_of(path: Path) -> str:
+    """What `with_note` gave a whole picture. Any other file has an empty note."""
     content = path.read_bytes() if path.is_file() else b""
-    return is_whole_png(content) and content[PNG_HEADER_SIZE + 8 :].startswith(NOTE_KEYWORD + note.encode("ascii"))
+    chunk, start = content[PNG_HEADER_SIZE:], b"tEXt" + NOTE_KEYWORD
+    if not is_whole_png(content) or not chunk.startswith(start, 4):
+        return ""
+    return chunk[4 + len(start) : 8 + int.from_bytes(chunk[:4])].decode("latin-1")
+
+
+def digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]

@@ -1,7 +1,8 @@
 """Lighting a scene: a sun for each season in that season's collection, under a sky that reads the view layer."""
 
 import math
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import bpy
@@ -10,6 +11,7 @@ from .. import names
 from ..nodes import settings
 from ..scene import seasons
 from . import haze, owned, presets, sky, space
+from .overrides import overriding
 
 ROLE = "Light"
 SUN_WIDTH = math.radians(1.0)
@@ -30,15 +32,33 @@ def time_of_day(scene: Any) -> str | None:
     return rig.get(names.TIME_OF_DAY) if rig else None
 
 
+def choices(scene: Any) -> tuple[int, bool]:
+    """The season and the haze that the light was set with, or else the defaults."""
+    rig = owned.find(scene, ROLE)
+    state = rig.get(names.LIGHT_STATE, {}) if rig else {}
+    return state.get("season", seasons.SUMMER), bool(state.get("haze", True))
+
+
+def is_removable(scene: Any) -> bool:
+    """Also once the light's collection has been deleted, since the scene has yet to get its world back."""
+    return names.EARLIER_SETTINGS in scene or time_of_day(scene) is not None
+
+
 def is_lit(scene: Any) -> bool:
-    """Whether a sun or a sky lights the scene. The lamp and the grey world of a new file do not count."""
-    tree = scene.world and scene.world.node_tree
+    """Whether a sun or a sky lights the scene. A new file's lamp and world do not count, nor our sky left behind."""
+    is_left_behind = _has_our_sky(scene) and time_of_day(scene) is None
+    tree = scene.world and not is_left_behind and scene.world.node_tree
     has_sky = tree and any(node.type not in {"BACKGROUND", "OUTPUT_WORLD"} for node in tree.nodes)
     return bool(has_sky) or any(map(_is_sun, scene.objects))
 
 
 def other_suns(scene: Any) -> list[Any]:
-    return [obj for obj in scene.objects if _is_sun(obj) and names.ROLE not in obj]
+    own = _parts(scene)
+    return [obj for obj in scene.objects if _is_sun(obj) and obj not in own]
+
+
+def _has_our_sky(scene: Any) -> bool:
+    return scene.world is not None and names.ROLE in scene.world
 
 
 def _is_sun(obj: Any) -> bool:
@@ -47,54 +67,115 @@ def _is_sun(obj: Any) -> bool:
 
 def set_up(scene: Any, time: str = presets.DEFAULT_TIME, season: int = seasons.SUMMER, hazy: bool = True) -> None:
     """Light the scene, in place of the last preset. `season` is for a scene that has none of its own."""
-    is_new = time_of_day(scene) is None
-    rig = owned.ensure(scene, ROLE)
-    _clear(rig)
-    if is_new:
-        _take_over(scene, rig)
-    rig[names.TIME_OF_DAY] = time
-
-    # All four, so that seasons imported later are lit too.
-    has_seasons = bool(seasons.available(scene))
-    chosen = {index: presets.preset(index, time) for index in (range(4) if has_seasons else (season,))}
-    suns = {index: _add_sun(rig, index, preset, has_seasons) for index, preset in chosen.items()}
-    seasons.exclude_other_seasons(scene)
-    if hazy and (box := space.bounds(scene)):
-        rig.objects.link(_mark(haze.new(box, chosen)))
-
-    if scene.world is None or names.ROLE not in scene.world:
+    if names.EARLIER_SETTINGS not in scene:
+        scene[names.EARLIER_SETTINGS] = _take_over(scene) | {settings.EMISSION: settings.get_value(settings.EMISSION)}
+    if not _has_our_sky(scene):
         if scene.world:
-            rig[names.EARLIER_WORLD] = scene.world
-        scene.world = _mark(bpy.data.worlds.new("Trackside Sky"))
-    sky.fill_world(scene.world, chosen, suns)
+            _release_world(scene)
+            scene[names.EARLIER_WORLD] = scene.world
+        scene.world = _new_world()
+    _discard(_parts(scene))
+    rig = owned.ensure(scene, ROLE)
+    _record(scene, rig, _add_suns(scene, rig, time, season) + (_add_haze(scene, rig, time, season) if hazy else []))
+    rig[names.TIME_OF_DAY], rig[names.LIGHT_STATE] = time, {"season": season, "haze": hazy} | _needs(scene)
     settings.set_value(settings.EMISSION, presets.emission(time))
+
+
+def refresh(scene: Any) -> None:
+    """Catch up with an import. Only what it has outdated is made again, so the user's other edits stay."""
+    rig = owned.find(scene, ROLE)
+    if rig is None or names.LIGHT_STATE not in rig:
+        return
+    time, (season, hazy), state, needs = rig[names.TIME_OF_DAY], choices(scene), rig[names.LIGHT_STATE], _needs(scene)
+    changed = {name for name, value in needs.items() if state.get(name) != value}
+    parts = _parts(scene)
+    if "has_seasons" in changed:
+        _discard(parts)
+        parts = _add_suns(scene, rig, time, season)
+    if hazy and changed & {"has_seasons", "bounds"}:
+        slabs = [part for part in parts if getattr(part, "type", None) == "MESH"]
+        parts = [part for part in parts if part not in slabs]
+        _discard(slabs)
+        parts += _add_haze(scene, rig, time, season)
+    if "has_materials" in changed:
+        settings.set_value(settings.EMISSION, presets.emission(time))
+    _record(scene, rig, parts)
+    state.update(needs)
+
+
+def _needs(scene: Any) -> dict[str, Any]:
+    """What of the scene a light is built for."""
+    return {
+        "has_seasons": bool(seasons.available(scene)),
+        "has_materials": bool(settings.sockets(settings.EMISSION)),
+        "bounds": str([corner.round().tolist() for corner in space.bounds(scene) or ()]),
+    }
 
 
 def remove(scene: Any) -> None:
     """Take the light away, and give the scene back its world and its settings."""
-    rig = owned.find(scene, ROLE)
-    if rig is None:
-        return
     world = scene.world
     if world is None or names.ROLE in world:
-        scene.world = rig.get(names.EARLIER_WORLD)
+        scene.world = scene.get(names.EARLIER_WORLD)
         if world and not world.users:
             bpy.data.worlds.remove(world)
-    earlier = rig.get(names.EARLIER_SETTINGS, {})
-    for owner, values in SETTINGS.items():
-        _assign(getattr(scene, owner), {name: earlier[owner][name] for name in values if owner in earlier})
-    settings.set_value(settings.EMISSION, earlier.get(settings.EMISSION, 0.0))
-    _clear(rig)
-    _dissolve(rig, scene.collection)
+    _release_world(scene)
+    if earlier := scene.get(names.EARLIER_SETTINGS):
+        _give_back(scene, earlier)
+        settings.set_value(settings.EMISSION, earlier[settings.EMISSION])
+        del scene[names.EARLIER_SETTINGS]
+    _discard(_parts(scene))
+    scene.pop(names.LIGHT_PARTS, None)
+    if rig := owned.find(scene, ROLE):
+        _dissolve(rig, scene.collection)
 
 
-def _take_over(scene: Any, rig: Any) -> None:
-    earlier: dict[str, Any] = {settings.EMISSION: settings.get_value(settings.EMISSION)}
+@contextmanager
+def borrowed(scene: Any) -> Iterator[None]:
+    """The default preset for a while, in a scene that has none. The user's exposure and Emission stay."""
+    exposure, world, rig, parts = scene.view_settings.exposure, _new_world(), owned.ensure(scene, ROLE), []
+    earlier = _take_over(scene)
+    try:
+        scene.view_settings.exposure = exposure
+        with overriding() as change:
+            if scene.world:
+                change.set(scene.world, use_fake_user=True)
+            change.set(scene, world=world)
+            for add in (_add_suns, _add_haze):
+                parts += add(scene, rig, presets.DEFAULT_TIME, seasons.SUMMER)
+            yield
+    finally:
+        _give_back(scene, earlier)
+        bpy.data.worlds.remove(world)
+        _discard(parts)
+        _dissolve(rig, scene.collection)
+
+
+def _new_world() -> Any:
+    return _mark(bpy.data.worlds.new("Trackside Sky"))
+
+
+def _release_world(scene: Any) -> None:
+    """Stop holding the earlier world. Without a user, it would be gone from the next saved file."""
+    world = scene.get(names.EARLIER_WORLD)
+    if world and world.users == 1:
+        world.use_fake_user = True
+    scene.pop(names.EARLIER_WORLD, None)
+
+
+def _take_over(scene: Any) -> dict[str, Any]:
+    """Give the scene the settings that the light needs, and return those that it had."""
+    earlier: dict[str, Any] = {}
     for owner, values in SETTINGS.items():
         earlier[owner] = {name: getattr(getattr(scene, owner), name) for name in values}
         _assign(getattr(scene, owner), values)
     scene.cycles.transparent_max_bounces = max(TRANSPARENT_BOUNCES, earlier["cycles"]["transparent_max_bounces"])
-    rig[names.EARLIER_SETTINGS] = earlier
+    return earlier
+
+
+def _give_back(scene: Any, earlier: Any) -> None:
+    for owner, values in SETTINGS.items():
+        _assign(getattr(scene, owner), {name: earlier[owner][name] for name in values})
 
 
 def _assign(owner: Any, values: dict[str, Any]) -> None:
@@ -104,18 +185,49 @@ def _assign(owner: Any, values: dict[str, Any]) -> None:
             setattr(owner, name, value)
 
 
-def _add_sun(rig: Any, season: int, preset: presets.Preset, is_seasonal: bool) -> Any:
+def _presets(scene: Any, time: str, season: int) -> dict[int, presets.Preset]:
+    """All four in a scene with seasons, so that those imported later are lit too."""
+    return {index: presets.preset(index, time) for index in (range(4) if seasons.available(scene) else (season,))}
+
+
+def _add_suns(scene: Any, rig: Any, time: str, season: int) -> list[Any]:
+    """The suns and their seasonal collections. The sky follows them, unless the user has put another in its place."""
+    chosen = _presets(scene, time, season)
+    homes = {index: _home(rig, index) for index in chosen} if seasons.available(scene) else {}
+    suns = {index: _add_sun(homes.get(index, rig), index, preset) for index, preset in chosen.items()}
+    seasons.exclude_other_seasons(scene)
+    if _has_our_sky(scene):
+        sky.fill_world(scene.world, chosen, suns)
+    return [*suns.values(), *homes.values()]
+
+
+def _add_haze(scene: Any, rig: Any, time: str, season: int) -> list[Any]:
+    box = space.bounds(scene)
+    if box is None:
+        return []
+    slab = _mark(haze.new(box, _presets(scene, time, season)))
+    rig.objects.link(slab)
+    return [slab]
+
+
+def _home(rig: Any, season: int) -> Any:
+    """A season's collection. The last preset's is still there if it holds something of the user's."""
+    own = (child for child in rig.children if names.ROLE in child)
+    home = next((child for child in own if child.get(names.SEASONS) == 1 << season), None)
+    if home is None:
+        home = bpy.data.collections.new(f"Light: {seasons.NAMES[season]}")
+        home[names.ROLE], home[names.SEASONS] = f"Sun: {seasons.NAMES[season]}", 1 << season
+        rig.children.link(home)
+    return home
+
+
+def _add_sun(home: Any, season: int, preset: presets.Preset) -> Any:
     name = f"Sun: {seasons.NAMES[season]}"
     lamp: Any = bpy.data.lights.new(name, "SUN")
     lamp.energy, lamp.angle = max(preset.colours.sun[:]), SUN_WIDTH
     lamp.color = preset.colours.sun / lamp.energy
     sun = _mark(bpy.data.objects.new(name, lamp))
     sun.rotation_euler = preset.to_sun.to_track_quat("Z", "Y").to_euler()
-    home = rig
-    if is_seasonal:
-        home = bpy.data.collections.new(f"Light: {seasons.NAMES[season]}")
-        home[names.ROLE], home[names.SEASONS] = name, 1 << season
-        rig.children.link(home)
     home.objects.link(sun)
     return sun
 
@@ -125,17 +237,31 @@ def _mark(block: Any) -> Any:
     return block
 
 
-def _clear(rig: Any) -> None:
-    """Remove the last preset, but nothing that the user has put beside it."""
-    for obj in [obj for obj in rig.all_objects if names.ROLE in obj]:
+def _parts(scene: Any) -> list[Any]:
+    """By reference, since a duplicate has all the marks of its original."""
+    holders = (holder for holder in (scene, owned.find(scene, ROLE)) if holder)
+    found = (part for holder in holders for part in holder.get(names.LIGHT_PARTS, {}).values())
+    return list(dict.fromkeys(part for part in found if part))
+
+
+def _record(scene: Any, rig: Any, parts: Sequence[Any]) -> None:
+    for holder in (scene, rig):
+        holder[names.LIGHT_PARTS] = {str(index): part for index, part in enumerate(parts)}
+
+
+def _discard(parts: Sequence[Any]) -> None:
+    """Remove parts of the light, but nothing that the user has put beside them."""
+    homes = [part for part in parts if isinstance(part, bpy.types.Collection)]
+    for obj in [part for part in parts if part not in homes]:
         data = obj.data
         bpy.data.objects.remove(obj)
         if not data.users:
             bpy.data.batch_remove(
                 [data, *(used for used in getattr(data, "materials", ()) if used and used.users == 1)]
             )
-    for child in [child for child in rig.children if names.ROLE in child]:
-        _dissolve(child, rig)
+    for home in homes:
+        if not home.objects and not home.children:
+            bpy.data.collections.remove(home)
 
 
 def _dissolve(collection: Any, heir: Any) -> None:

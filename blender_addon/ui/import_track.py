@@ -21,6 +21,7 @@ from trackside import TracksideError
 
 from .. import names
 from ..scene import importer, seasons, view
+from ..stills import light
 from .progress import NAVIGATION, status_bar
 from .seasons import ITEMS as SEASON_ITEMS
 from .trees import LevelOptions
@@ -214,6 +215,7 @@ def _show(context: Any, outcome: importer.Outcome) -> None:
     if imported and context.view_layer.get(names.SEASON) not in imported:
         seasons.show(context.scene, context.window, imported[0])
     view.frame(context.window_manager, context.scene, outcome.root)
+    light.refresh(context.scene)
 
 
 class TRACKSIDE_FH_track(bpy.types.FileHandler):

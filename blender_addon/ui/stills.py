@@ -85,6 +85,7 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
             ("STOP", "Stop", "Render nothing"),
             ("RESUME", "Resume", "Keep the finished stills, and render the rest"),
             ("OVERWRITE", "Overwrite", "Render them all again"),
+            ("UPDATE", "Update", "Keep the stills that match, and render the rest in place of those that do not"),
         ],
         options={"SKIP_SAVE"},
     )
@@ -119,19 +120,18 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
             return self.execute(context)
         self._can_resume = not other
         self._question = f"{len(same) + len(other)} of these {len(planned.stills)} stills are in the folder already."
-        self.existing = "OVERWRITE" if other else "RESUME"
-        confirm = "Overwrite" if other else "Render"
+        self.existing = "UPDATE" if other else "RESUME"
+        confirm = "Replace" if other else "Render"
         return set(context.window_manager.invoke_props_dialog(self, confirm_text=confirm, width=340))
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.label(text=self._question, icon="INFO" if self._can_resume else "ERROR")
-        if self._can_resume:
-            row = layout.row(align=True)
-            row.prop_enum(self, "existing", "RESUME")
-            row.prop_enum(self, "existing", "OVERWRITE")
-        else:
-            layout.label(text="Some show another shot or quality.", icon="BLANK1")
+        if not self._can_resume:
+            layout.label(text="Some show another shot or quality, and will be replaced.", icon="BLANK1")
+        row = layout.row(align=True)
+        row.prop_enum(self, "existing", "RESUME" if self._can_resume else "UPDATE")
+        row.prop_enum(self, "existing", "OVERWRITE")
 
     def execute(self, context: Any) -> set[Any]:
         try:
@@ -198,7 +198,9 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
     def _finish(self) -> set[Any]:
         done = self._batch
         kept = f" and kept {done.kept}" if done.kept else ""
-        self.report({"INFO"}, f"Rendered {done.rendered}{kept} of {len(done.stills)} stills in {done.options.folder}")
+        summary = f"Rendered {done.rendered}{kept} of {len(done.stills)} stills in {done.options.folder}"
+        lit = ". The scene has no sun or sky, so the afternoon preset was used" if done.needs_light else ""
+        self.report({"INFO"}, summary + lit)
         return {"FINISHED"}
 
     def _cancelled(self) -> set[Any]:

@@ -62,7 +62,7 @@ class TRACKSIDE_OT_remove_light(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return light.time_of_day(context.scene) is not None
+        return light.is_removable(context.scene)
 
     def execute(self, context: Any) -> set[Any]:
         light.remove(context.scene)
@@ -79,7 +79,7 @@ class TRACKSIDE_PT_light(SidebarPanel):
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for time, text, _ in TIMES:
             grid.operator(TRACKSIDE_OT_set_light.bl_idname, text=text, depress=time == current).time_of_day = time
-        if current:
+        if light.is_removable(context.scene):
             row = layout.row(align=True)
             row.prop(context.scene.view_settings, "exposure")
             row.operator(TRACKSIDE_OT_remove_light.bl_idname, text="", icon="X")
