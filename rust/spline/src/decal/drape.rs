@@ -6,6 +6,7 @@ use glam::{DMat2, DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::sheet::Sheet;
 use crate::ground::{Facet, Ground};
+use crate::mesh::area;
 
 /// Vertices this close, in metres, are one.
 const WELD: f64 = 1e-4;
@@ -15,6 +16,17 @@ const WELD_MEMORY: usize = 48;
 const SPECK: f64 = 1e-7;
 /// Paint this far above the ground, in metres, or less, lies on it.
 const HIGHEST_PAINT: f64 = 0.06;
+/// This share of a decal may be lost in the cracks of the ground without a warning.
+const CRACKS: f64 = 0.01;
+
+/// How much of a decal found ground.
+#[derive(Default, Clone, Copy, PartialEq)]
+pub(super) enum Landing {
+    Whole,
+    Partial,
+    #[default]
+    Missed,
+}
 
 /// A decal on the ground, before it is lifted.
 #[derive(Default)]
@@ -25,8 +37,7 @@ pub(super) struct Draped {
     pub faces: Vec<(Range<usize>, Vec3)>,
     /// The direction of its lift.
     pub up: DVec3,
-    /// Whether it found any ground.
-    pub landed: bool,
+    pub landing: Landing,
     /// The lowest and the highest lift of each piece of the ground's own paint that it overlaps.
     pub paint: Vec<[f64; 2]>,
 }
@@ -56,6 +67,7 @@ impl Draped {
 pub(super) fn drape(sheet: &Sheet, ground: Option<&Ground>, height: f64) -> Draped {
     let mut draped = Draped { up: DVec3::Z, ..Draped::default() };
     let (mut facets, mut polygon, mut pieces) = (Vec::new(), Polygon::default(), Vec::new());
+    let (mut parts, mut whole, mut covered) = (Vec::new(), 0.0, 0.0);
     for (cell, ground) in sheet.cells().zip(ground.into_iter().cycle()) {
         let (quad, level) =
             (cell.map(|(corner, _)| corner.xy()), cell.iter().map(|c| c.0.z).sum::<f64>() / 4.0 - height);
@@ -66,33 +78,41 @@ pub(super) fn drape(sheet: &Sheet, ground: Option<&Ground>, height: f64) -> Drap
         pieces.clear();
         for (place, facet) in facets.iter().enumerate() {
             let piece = polygon.clip(&quad, facet);
-            if crate::mesh::area(piece) > SPECK && Ground::reaches(level, facet.height(centre(piece))) {
+            if area(piece) > SPECK && Ground::reaches(level, facet.height(centre(piece))) {
                 pieces.push((place, piece.to_vec()));
             }
         }
         let solid = || pieces.iter().filter(|(place, _)| !facets[*place].is_paint);
-        // The highest ground over a point. Of two copies of one surface, as seasons have, it is the first.
         let top = |point: DVec2| {
-            let over = solid().filter(|(place, _)| facets[*place].holds(point));
-            let heights = over.map(|(place, _)| (*place, facets[*place].height(point)));
-            heights.reduce(|best, next| if next.1 > best.1 + WELD { next } else { best })
+            let over = solid().map(|(place, _)| &facets[*place]).filter(|facet| facet.holds(point));
+            over.map(|facet| facet.height(point)).reduce(f64::max)
         };
         for (place, piece) in &pieces {
-            let (facet, middle) = (&facets[*place], centre(piece));
-            let mut probes = std::iter::once(middle).chain(piece.iter().map(|corner| corner.lerp(middle, 0.02)));
+            let facet = &facets[*place];
             if facet.is_paint {
-                let lifts = probes.filter_map(|point| Some(facet.height(point) - top(point)?.1));
+                let middle = centre(piece);
+                let probes = std::iter::once(middle).chain(piece.iter().map(|corner| corner.lerp(middle, 0.02)));
+                let lifts = probes.filter_map(|point| Some(facet.height(point) - top(point)?));
                 let range = lifts.fold([f64::MAX, f64::MIN], |[low, high], lift| [low.min(lift), high.max(lift)]);
                 draped.paint.extend(Some(range).filter(|[_, high]| (0.0..HIGHEST_PAINT).contains(high)));
-            } else if probes.any(|point| top(point).is_none_or(|(best, _)| best == *place)) {
-                let corners = piece.iter().map(|&at| (at.extend(facet.height(at) + height), uv_at(&cell, at)));
+                continue;
+            }
+            parts.push(piece.clone());
+            for (other, _) in solid().filter(|(other, _)| other != place) {
+                // Of two copies of one surface, as seasons have, the first is on top.
+                polygon.subtract(&mut parts, facet, &facets[*other], if other < place { -WELD } else { WELD });
+            }
+            for part in parts.drain(..) {
+                covered += area(&part);
+                let corners = part.iter().map(|&at| (at.extend(facet.height(at) + height), uv_at(&cell, at)));
                 draped.add_face(corners, facet.normal);
             }
         }
+        whole += area(&quad).abs();
     }
-    draped.landed = !draped.faces.is_empty();
-    if !draped.landed {
-        draped = Draped { up: sheet.up, ..Draped::default() };
+    draped.landing = if covered < whole * (1.0 - CRACKS) { Landing::Partial } else { Landing::Whole };
+    if draped.faces.is_empty() {
+        draped = Draped { up: sheet.up, landing: Landing::Missed, ..Draped::default() };
         for cell in sheet.cells() {
             draped.add_face(cell, (cell[2].0 - cell[0].0).cross(cell[3].0 - cell[1].0).normalize_or(sheet.up));
         }
@@ -116,22 +136,52 @@ impl Polygon {
     fn clip(&mut self, quad: &[DVec2; 4], facet: &Facet) -> &[DVec2] {
         self.points.clear();
         self.points.extend(quad);
-        if crate::mesh::area(quad) < 0.0 {
+        if area(quad) < 0.0 {
             self.points.reverse();
         }
-        for edge in 0..3 {
-            self.spare.clear();
-            for (index, &to) in self.points.iter().enumerate() {
-                let from = self.points[index.checked_sub(1).unwrap_or(self.points.len() - 1)];
-                let [before, after] = [from, to].map(|point| facet.inside(edge, point));
-                if (before < 0.0) != (after < 0.0) {
-                    self.spare.push(from.lerp(to, before / (before - after)));
-                }
-                self.spare.extend((after >= 0.0).then_some(to));
-            }
-            std::mem::swap(&mut self.points, &mut self.spare);
-        }
+        (0..3).for_each(|edge| self.keep(|point| facet.inside(edge, point)));
         &self.points
+    }
+
+    /// Cuts away the side of a line on which `inside` is negative.
+    fn keep(&mut self, inside: impl Fn(DVec2) -> f64) {
+        self.spare.clear();
+        for (index, &to) in self.points.iter().enumerate() {
+            let from = self.points[index.checked_sub(1).unwrap_or(self.points.len() - 1)];
+            let [before, after] = [from, to].map(&inside);
+            if (before < 0.0) != (after < 0.0) {
+                self.spare.push(from.lerp(to, before / (before - after)));
+            }
+            self.spare.extend((after >= 0.0).then_some(to));
+        }
+        std::mem::swap(&mut self.points, &mut self.spare);
+    }
+
+    /// Takes from convex parts of a facet all that lies under another, where that is higher by `margin` or more.
+    fn subtract(&mut self, parts: &mut Vec<Vec<DVec2>>, facet: &Facet, cover: &Facet, margin: f64) {
+        let hidden = |side: usize, point: DVec2| match side {
+            0..3 => cover.inside(side, point),
+            _ => cover.height(point) - facet.height(point) - margin,
+        };
+        for index in (0..parts.len()).rev() {
+            if (0..4).any(|side| parts[index].iter().all(|&point| hidden(side, point) <= 0.0)) {
+                continue;
+            }
+            self.points.clone_from(&parts[index]);
+            (0..4).for_each(|side| self.keep(|point| hidden(side, point)));
+            if area(&self.points) <= SPECK {
+                continue;
+            }
+            let whole = parts.swap_remove(index);
+            for outside in 0..4 {
+                self.points.clone_from(&whole);
+                (0..outside).for_each(|side| self.keep(|point| hidden(side, point)));
+                self.keep(|point| -hidden(outside, point));
+                if area(&self.points) > SPECK {
+                    parts.push(self.points.clone());
+                }
+            }
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use trackside_scene::Bounds;
 
-use drape::{Draped, drape};
+use drape::{Draped, Landing, drape};
 pub(crate) use pattern::trims;
 pub use phase::carry_phases;
 use sheet::{Sheet, sheets};
@@ -65,10 +65,14 @@ pub(crate) fn build(
             let draped = drape(&sheet, surroundings.ground, layer.height_offset);
             (sheet, draped)
         }));
-        let mut afloat = decals[first..].iter().filter(|(_, draped)| surroundings.ground.is_some() && !draped.landed);
-        if let Some((sheet, _)) = afloat.next() {
-            let message = format!("decals that found no ground keep the curve's height ({})", 1 + afloat.count());
-            layout.warn(lane, sheet.distance, message);
+        for (landing, fate) in [
+            (Landing::Missed, "found no ground keep the curve's height"),
+            (Landing::Partial, "overhang the ground are cut off"),
+        ] {
+            let mut found = decals[first..].iter().filter(|(_, draped)| draped.landing == landing);
+            if let Some((sheet, _)) = surroundings.ground.and_then(|_| found.next()) {
+                layout.warn(lane, sheet.distance, format!("decals that {fate} ({})", 1 + found.count()));
+            }
         }
     }
 

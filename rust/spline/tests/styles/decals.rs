@@ -183,6 +183,39 @@ fn lift_holds_everywhere_on_a_cambered_road_whatever_lies_under_or_over_it() {
     assert_eq!(beyond.warnings[0].to_string(), "at 10.0 m: decals that found no ground keep the curve's height (2)");
 }
 
+/// A tile 10 m wide, from one X and height to another.
+fn tile([from, to]: [[f32; 2]; 2]) -> Arc<Terrain> {
+    let corners = [(from, -5.0), (to, -5.0), (to, 5.0), (from, 5.0)].map(|([x, z], y)| vec3(x, y, z));
+    Arc::new(Terrain::new(corners.into(), vec![[0, 1, 2], [0, 2, 3]], DVec3::ZERO).unwrap())
+}
+
+#[test]
+fn a_decal_lies_once_on_the_higher_of_two_meshes_that_overlap() {
+    // Level with the first tile, just above it, and rising through it at 6 m.
+    for (second, expected) in
+        [([[6.0, 0.0], [13.0, 0.0]], 17.6), ([[5.0, 0.005], [13.0, 0.005]], 22.6), ([[5.0, -0.1], [13.0, 0.7]], 67.6)]
+    {
+        let tiles = [[[-1.0, 0.0], [7.0, 0.0]], second];
+        for order in [[0, 1], [1, 0]] {
+            let ground = Ground { terrain: order.map(|at| tile(tiles[at])).into(), origin: DVec3::ZERO };
+            let layout = on(json!({ "components": [{ "width": 1 }] }), &line(12.0), Some(&ground));
+            let mesh = merged(&layout);
+            near(plan_area(&mesh), 12.0, 1e-4);
+            assert_eq!([lifts(&mesh, 4.6, 0.13), lifts(&mesh, 6.5, 0.13)], [[17.6], [expected]]);
+            assert!(layout.warnings.is_empty());
+        }
+    }
+}
+
+#[test]
+fn an_overhang_is_cut_off_with_a_warning() {
+    let ground = Ground { terrain: vec![tile([[-1.0, 0.0], [7.0, 0.0]])], origin: DVec3::ZERO };
+    let layout = on(json!({}), &line(8.0), Some(&ground));
+    near(plan_area(&merged(&layout)), 7.0 * 0.5, 1e-4);
+    let warnings: Vec<_> = layout.warnings.iter().map(ToString::to_string).collect();
+    assert_eq!(warnings, ["at 6.0 m: decals that overhang the ground are cut off (1)"]);
+}
+
 #[test]
 fn decals_that_overlap_never_share_a_height() {
     let large = json!({ "lift": "patch", "components": [{ "width": 1, "scale": 2.5 }] });
