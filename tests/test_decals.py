@@ -7,7 +7,7 @@ from PIL import Image
 
 from support.panels import draw
 from support.scene import drawn, import_track, select
-from support.styles import built, gaps, line, mesh_object, poly, status, through
+from support.styles import boxes, built, gaps, line, mesh_object, poly, status, through
 from tools.in_blender.session import addon
 
 ops = bpy.ops.trackside
@@ -106,6 +106,84 @@ def test_generated_materials_are_shared_and_go_with_their_last_user():
     assert bpy.data.materials.keys() == ["Mine"]
 
 
+def test_a_copy_of_a_generated_material_is_the_artists():
+    first, second = line(30), poly([(0, 9, 0), (30, 9, 0)], "Second")
+    image = bpy.data.images.new("Logo", 8, 8)
+    made = decals(first, image=image.name).components[0].material
+    made.copy().name = "A Copy"
+    assert decals(second, image=image.name).components[0].material == made
+    for curve in (first, second):
+        ops.remove_style(curve=curve.name)
+    assert bpy.data.materials.keys() == ["A Copy"]
+
+
+def test_pasting_brings_back_the_material_of_an_image():
+    curve, image = line(30), bpy.data.images.new("Logo", 8, 8)
+    decals(curve, image=image.name)
+    ops.copy_style(curve=curve.name)
+    ops.remove_style(curve=curve.name)
+    assert not bpy.data.materials
+    ops.paste_style(curve=curve.name)
+    assert curve.trackside_style.layers[0].decals.components[0].material.node_tree.nodes.active.image == image
+
+
+def heights(curve):
+    """Of the curve's decals, in millimetres."""
+    bpy.context.view_layer.update()
+    shown = drawn(only=lambda obj: obj.parent == curve and not obj.visible_shadow)
+    return {round(1000 * float(height), 1) for height in shown.points[..., 2].ravel()}
+
+
+@pytest.mark.parametrize("name", ["A", "Z"])
+def test_decals_lie_on_an_extruded_road_and_follow_it(name):
+    road, paint, profile = line(20, "Road"), line(20, name), boxes("Slab", ((0, -3, 0), (1, 3, 0.3)))
+    profile.hide_render = True
+    decals(paint)
+    ops.extrude(curve=road.name, profile=profile.name)
+    decals(road)
+    road.trackside_style.layers[1].side_offset = 2
+    assert heights(paint) == heights(road) == {317.6}
+    road.location.z = 0.5
+    assert heights(paint) == heights(road) == {817.6}
+    road.trackside_style.layers[0].height_offset = 0.1
+    assert heights(paint) == heights(road) == {917.6}
+    ops.apply_style(curve=road.name)
+    paint.location.y = 0.1
+    assert heights(paint) == {917.6}
+
+
+def test_decals_leave_a_road_that_is_removed():
+    road, paint, profile = line(20, "Road"), line(20), boxes("Slab", ((0, -3, 0), (1, 3, 0.3)))
+    profile.hide_render = True
+    ops.extrude(curve=road.name, profile=profile.name)
+    decals(paint)
+    assert heights(paint) == {317.6}
+    bpy.data.objects.remove(road)
+    assert heights(paint) == {17.6}
+
+
+@pytest.mark.parametrize("switch", ["hide_render", "exclude"])
+def test_a_collection_that_is_not_rendered_is_no_ground(switch):
+    slab, collection = boxes("Slab", ((-1, -3, 0), (21, 3, 0.3))), bpy.data.collections.new("Blockout")
+    bpy.context.scene.collection.children.link(collection)
+    bpy.context.scene.collection.objects.unlink(slab)
+    collection.objects.link(slab)
+    curve = line(20)
+    decals(curve)
+    owner = collection if switch == "hide_render" else bpy.context.view_layer.layer_collection.children["Blockout"]
+    for hidden, expected in ((False, 317.6), (True, 17.6), (False, 317.6)):
+        setattr(owner, switch, hidden)
+        assert heights(curve) == {expected}
+
+
+def test_an_empty_ground_keeps_decals_on_the_curve_without_a_warning():
+    boxes("Slab", ((-1, -3, 0), (21, 3, 0.3)))
+    curve = line(20)
+    decals(curve)
+    curve.trackside_style.ground = bpy.data.collections.new("Nothing")
+    assert heights(curve) == {17.6} and not status(curve).warnings
+
+
 def test_decals_lie_on_a_cambered_road_and_follow_it():
     def height(points):
         return 0.06 * points[..., 0] - 0.03 * points[..., 1] ** 2
@@ -169,6 +247,7 @@ def test_split_and_join_change_no_decal(active):
     ops.style_preset(curve=curve.name, preset="PATCHES")
     own = curve.trackside_style.layers[0].decals
     own.spacing, own.bend = 1.3, True
+    curve.trackside_style.layers[0].trim_start, curve.trackside_style.layers[0].trim_end = 3.1, 9
     before = built(curve)
     probes = (before.points[..., :2] * np.array([[0.5], [0.3], [0.2]])).sum(axis=1)
 

@@ -139,6 +139,19 @@ def test_rules_are_edited_saved_and_survive_a_deleted_layer(tmp_path):
     )
 
 
+def test_a_curve_in_an_excluded_collection_still_cuts_after_reloading(tmp_path):
+    a, collection = across("A", 0), bpy.data.collections.new("Away")
+    bpy.context.scene.collection.children.link(collection)
+    bpy.context.scene.collection.objects.unlink(a)
+    collection.objects.link(a)
+    beds(a, across("B", 90))
+    bpy.context.view_layer.layer_collection.children["Away"].exclude = True
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "junction.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "junction.blend"))
+    bpy.data.objects["B"].location.x = 3
+    assert kept(bpy.data.objects["B"]) == [34.8]
+
+
 def test_junctions_survive_reloading_and_applying(tmp_path):
     beds(across("A", 0), across("B", 90))
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "junction.blend"))

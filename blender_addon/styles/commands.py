@@ -90,7 +90,9 @@ def split(curve: Any, index: int, distance: float) -> Any:
     _replace(second, range(len(splines)), rest)
     if has_style(curve):
         for before, after in zip(curve.trackside_style.layers, second.trackside_style.layers, strict=True):
-            before.trim_end = after.trim_start = 0
+            # The trims of decals count from the ends of the whole pattern, which their phases remember.
+            if before.kind != "DECALS":
+                before.trim_end = after.trim_start = 0
     return second
 
 

@@ -36,9 +36,18 @@ def track_materials() -> list[str]:
     return sorted({material.name for _, _, material in _track_slots()})
 
 
+def _mark(block: Any, key: str) -> None:
+    block[marks.GENERATED], block[marks.GENERATED_NAME] = key, block.name
+
+
+def _made_from(block: Any) -> str | None:
+    """The key of a generated block. Copies inherit the marks, but not the name."""
+    return block.get(marks.GENERATED) if block.get(marks.GENERATED_NAME) == block.name else None
+
+
 def _generated(key: str, name: str, image: Callable[[], Any], roughness: float) -> Any:
     materials: Any = bpy.data.materials
-    if found := next((each for each in materials if each.get(marks.GENERATED) == key and each.is_editable), None):
+    if found := next((each for each in materials if _made_from(each) == key and each.is_editable), None):
         return found
     material = materials.new(name)
     if material.node_tree is None:
@@ -50,7 +59,7 @@ def _generated(key: str, name: str, image: Callable[[], Any], roughness: float) 
         t.connect(value, shader.inputs[socket])
     t.tree.nodes.active = picture.node
     arrange(t.tree, frames_side_by_side=False)
-    material[marks.GENERATED] = key
+    _mark(material, key)
     return material
 
 
@@ -62,7 +71,8 @@ def preset_material(name: str) -> Any:
         made: Any = bpy.data.images.new(name, 1, 1)
         made.filepath_raw, png = f"//textures/{bpy.path.clean_name(name)}.png", picture.png()
         made.pack(data=png, data_len=len(png))
-        made.source, made[marks.GENERATED] = "FILE", key
+        made.source = "FILE"
+        _mark(made, key)
         return made
 
     material = _generated(key, name, image, picture.roughness)
@@ -71,9 +81,9 @@ def preset_material(name: str) -> Any:
 
 
 def image_material(image: Any) -> Any:
-    """The one material of the file for an image of the artist's, even if either has been renamed."""
+    """The one material of the file for an image of the artist's, even if the image has been renamed."""
     materials: Any = bpy.data.materials
-    shown = (each for each in materials if marks.GENERATED in each and _picture(each) == image)
+    shown = (each for each in materials if _made_from(each) and _picture(each) == image)
     return next(shown, None) or _generated(f"image {image.name_full} {image.filepath}", image.name, lambda: image, 0.7)
 
 
@@ -81,7 +91,7 @@ def remove_unused() -> None:
     """Remove the generated materials that nothing uses any longer, and then their generated images."""
     kinds: Any = (bpy.data.materials, bpy.data.images)
     for blocks in kinds:
-        for block in [block for block in blocks if not block.users and marks.GENERATED in block]:
+        for block in [block for block in blocks if not block.users and _made_from(block)]:
             blocks.remove(block)
 
 

@@ -1,6 +1,6 @@
 """A collection as ground. Only the meshes under a curve are read, and each only once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,9 @@ class Ground:
     """The meshes of a collection and where they lie in plan. It holds objects, so undo makes it stale."""
 
     def __init__(self, objects: Iterable[Any]) -> None:
+        objects = list(objects)
+        self.members = {obj.session_uid for obj in objects}
+        """Styled curves among them add their extrusions, for decals."""
         self._objects = _of_one_season([obj for obj in objects if _is_ground(obj)])
         self._matrices = [curves.world_matrix(obj) for obj in self._objects]
         boxes = np.array([obj.bound_box for obj in self._objects], np.float64).reshape(-1, 8, 3)
@@ -37,6 +40,24 @@ class Ground:
                 known[obj.session_uid] = _terrain(obj, self._matrices[index], depsgraph)
             found.append(known[obj.session_uid])
         return found
+
+
+def rendered_collections(scene: Any) -> set[Any]:
+    """The collections that some view layer renders."""
+
+    def within(parent: Any) -> Iterator[Any]:
+        if not parent.collection.hide_render:
+            if not parent.exclude:
+                yield parent.collection
+            for child in parent.children:
+                yield from within(child)
+
+    return {collection for layer in scene.view_layers for collection in within(layer.layer_collection)}
+
+
+def rendered_objects(scene: Any) -> list[Any]:
+    shown = {obj for collection in rendered_collections(scene) for obj in collection.objects}
+    return [obj for obj in scene.objects if obj in shown and not obj.hide_render and names.ROLE not in obj]
 
 
 def plan_box(splines: Sequence[Spline], origin: NDArray[np.float64], reach: float) -> NDArray[np.float64]:

@@ -18,10 +18,10 @@ from numpy.typing import NDArray
 
 from trackside import TracksideError, spline
 
-from .. import names
 from . import curves, decals, document, marks, outputs, sources
-from .ground import Ground, plan_box
+from .ground import Ground, plan_box, rendered_collections, rendered_objects
 from .neighbours import Neighbours, Recipe
+from .roads import Roads
 from .settings import has_style
 
 
@@ -49,6 +49,9 @@ class _Known:
     terrain: dict[int, spline.Terrain] = field(default_factory=dict)
     stale: set[int] = field(default_factory=set)
     neighbours: Neighbours = field(default_factory=Neighbours)
+    roads: Roads = field(default_factory=Roads)
+    rendered: dict[int, set[Any]] = field(default_factory=dict)
+    """The collections that each scene rendered when it was taken as ground."""
     has_stock: bool = False
     object_count: int = -1
     rendering: bool = False
@@ -85,7 +88,16 @@ def _refresh_stale(depsgraph: Any, asked_for: Any = None) -> None:
             curve = _known.curves.get(uid)
             if curve is None or not _is_current(curve) or not has_style(curve):
                 _known.stale |= _known.neighbours.forget(uid)
+                if painted := _known.roads.forget(uid):
+                    # An extrusion that was applied is ordinary ground from now on.
+                    _known.grounds.clear()
+                    _known.stale |= painted
             elif curve != asked_for and _is_elsewhere(curve, depsgraph):
+                if uid not in waiting and _cuts(curve) and uid not in _known.neighbours.known():
+                    # It is not built, but must still cut those that are.
+                    state = _known.statuses.setdefault(uid, Status())
+                    with _keeping_last_result(curve, state):
+                        _known.stale |= _known.neighbours.enter(uid, _read(curve, state, depsgraph))
                 waiting.add(uid)
             elif uid not in recipes:
                 state = _known.statuses.setdefault(uid, Status())
@@ -97,6 +109,8 @@ def _refresh_stale(depsgraph: Any, asked_for: Any = None) -> None:
             _known.stale.discard(uid)
             with _keeping_last_result(_known.curves[uid], _known.statuses[uid]):
                 _build(_known.curves[uid], _known.statuses[uid], recipe, depsgraph)
+        for uid in recipes:
+            _known.stale |= _known.roads.rebuilt(_known.curves[uid])
     _known.stale |= waiting
 
 
@@ -154,8 +168,11 @@ def _ground(curve: Any, depsgraph: Any) -> Ground:
     """The style's ground, or else what the scene renders."""
     owner = curve.trackside_style.ground or depsgraph.scene
     if owner.session_uid not in _known.grounds:
-        shown = (obj for obj in depsgraph.scene.objects if not obj.hide_render and names.ROLE not in obj)
-        _known.grounds[owner.session_uid] = Ground(owner.all_objects if owner.id_type == "COLLECTION" else shown)
+        if owner.id_type == "COLLECTION":
+            _known.grounds[owner.session_uid] = Ground(owner.all_objects)
+        else:
+            _known.grounds[owner.session_uid] = Ground(rendered_objects(owner))
+            _known.rendered[owner.session_uid] = rendered_collections(owner)
     return _known.grounds[owner.session_uid]
 
 
@@ -187,9 +204,15 @@ def _read(curve: Any, state: Status, depsgraph: Any) -> Recipe:
     box, terrain = plan_box(splines, origin, reach), None
     follows_ground = own.conform or own.frame == "SURFACE"
     if own.ground if follows_ground else reach:
-        state.watched |= _ground(curve, depsgraph).watched
+        ground = _ground(curve, depsgraph)
+        state.watched |= ground.watched
         terrain = terrain_in(curve, box, depsgraph)
-        terrain = terrain if terrain or own.ground else None
+        if not follows_ground:
+            makers = {uid: each for uid, each in _known.curves.items() if uid in ground.members and _is_current(each)}
+            terrain += _known.roads.under(curve.session_uid, box, makers)
+        # An empty collection says that decals are not to be draped.
+        expects_ground = follows_ground or (own.ground and ground.members)
+        terrain = terrain if terrain or expects_ground else None
 
     try:
         text = json.dumps(style.style, allow_nan=False)
@@ -207,9 +230,13 @@ def _read(curve: Any, state: Status, depsgraph: Any) -> Recipe:
         materials=materials,
         aspects=aspects,
         terrain=terrain,
-        cuts=any(layer.enabled and layer.cuts for layer in own.layers),
+        cuts=_cuts(curve),
         decal_box=box if reach else None,
     )
+
+
+def _cuts(curve: Any) -> bool:
+    return any(layer.enabled and layer.cuts for layer in curve.trackside_style.layers)
 
 
 def _is_rendering() -> bool:
@@ -275,6 +302,8 @@ def _note_changes(depsgraph: Any) -> bool:
         block = update.id.original
         if block.id_type == "COLLECTION":
             regrouped = True
+        elif block.id_type == "SCENE" and block.session_uid in _known.grounds:
+            regrouped |= rendered_collections(block) != _known.rendered[block.session_uid]
         elif block.id_type == "OBJECT" and marks.OUTPUT in block:
             regrouped |= not has_style(block.parent) or block not in owned(block.parent)
         elif block.id_type == "OBJECT":

@@ -20,6 +20,8 @@ DECAL = "trackside_decal"
 """On an object that holds decals, which are no ground for others."""
 GENERATED = "trackside_generated"
 """On a material or an image made for decals, which goes with its last user: what it was made from."""
+GENERATED_NAME = "trackside_generated_name"
+"""Beside it: the name that it was made with. Under any other, as a copy has, it is the artist's own."""
 ATLAS = "trackside_atlas"
 """On a material of the presets: its rows and columns."""
 

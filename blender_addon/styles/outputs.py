@@ -42,6 +42,16 @@ def owned(curve: Any) -> dict[str, Any]:
     return {key: obj for key, obj in links if obj and marks.OUTPUT in obj and obj.parent == curve}
 
 
+def of_layers(curve: Any, layers: Iterable[Any]) -> list[Any]:
+    stems = tuple(map(_stem, layers))
+    return [obj for key, obj in owned(curve).items() if key.startswith(stems)]
+
+
+def _stem(layer: Any) -> str:
+    """How the keys of a layer's outputs begin."""
+    return f"layer {layer.identity},"
+
+
 def remove(objects: Iterable[Any]) -> None:
     """Remove objects, and the meshes that only they used."""
     objects = list(objects)
@@ -158,7 +168,7 @@ class _Children:
         )
         if part.source not in known:
             known.append(part.source)
-        return f"layer {layer.identity}, source {known.index(part.source)}"
+        return f"{_stem(layer)} source {known.index(part.source)}"
 
     def _new(self, name: str, mask: int, mesh: Any) -> Any:
         obj = bpy.data.objects.new(name if mask == seasons.ALL_YEAR else f"{name} ({seasons.label(mask)})", mesh)

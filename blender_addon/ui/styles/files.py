@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, StringProperty
 
 from trackside import TracksideError, spline
 
-from ...styles import document, library
+from ...styles import decals, document, library
 from . import base
 from .base import StyleOperator
 
@@ -73,7 +73,11 @@ class TRACKSIDE_OT_paste_style(Restyle):
 
         def find(kind: str, name: str) -> Any:
             same = (block for block in library.blocks_of(kind) if block.session_uid == _copied["blocks"][kind, name])
-            return next(same, None) or library.find_block(kind, name)
+            found = next(same, None) or library.find_block(kind, name)
+            # The material of an image goes with its last user, which may have been the curve that was copied.
+            if found is None and kind == "Material" and name in bpy.data.images:
+                return decals.image_material(bpy.data.images[name])
+            return found
 
         self.restyle(context, _copied["style"], find)
 

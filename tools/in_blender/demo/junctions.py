@@ -71,8 +71,10 @@ def _repainted_bend() -> None:
     arrows.decals.components[0].frame = 1 if inward > 0 else 2
 
     operators.trackside.set_light(time_of_day="NOON", haze=False)
-    eye = points[2] + (0, 0, 8)
-    scene.camera = session.addon("stills.cameras").add(scene, "Bend", eye, points[len(points) // 2 - 1], 26)
+    middle = len(points) // 2
+    apex, within = points[middle], lefts[middle] * inward
+    eye = points[middle - 5] - 3 * within + (0, 0, 13)
+    scene.camera = session.addon("stills.cameras").add(scene, "Bend", eye, apex + 2 * within, 24)
 
 
 def _find_bend(line: Any) -> Any:
