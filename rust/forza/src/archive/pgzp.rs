@@ -190,7 +190,7 @@ mod tests {
         let with = |offset: usize, value: u8| open(&[(0, &example()), (offset as u64, &[value])]);
         let faults = [(0, 0, "encrypted"), (4, 102, "version 102"), (29, 1, "16-byte"), (20, 0, "table count")];
         for (offset, value, cause) in
-            faults.into_iter().chain([(0x44, 0x40, "out of order"), (0x65, 9, "past its end")])
+            faults.into_iter().chain([(0x44, 0x18, "out of order"), (0x65, 9, "past its end")])
         {
             assert!(with(offset, value).unwrap_err().to_string().contains(cause), "{cause}");
         }
