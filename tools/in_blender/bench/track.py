@@ -1,6 +1,8 @@
 """Importing the sample track, against Blender's glTF importer reading the same scene."""
 
 from collections.abc import Iterator
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +25,8 @@ def rows(scratch: Path) -> Iterator[Row]:
         evaluate()
 
     def import_gltf() -> None:
-        operators.import_scene.gltf(filepath=exported, loglevel=40)
+        with redirect_stdout(StringIO()):
+            operators.import_scene.gltf(filepath=exported)
         evaluate()
 
     ours = best_time(import_track, session.reset)
@@ -32,6 +35,7 @@ def rows(scratch: Path) -> Iterator[Row]:
     scatters = session.addon("scene.scatters")
     for points in {obj.data for obj in objects if scatters.model_of(obj)}:
         scatters.make_editable(points, np.ones(len(points.vertices), bool))
-    operators.export_scene.gltf(filepath=exported, export_apply=True, use_renderable=True, use_active_scene=True)
+    with redirect_stdout(StringIO()):
+        operators.export_scene.gltf(filepath=exported, export_apply=True, use_renderable=True, use_active_scene=True)
     baseline = best_time(import_gltf, session.reset, repeats=1)
     yield Row("Import `pass` in summer, untextured, against the glTF importer", ours, baseline)
