@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from support.scene import drawn, select
+from support.scene import depsgraph, drawn, select
 from support.styles import bar, boxes, built, extent, lay, line, link, poly, section, status
 from tools.in_blender import session
 from tools.in_blender.session import addon
@@ -33,6 +33,23 @@ def writes(monkeypatch):
         meshes, "put", lambda data, name, *rest: (written.append((data.name, name)), put(data, name, *rest))
     )
     return written
+
+
+@pytest.mark.parametrize("primitive", ["bezier_circle", "nurbs_circle", "nurbs_path", "bezier_curve"])
+def test_the_result_lies_on_a_curve_from_the_add_menu(primitive):
+    """Those have Path Animation on, which offsets a curve's children."""
+    getattr(bpy.ops.curve, f"primitive_{primitive}_add")(radius=20, location=(5, 7, 0))
+    curve = bpy.context.object
+    sign = link("Sign", parent=curve)
+    bpy.context.view_layer.update()
+    sign_place = np.array(sign.matrix_world)
+    course = np.array([vertex.co for vertex in curve.evaluated_get(depsgraph()).to_mesh().vertices]) + curve.location
+    lay(curve, bar())
+    bpy.context.view_layer.update()
+    shown = built(curve).points.reshape(-1, 3)
+    for pick in (np.min, np.max):
+        assert pick(shown, axis=0)[:2] == approx(pick(course, axis=0)[:2], abs=0.5)
+    assert np.array(sign.matrix_world) == approx(sign_place, abs=1e-4)
 
 
 @pytest.mark.parametrize("kind", ["CURVE", "CURVES"])

@@ -82,12 +82,26 @@ def separate_seasons() -> None:
 
 
 def sync(curve: Any, result: Result, scene: Any) -> None:
+    _stop_carrying_children(curve)
     children = _Children(curve, result, scene)
     for surface in result.layout.surfaces:
         children.add_surface(surface)
     for instances in result.layout.instances:
         children.add_instances(instances)
     children.finish()
+
+
+def _stop_carrying_children(curve: Any) -> None:
+    """Path Animation, which every curve from the Add menu has on, moves a curve's children to a point on its path."""
+    if curve.type != "CURVE" or not curve.data.use_path or not curve.data.is_editable:
+        return
+    objects: Any = bpy.data.objects
+    for user in (obj for obj in objects if obj.data == curve.data):
+        for child in user.children:
+            if marks.OUTPUT not in child and child.parent_type == "OBJECT":
+                place = user.matrix_world.inverted_safe() @ child.matrix_world
+                child.matrix_parent_inverse = place @ child.matrix_basis.inverted_safe()
+    curve.data.use_path = False
 
 
 class _Children:
