@@ -13,7 +13,7 @@ TO_GAME = "trackside_to_game"
 BOUNDS = "trackside_bounds"
 """The lowest and the highest corner of the region's content, in the scene."""
 LIBRARY = "trackside_library"
-"""The collection, in no scene, of the objects that scatters instance."""
+"""The collection, in no scene, of the objects that scatters and runs repeat."""
 
 # On shared data-blocks.
 KEY = "trackside_key"

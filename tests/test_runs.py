@@ -316,6 +316,18 @@ def test_the_path_stays_in_edit_mode_across_a_season_switch(tmp_path):
     assert bpy.context.mode == "EDIT_CURVES" and bpy.context.object == path()
 
 
+def test_a_mesh_of_ones_own_bends_with_bend_all(tmp_path):
+    (curve,) = helix((0, 0, 0), 1)
+    lay(tmp_path, [curve])
+    corners = np.array([(0, 0, 0), (4, 0, 0), (2, 1, 0.5)])
+    mesh = bpy.data.meshes.new("Mine")
+    mesh.from_pydata(corners[:, SWAP].tolist(), [], [(0, 1, 2)])
+    (modifier,) = next(host for host in hosts() if host.visible_get()).modifiers
+    addon("nodes.modifiers").set_input(modifier, "Module", bpy.data.objects.new("Mine", mesh))
+    addon("nodes.modifiers").set_input(modifier, "Bend All", True)
+    assert np.abs(pieces()[0][0] - bend(curve, corners, np.ones((3, 3)))[0]).max() < 1e-4
+
+
 def test_the_x_range_is_editable_on_the_run(tmp_path):
     model, curves = barrier(), helix((0, 0, 0), 2)
     lay(tmp_path, curves, model)

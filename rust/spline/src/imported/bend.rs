@@ -1,5 +1,5 @@
-use glam::{DMat3, DVec3, Vec3};
-use trackside_scene::{Bend, Mesh, Piece};
+use glam::{DMat3, DVec3};
+use trackside_scene::{Bend, Piece};
 
 /// Where a model's vertex and its normal go on a piece. The add-on's run node group is the same formula.
 ///
@@ -17,15 +17,6 @@ pub fn bend_vertex(piece: &Piece, x_range: [f64; 2], bend: Bend, point: DVec3, n
     let rise = if bend == Bend::Upright { DVec3::Z } else { up.normalize_or_zero() };
     let position = piece.path.at(t) + point.y * side + point.z * up.length() * rise;
     (position, (normal.x * along + normal.y * side + normal.z * rise).normalize_or_zero())
-}
-
-/// The position and normal of each vertex of a mesh on a piece.
-pub fn bend_mesh(mesh: &Mesh, x_range: [f64; 2], piece: &Piece) -> impl Iterator<Item = (DVec3, Vec3)> {
-    mesh.positions().iter().zip(mesh.normals()).enumerate().map(move |(vertex, (point, normal))| {
-        let bend = mesh.bends().get(vertex).copied().unwrap_or_default();
-        let (position, normal) = bend_vertex(piece, x_range, bend, point.as_dvec3(), normal.as_dvec3());
-        (position, normal.as_vec3())
-    })
 }
 
 #[cfg(test)]
