@@ -1,50 +1,79 @@
 //! The `trackside` command. It is a library too, so that the Python wheel can install it.
+//!
+//! Each subcommand is a module with its `Arguments` and a `run`.
+
+pub mod console;
+pub mod failure;
+mod interrupt;
+pub mod output;
+mod sample;
+pub mod selection;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
-use trackside_sample::Preset;
 
-/// Game tracks for Blender and beyond.
+use console::Console;
+use failure::Outcome;
+use interrupt::Interrupt;
+
+const EXAMPLES: &str = "\
+Examples:
+  trackside sample demo
+
+Exit codes: 0 success, 1 failure, 2 wrong usage, 130 interrupted.";
+
+/// Game tracks for Blender and beyond: Forza Horizon 6 and Shaun White Skateboarding.
 #[derive(Parser)]
-#[command(name = "trackside", bin_name = "trackside", version)]
+#[command(name = "trackside", bin_name = "trackside", version, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    /// Print the result as JSON
+    #[arg(long, global = true, help_heading = "Output")]
+    json: bool,
+    /// Show no progress and no warnings
+    #[arg(long, short, global = true, help_heading = "Output")]
+    quiet: bool,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write a synthetic install in the real formats, and its region in DIR/sample.json
-    Sample {
-        /// The folder to write into; it is created if need be
-        #[arg(value_name = "DIR")]
-        folder: PathBuf,
-        /// Which track to write
-        #[arg(long, value_enum, default_value = "pass")]
-        preset: Preset,
-        /// Multiply every count by this
-        #[arg(long, value_name = "F", default_value_t = 1.0, value_parser = positive)]
-        scale: f64,
-    },
+    Sample(sample::Arguments),
 }
 
-fn positive(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|value: &f64| value.is_finite() && *value > 0.0).ok_or("it must be a number above 0")
+impl Command {
+    fn run(self, console: &Console) -> Outcome {
+        match self {
+            Self::Sample(arguments) => sample::run(arguments, console),
+        }
+    }
 }
 
-/// Runs the command, whose name is the first argument. The exit code is 0, 1 for a failure, or 2 for wrong usage.
+/// Runs the command, whose name is the first argument, inside another program, whose signals it leaves alone.
+///
+/// The exit code is 0, 1 for a failure, or 2 for wrong usage.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let outcome = match Arguments::try_parse_from(arguments) {
-        Ok(Arguments { command: Command::Sample { folder, preset, scale } }) => {
-            trackside_sample::write(&folder, preset, scale)
-                .map(|_| println!("Wrote the sample to {}", folder.display()))
+    run_until(arguments, Interrupt::default())
+}
+
+/// As [`run`], for a process of its own: Ctrl-C stops the work, removes unfinished files and ends the process.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let interrupt = Interrupt::from_signals();
+    let code = run_until(arguments, interrupt.clone());
+    interrupt.end_process_if_raised();
+    code
+}
+
+fn run_until(arguments: impl IntoIterator<Item = OsString>, interrupt: Interrupt) -> u8 {
+    match Arguments::try_parse_from(arguments) {
+        Ok(Arguments { command, json, quiet }) => {
+            let console = Console::new(json, quiet, interrupt);
+            command.run(&console).map_or_else(|failure| console.fail(&failure), |()| 0)
         }
         Err(usage) => {
             let _ = usage.print();
-            return if usage.use_stderr() { 2 } else { 0 };
+            if usage.use_stderr() { 2 } else { 0 }
         }
-    };
-    outcome.map_err(|error| eprintln!("error: {error}")).map_or(1, |()| 0)
+    }
 }

@@ -1,5 +1,5 @@
 //! The `trackside` command as a program of its own.
 
 fn main() -> std::process::ExitCode {
-    trackside_cli::run(std::env::args_os()).into()
+    trackside_cli::main(std::env::args_os()).into()
 }

@@ -26,10 +26,11 @@ fn refused(error: impl std::fmt::Display) -> PyErr {
     TracksideError::new_err(error.to_string())
 }
 
-/// Runs the `trackside` command and returns its exit code.
+/// Runs the `trackside` command and returns its exit code. As the process's `main`, it handles Ctrl-C.
 #[pyfunction]
-fn run_command(py: Python, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| trackside_cli::run(arguments))
+#[pyo3(signature = (arguments, *, main=false))]
+fn run_command(py: Python, arguments: Vec<OsString>, main: bool) -> u8 {
+    py.detach(|| if main { trackside_cli::main(arguments) } else { trackside_cli::run(arguments) })
 }
 
 /// The points of a race line file, in absolute metres and Blender's axes, and whether they form a loop.

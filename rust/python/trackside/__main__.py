@@ -7,9 +7,9 @@ from ._core import run_command
 
 
 def main() -> int:
-    # Python's own handler would not run until the core returns.
+    # The core handles Ctrl-C, and Python's handler would add a traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    return run_command(sys.argv)
+    return run_command(sys.argv, main=True)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ __version__: str
 class TracksideError(Exception):
     """Input that cannot be used. The message names it and the cause."""
 
-def run_command(arguments: Sequence[str]) -> int:
+def run_command(arguments: Sequence[str], *, main: bool = False) -> int:
     """Run the `trackside` command, whose name is the first argument, and return its exit code."""
 
 def race_line(path: str | PathLike[str]) -> tuple[list[list[float]], bool]:

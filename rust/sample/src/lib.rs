@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 pub const MAX_SCALE: f64 = 100.0;
 
 /// A file that tells a sample's `media` folder from a game's.
-const MARKER: &str = "trackside-sample.txt";
+pub const MARKER: &str = "trackside-sample.txt";
 
 /// Which install to write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

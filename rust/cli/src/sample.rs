@@ -1,0 +1,52 @@
+//! `trackside sample`.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+use trackside_sample::{Preset, Summary};
+
+use crate::console::Console;
+use crate::failure::{Failure, Outcome};
+use crate::output;
+use crate::selection::positive;
+
+const EXAMPLES: &str = "\
+Examples:
+  trackside sample demo
+  trackside sample plaza --preset trees --scale 2";
+
+/// Write a synthetic install in the real formats, and its region in DIR/sample.json
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// The folder to write into; it is created if need be
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Which track to write
+    #[arg(long, value_enum, default_value = "pass")]
+    preset: Preset,
+    /// Multiply every count by this
+    #[arg(long, value_name = "F", default_value_t = 1.0, value_parser = positive)]
+    scale: f64,
+}
+
+#[derive(Serialize)]
+struct Written {
+    folder: String,
+    #[serde(flatten)]
+    summary: Summary,
+}
+
+impl fmt::Display for Written {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Wrote the sample to {}", self.folder)
+    }
+}
+
+pub fn run(Arguments { folder, preset, scale }: Arguments, console: &Console) -> Outcome {
+    output::refuse_game_folder(&folder, None)?;
+    let summary = trackside_sample::write(&folder, preset, scale).map_err(|error| Failure::Error(error.to_string()))?;
+    console.print(&Written { folder: folder.display().to_string(), summary })
+}
