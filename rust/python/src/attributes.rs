@@ -27,6 +27,11 @@ impl Buffer {
         domain: &'static str,
         values: impl IntoIterator<Item = [f32; N]>,
     ) -> Self {
+        Self::rows::<N>(name, domain, values.into_iter().collect::<Vec<_>>().into_flattened())
+    }
+
+    /// As [`floats`](Self::floats), for values that are already flat.
+    pub fn rows<const N: usize>(name: &str, domain: &'static str, values: Vec<f32>) -> Self {
         let kind = match N {
             1 => "FLOAT",
             2 => "FLOAT2",
@@ -34,7 +39,6 @@ impl Buffer {
             4 => "FLOAT_COLOR",
             _ => "FLOAT4X4",
         };
-        let values = values.into_iter().collect::<Vec<_>>().into_flattened();
         Self { name: name.into(), kind, domain, values: Values::Float(values) }
     }
 
@@ -56,6 +60,12 @@ impl Buffer {
     /// Placement identities, each as two integers, since Blender has none of 64 bits.
     pub fn ids(ids: impl IntoIterator<Item = Key>) -> Self {
         Self::ints("trackside_id", "POINT", ids.into_iter().map(|id| id.0).collect())
+    }
+
+    /// A checksum of its floats.
+    pub fn crc(&self) -> Option<u32> {
+        let Values::Float(values) = &self.values else { return None };
+        Some(crc32fast::hash(bytemuck::cast_slice(values)))
     }
 
     pub fn variations(variations: impl IntoIterator<Item = [f32; 2]>) -> Self {

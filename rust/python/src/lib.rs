@@ -3,6 +3,7 @@
 mod attributes;
 mod layouts;
 mod loading;
+mod meshes;
 mod scene;
 mod spline;
 mod stream;

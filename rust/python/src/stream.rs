@@ -7,11 +7,12 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use trackside_scene::{self as core, Asset, Key, MeshId, TextureId};
 
-use crate::attributes::{Attribute, Buffer, to_python};
+use crate::attributes::{Attribute, to_python};
+use crate::meshes::MeshBuffers;
 
 enum Ready {
     Image { id: TextureId, key: Key, srgb: bool, file: Vec<u8>, extension: &'static str },
-    Mesh { id: MeshId, counts: [usize; 3], buffers: Vec<Buffer> },
+    Mesh(MeshId, MeshBuffers),
     Lost,
 }
 
@@ -21,45 +22,9 @@ fn prepare(asset: Asset) -> Ready {
             let (file, extension) = texture.to_file();
             Ready::Image { id, key: texture.key(), srgb: texture.is_srgb(), file, extension }
         }
-        Asset::Mesh(id, Some(mesh)) => {
-            let (counts, buffers) = mesh_buffers(&mesh);
-            Ready::Mesh { id, counts, buffers }
-        }
+        Asset::Mesh(id, Some(mesh)) => Ready::Mesh(id, MeshBuffers::of(mesh)),
         Asset::Mesh(_, None) => Ready::Lost,
     }
-}
-
-/// The counts of vertices, edges and triangles, and every attribute.
-pub fn mesh_buffers(mesh: &core::Mesh) -> ([usize; 3], Vec<Buffer>) {
-    let (edges, corners) = (mesh.edges(), mesh.triangles().as_flattened());
-    let counts = [mesh.positions().len(), edges.vertices.len(), mesh.triangles().len()];
-    let mut buffers = vec![
-        Buffer::floats("position", "POINT", mesh.positions().iter().map(|position| position.to_array())),
-        Buffer::ints(".edge_verts", "EDGE", edges.vertices),
-        Buffer::ints(".corner_vert", "CORNER", corners.to_vec()),
-        Buffer::ints(".corner_edge", "CORNER", edges.of_corners),
-        Buffer::floats("custom_normal", "POINT", mesh.normals().iter().map(|normal| normal.to_array())),
-    ];
-    for (set, uvs) in mesh.uvs() {
-        let values = corners.iter().map(|&vertex| uvs[vertex as usize].to_array());
-        buffers.push(Buffer::floats(&format!("TEXCOORD{set}"), "CORNER", values));
-    }
-    if mesh.slots().iter().any(|&slot| slot > 0) {
-        buffers.push(Buffer::ints(
-            "material_index",
-            "FACE",
-            mesh.slots().iter().map(|&slot| i32::from(slot)).collect(),
-        ));
-    }
-    if !mesh.colours().is_empty() {
-        // As floats, because Blender's byte colours are sRGB and would shift a mask's values.
-        let values = mesh.colours().iter().map(|colour| colour.map(|byte| f32::from(byte) / 255.0));
-        buffers.push(Buffer::floats("trackside_masks", "POINT", values));
-    }
-    if !mesh.bends().is_empty() {
-        buffers.push(Buffer::bytes("trackside_bend", "POINT", mesh.bends().iter().map(|&bend| bend as i8)));
-    }
-    (counts, buffers)
 }
 
 #[pyclass(frozen, get_all, module = "trackside._core")]
@@ -78,6 +43,7 @@ pub struct Mesh {
     name: String,
     /// Vertices, edges and triangles.
     counts: [usize; 3],
+    stamp: String,
     attributes: Vec<Py<Attribute>>,
 }
 
@@ -117,10 +83,10 @@ impl Stream {
                 let (name, file) = (plan[id].name.clone(), PyBytes::new(py, &file).unbind());
                 Some(Py::new(py, Image { index: id.0, name, key: key.to_string(), srgb, file, extension })?.into_any())
             }
-            Some(Ready::Mesh { id, counts, buffers }) => {
-                let (counts, buffers) = crate::trees::skeleton_buffers(plan, id).unwrap_or((counts, buffers));
-                let mesh =
-                    Mesh { index: id.0, name: plan[id].name.clone(), counts, attributes: to_python(py, buffers)? };
+            Some(Ready::Mesh(id, mesh)) => {
+                let MeshBuffers { counts, stamp, buffers } = crate::trees::skeleton_buffers(plan, id).unwrap_or(mesh);
+                let name = plan[id].name.clone();
+                let mesh = Mesh { index: id.0, name, counts, stamp, attributes: to_python(py, buffers)? };
                 Some(Py::new(py, mesh)?.into_any())
             }
             Some(Ready::Lost) | None => None,

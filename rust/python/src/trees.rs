@@ -7,6 +7,7 @@ use trackside_scene::tree::{Joint, Tree};
 use trackside_scene::{Content, LevelRequest, MeshId, Plan, TreeReading};
 
 use crate::attributes::Buffer;
+use crate::meshes::MeshBuffers;
 
 /// What to import from a level.
 #[pyclass(frozen, module = "trackside._core")]
@@ -76,7 +77,7 @@ const LEAVES_FROM: f32 = 0.6;
 const OPENING: f32 = 0.2;
 
 /// The counts and attributes of a tree's mesh, if `id` is one: edges for the wood, a vertex for each leaf, and the cards.
-pub fn skeleton_buffers(plan: &Plan, id: MeshId) -> Option<([usize; 3], Vec<Buffer>)> {
+pub fn skeleton_buffers(plan: &Plan, id: MeshId) -> Option<MeshBuffers> {
     let tree: &Tree = plan.trees.iter().find(|(model, _)| plan[**model].mesh == id)?.1;
     let (crown, mut points, mut edges) = (tree.crown(), Vec::new(), Vec::<[u32; 2]>::new());
     for branch in tree.branches() {
@@ -127,7 +128,7 @@ pub fn skeleton_buffers(plan: &Plan, id: MeshId) -> Option<([usize; 3], Vec<Buff
             Buffer::floats("TEXCOORD0", "CORNER", uvs),
         ]);
     }
-    Some((counts, buffers))
+    Some(MeshBuffers::new(counts, buffers))
 }
 
 fn point_buffers(points: &[Point]) -> Vec<Buffer> {

@@ -119,6 +119,8 @@ class Mesh:
     name: str
     counts: list[int]
     """Vertices, edges and triangles."""
+    stamp: str
+    """The counts of vertices and triangles, and the CRC-32 of the positions."""
     attributes: list[Attribute]
 
 @final

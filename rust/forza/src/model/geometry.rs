@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Vec2, Vec3};
 use half::f16;
+use rayon::prelude::*;
 use trackside_scene::Part;
 
 use super::ModelFile;
@@ -56,12 +57,16 @@ struct Column<'a> {
 }
 
 impl Column<'_> {
-    fn values(&self) -> impl Iterator<Item = &[u8]> {
-        self.vertices.iter().map(|&vertex| &self.data[(self.start + i64::from(vertex) * self.stride) as usize..])
+    fn value(&self, vertex: u32) -> &[u8] {
+        &self.data[(self.start + i64::from(vertex) * self.stride) as usize..]
     }
 
-    fn decode<T>(&self, decode: impl Fn(&[u8]) -> T) -> Vec<T> {
-        self.values().map(decode).collect()
+    fn each_vertex<T: Send>(&self, decode: impl Fn(u32) -> T + Sync) -> Vec<T> {
+        self.vertices.par_iter().with_min_len(Part::GRAIN).map(|&vertex| decode(vertex)).collect()
+    }
+
+    fn decode<T: Send>(&self, decode: impl Fn(&[u8]) -> T + Sync) -> Vec<T> {
+        self.each_vertex(|vertex| decode(self.value(vertex)))
     }
 
     fn unsupported<T>(&self, name: &str) -> Parsed<T> {
@@ -93,9 +98,10 @@ impl ModelFile<'_> {
             let normal = |xyz: [f32; 3]| Vec3::new(xyz[0], xyz[2], xyz[1]);
             part.normals = match normals.format {
                 // The normal's x is in the position's w.
-                SNORM16_X2 if positions.format == SNORM16_X4 => (positions.values().zip(normals.values()))
-                    .map(|(p, n)| normal([snorm(p, 3), snorm(n, 0), snorm(n, 1)].map(|value| value as f32)))
-                    .collect(),
+                SNORM16_X2 if positions.format == SNORM16_X4 => normals.each_vertex(|vertex| {
+                    let (p, n) = (positions.value(vertex), normals.value(vertex));
+                    normal([snorm(p, 3), snorm(n, 0), snorm(n, 1)].map(|value| value as f32))
+                }),
                 HALF_X4 => normals.decode(|b| normal([0, 1, 2].map(|k| half(b, k)))),
                 FLOAT_X3 | FLOAT_X4 => normals.decode(|b| normal([0, 1, 2].map(|k| float(b, k)))),
                 _ => normals.unsupported("normals")?,
@@ -132,7 +138,7 @@ impl ModelFile<'_> {
             2 => bytes.as_chunks().0.iter().map(|&index| u16::from_le_bytes(index).into()).collect(),
             _ => bytes.as_chunks().0.iter().map(|&index| u32::from_le_bytes(index)).collect(),
         };
-        let (Some(&low), Some(&high)) = (indices.iter().min(), indices.iter().max()) else {
+        let (Some(low), Some(high)) = (indices.iter().copied().min(), indices.iter().copied().max()) else {
             return Ok(Default::default());
         };
         let mut vertices: Vec<u32>;
@@ -146,7 +152,11 @@ impl ModelFile<'_> {
             indices.iter_mut().for_each(|index| *index = vertices.partition_point(|vertex| vertex < index) as u32);
         }
         // The change of axes is a mirror, so the winding turns round.
-        Ok((vertices, indices.as_chunks().0.iter().map(|&[a, b, c]| [a, c, b]).collect()))
+        indices.truncate(indices.len() / 3 * 3);
+        let mut triangles: Vec<[u32; 3]> =
+            bytemuck::try_cast_vec(indices).unwrap_or_else(|(_, indices)| indices.as_chunks().0.into());
+        triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
+        Ok((vertices, triangles))
     }
 
     fn column<'a>(

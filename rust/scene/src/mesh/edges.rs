@@ -1,3 +1,5 @@
+use rustc_hash::FxHashMap;
+
 use super::Mesh;
 
 /// The distinct edges of a mesh. Blender needs them, and finding them here keeps the work off its main thread.
@@ -10,34 +12,43 @@ pub struct Edges {
 }
 
 impl Mesh {
-    /// Finds the edges with a counting sort by their lower vertex, which stays in cache where a hash map would not.
+    /// Finds the edges in the order of their first use.
+    ///
+    /// Each vertex lists the edges that lead up from it, which stays in cache where a hash map would not. Only the hub
+    /// of a large fan overflows into one.
     pub fn edges(&self) -> Edges {
-        let sides = || self.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-        let mut ends = vec![0u32; self.positions.len() + 1];
-        sides().for_each(|[a, b]| ends[a.min(b) as usize + 1] += 1);
-        (1..ends.len()).for_each(|vertex| ends[vertex] += ends[vertex - 1]);
-
-        let mut sorted = vec![(0u32, 0u32); self.triangles.len() * 3];
-        for ([a, b], corner) in sides().zip(0..) {
-            let end = &mut ends[a.min(b) as usize];
-            sorted[*end as usize] = (a.max(b), corner);
-            *end += 1;
-        }
-
-        let mut edges = Edges { vertices: Vec::with_capacity(sorted.len() * 2 / 3), of_corners: vec![0; sorted.len()] };
-        let mut start = 0;
-        for (&end, low) in ends.iter().zip(0..) {
-            let bucket = &mut sorted[start..end as usize];
-            bucket.sort_unstable();
-            for &(high, corner) in &*bucket {
-                if edges.vertices.last() != Some(&[low, high]) {
-                    edges.vertices.push([low, high]);
+        const NONE: u32 = u32::MAX;
+        const LONGEST_LIST: usize = 16;
+        let expected = self.triangles.len() + self.positions.len();
+        let mut vertices = Vec::<[u32; 2]>::with_capacity(expected);
+        let (mut first, mut next) = (vec![NONE; self.positions.len()], Vec::<u32>::with_capacity(expected));
+        let mut overflow = FxHashMap::default();
+        let mut edge_between = |a: u32, b: u32| {
+            let (low, high) = (a.min(b), a.max(b));
+            let (mut edge, mut length) = (first[low as usize], 0);
+            while edge != NONE {
+                if vertices[edge as usize][1] == high {
+                    return edge;
                 }
-                edges.of_corners[corner as usize] = edges.vertices.len() as u32 - 1;
+                (edge, length) = (next[edge as usize], length + 1);
             }
-            start = end as usize;
-        }
-        edges
+            let new = vertices.len() as u32;
+            if length < LONGEST_LIST {
+                next.push(std::mem::replace(&mut first[low as usize], new));
+            } else {
+                let known = *overflow.entry([low, high]).or_insert(new);
+                if known != new {
+                    return known;
+                }
+                next.push(NONE);
+            }
+            vertices.push([low, high]);
+            new
+        };
+        let sides =
+            self.triangles.iter().map(|&[a, b, c]| [edge_between(a, b), edge_between(b, c), edge_between(c, a)]);
+        let of_corners = sides.collect::<Vec<_>>().into_flattened();
+        Edges { vertices, of_corners }
     }
 }
 
@@ -53,7 +64,22 @@ mod tests {
         let mut mesh = Mesh::default();
         mesh.add(Part { positions, triangles: vec![[0, 1, 2], [2, 1, 3]], ..Part::default() }).unwrap();
         let edges = mesh.edges();
-        assert_eq!(edges.vertices, [[0, 1], [0, 2], [1, 2], [1, 3], [2, 3]]);
-        assert_eq!(edges.of_corners, [0, 2, 1, 2, 3, 4]);
+        assert_eq!(edges.vertices, [[0, 1], [1, 2], [0, 2], [1, 3], [2, 3]]);
+        assert_eq!(edges.of_corners, [0, 1, 2, 1, 3, 4]);
+    }
+
+    #[test]
+    fn a_closed_fan_has_each_spoke_once() {
+        let rim = (0..100).map(|k| glam::DVec2::from_angle(f64::from(k) * 0.06).extend(0.0));
+        let triangles: Vec<_> = (0..100).map(|k| [0, k + 1, (k + 1) % 100 + 1]).collect();
+        let mut mesh = Mesh::default();
+        mesh.add(Part { positions: [DVec3::Z].into_iter().chain(rim).collect(), triangles, ..Part::default() })
+            .unwrap();
+        let edges = mesh.edges();
+        assert_eq!(edges.vertices.len(), 200);
+        for (&[a, b, c], sides) in mesh.triangles().iter().zip(edges.of_corners.as_chunks::<3>().0) {
+            let expected = [[a, b], [b, c], [c, a]].map(|[from, to]| [from.min(to), from.max(to)]);
+            assert_eq!(sides.map(|edge| edges.vertices[edge as usize]), expected);
+        }
     }
 }

@@ -1,11 +1,11 @@
 //! Triangle meshes that are valid by construction.
 
+mod clean;
 mod edges;
 
 use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec2, Vec3};
-use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use edges::Edges;
 
@@ -61,30 +61,25 @@ impl Mesh {
         if (self.triangles.len() + part.triangles.len()) * 3 > i32::MAX as usize {
             return Err("it has more triangles than one mesh can hold");
         }
-        part.drop_bad_triangles();
-        part.mend_normals();
+        part.clean();
 
-        let mut used = vec![false; part.positions.len()];
-        part.triangles.iter().flatten().for_each(|&vertex| used[vertex as usize] = true);
-        let kept: Vec<usize> = (0..used.len()).filter(|&vertex| used[vertex]).collect();
-        let start = self.positions.len();
-        let mut renumbered = vec![0; used.len()];
-        kept.iter().enumerate().for_each(|(new, &old)| renumbered[old] = (start + new) as u32);
-
-        self.triangles.extend(part.triangles.iter().map(|corners| corners.map(|old| renumbered[old as usize])));
+        let (start, end) = (self.positions.len(), self.positions.len() + part.positions.len());
+        if start > 0 {
+            part.triangles.as_flattened_mut().iter_mut().for_each(|vertex| *vertex += start as u32);
+        }
+        append(&mut self.triangles, part.triangles);
         self.slots.resize(self.triangles.len(), part.slot);
-        self.positions.extend(kept.iter().map(|&vertex| part.positions[vertex].as_vec3()));
-        self.normals.extend(kept.iter().map(|&vertex| part.normals[vertex]));
-        let end = self.positions.len();
-        for (set, uvs) in &part.uvs {
-            let own = self.uvs.entry(*set).or_default();
+        self.positions.extend(part.positions.iter().map(|position| position.as_vec3()));
+        append(&mut self.normals, part.normals);
+        for (set, uvs) in part.uvs {
+            let own = self.uvs.entry(set).or_default();
             own.resize(start, Vec2::ZERO);
-            own.extend(kept.iter().map(|&vertex| Some(uvs[vertex]).filter(|uv| uv.is_finite()).unwrap_or_default()));
+            append(own, uvs);
         }
         self.uvs.values_mut().for_each(|uvs| uvs.resize(end, Vec2::ZERO));
         if !part.colours.is_empty() {
             self.colours.resize(start, [u8::MAX; 4]);
-            self.colours.extend(kept.iter().map(|&vertex| part.colours[vertex]));
+            append(&mut self.colours, part.colours);
         } else if !self.colours.is_empty() {
             self.colours.resize(end, [u8::MAX; 4]);
         }
@@ -93,6 +88,11 @@ impl Mesh {
             self.bends.resize(end, part.bend);
         }
         Ok(())
+    }
+
+    /// The positions, normals and triangles, without copying them.
+    pub fn into_geometry(self) -> (Vec<Vec3>, Vec<Vec3>, Vec<[u32; 3]>) {
+        (self.positions, self.normals, self.triangles)
     }
 
     /// Vertex positions.
@@ -131,54 +131,12 @@ impl Mesh {
     }
 }
 
-impl Part {
-    fn check(&self) -> Result<(), &'static str> {
-        let count = self.positions.len();
-        let optional = [self.normals.len(), self.colours.len()];
-        if optional.iter().any(|&len| len != 0 && len != count) || self.uvs.values().any(|uvs| uvs.len() != count) {
-            Err("its vertex attributes differ in length")
-        } else if self.triangles.iter().flatten().any(|&vertex| vertex as usize >= count) {
-            Err("a triangle names a vertex that does not exist")
-        } else if !self.positions.iter().all(|position| position.as_vec3().is_finite()) {
-            Err("a vertex position is not a finite number")
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Positions are compared, not indices: the back of a two-sided face may have vertices of its own.
-    fn drop_bad_triangles(&mut self) {
-        let mut places = FxHashMap::with_capacity_and_hasher(self.positions.len(), Default::default());
-        let place_of: Vec<u32> = (self.positions.iter().zip(0..))
-            // Adding zero turns -0 into 0.
-            .map(|(position, vertex)| *places.entry((*position + 0.0).to_array().map(f64::to_bits)).or_insert(vertex))
-            .collect();
-        drop(places);
-        let mut seen = FxHashSet::with_capacity_and_hasher(self.triangles.len(), Default::default());
-        self.triangles.retain(|corners| {
-            let [a, b, c] = corners.map(|vertex| self.positions[vertex as usize]);
-            let (ab, ac) = (b - a, c - a);
-            let has_area = ab.cross(ac).length_squared() > 1e-18 * ab.length_squared() * ac.length_squared();
-            let mut places = corners.map(|vertex| place_of[vertex as usize]);
-            places.sort_unstable();
-            has_area && seen.insert(places)
-        });
-    }
-
-    fn mend_normals(&mut self) {
-        self.normals.resize(self.positions.len(), Vec3::ZERO);
-        self.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
-        if !self.normals.contains(&Vec3::ZERO) {
-            return;
-        }
-        let mut sums = vec![DVec3::ZERO; self.positions.len()];
-        for corners in &self.triangles {
-            let [a, b, c] = corners.map(|vertex| self.positions[vertex as usize]);
-            corners.iter().for_each(|&vertex| sums[vertex as usize] += (b - a).cross(c - a));
-        }
-        for (normal, sum) in self.normals.iter_mut().zip(sums).filter(|(normal, _)| **normal == Vec3::ZERO) {
-            *normal = sum.normalize_or(DVec3::Z).as_vec3();
-        }
+/// The first part of a mesh is often its only one, and need not be copied.
+fn append<T>(list: &mut Vec<T>, mut more: Vec<T>) {
+    if list.is_empty() {
+        *list = more;
+    } else {
+        list.append(&mut more);
     }
 }
 

@@ -1,0 +1,138 @@
+//! Making a decoded part fit for a mesh.
+
+use glam::{DVec3, Vec2, Vec3};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::Part;
+
+const GRAIN: usize = Part::GRAIN;
+
+impl Part {
+    /// Shorter lists of vertices or triangles are not worth sharing between threads.
+    pub const GRAIN: usize = 1 << 15;
+
+    pub(super) fn check(&self) -> Result<(), &'static str> {
+        let count = self.positions.len();
+        let optional = [self.normals.len(), self.colours.len()];
+        if optional.iter().any(|&len| len != 0 && len != count) || self.uvs.values().any(|uvs| uvs.len() != count) {
+            Err("its vertex attributes differ in length")
+        } else if self.triangles.as_flattened().iter().copied().max().is_some_and(|last| last as usize >= count) {
+            Err("a triangle names a vertex that does not exist")
+        } else if !self.positions.iter().all(|position| position.as_vec3().is_finite()) {
+            Err("a vertex position is not a finite number")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The part must have passed [`check`](Self::check).
+    pub(super) fn clean(&mut self) {
+        self.drop_bad_triangles();
+        self.mend_normals();
+        self.uvs.values_mut().flatten().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
+        self.drop_unused_vertices();
+    }
+
+    /// Positions are compared, not indices: the back of a two-sided face may have vertices of its own.
+    fn drop_bad_triangles(&mut self) {
+        const COLLAPSED: u32 = 0;
+        let positions = &self.positions;
+        let of_vertex: Vec<u32> = positions.par_iter().with_min_len(GRAIN).map(|&place| scramble(place)).collect();
+        // A sum is the same for any order of the corners.
+        let mark = |corners: &[u32; 3]| match has_area(corners.map(|vertex| positions[vertex as usize])) {
+            true => corners.iter().fold(0u32, |sum, &vertex| sum.wrapping_add(of_vertex[vertex as usize])).max(1),
+            false => COLLAPSED,
+        };
+        let marks: Vec<u32> = self.triangles.par_iter().with_min_len(GRAIN).map(mark).collect();
+
+        let repeats = Repeats::among(&marks);
+        let (mut marks, mut seen) = (marks.into_iter(), FxHashSet::default());
+        self.triangles.retain(|corners| match marks.next() {
+            None | Some(COLLAPSED) => false,
+            Some(mark) if !repeats.may_include(mark) => true,
+            Some(_) => {
+                let mut places = corners.map(|vertex| bits(positions[vertex as usize]));
+                places.sort_unstable();
+                seen.insert(places)
+            }
+        });
+    }
+
+    fn mend_normals(&mut self) {
+        self.normals.resize(self.positions.len(), Vec3::ZERO);
+        self.normals.par_iter_mut().with_min_len(GRAIN).for_each(|normal| *normal = normal.normalize_or_zero());
+        if !self.normals.contains(&Vec3::ZERO) {
+            return;
+        }
+        let mut sums = vec![DVec3::ZERO; self.positions.len()];
+        for corners in &self.triangles {
+            let [a, b, c] = corners.map(|vertex| self.positions[vertex as usize]);
+            corners.iter().for_each(|&vertex| sums[vertex as usize] += (b - a).cross(c - a));
+        }
+        for (normal, sum) in self.normals.iter_mut().zip(sums).filter(|(normal, _)| **normal == Vec3::ZERO) {
+            *normal = sum.normalize_or(DVec3::Z).as_vec3();
+        }
+    }
+
+    fn drop_unused_vertices(&mut self) {
+        fn keep<T>(values: &mut Vec<T>, used: &[bool]) {
+            let mut used = used.iter();
+            values.retain(|_| used.next() == Some(&true));
+        }
+        let mut used = vec![false; self.positions.len()];
+        self.triangles.as_flattened().iter().for_each(|&vertex| used[vertex as usize] = true);
+        if !used.contains(&false) {
+            return;
+        }
+        let count_before = |count: &mut u32, &used: &bool| Some(std::mem::replace(count, *count + u32::from(used)));
+        let renumbered: Vec<u32> = used.iter().scan(0, count_before).collect();
+        self.triangles.as_flattened_mut().iter_mut().for_each(|vertex| *vertex = renumbered[*vertex as usize]);
+        keep(&mut self.positions, &used);
+        keep(&mut self.normals, &used);
+        keep(&mut self.colours, &used);
+        self.uvs.values_mut().for_each(|uvs| keep(uvs, &used));
+    }
+}
+
+fn has_area([a, b, c]: [DVec3; 3]) -> bool {
+    let (ab, ac) = (b - a, c - a);
+    ab.cross(ac).length_squared() > 1e-18 * ab.length_squared() * ac.length_squared()
+}
+
+fn bits(position: DVec3) -> [u64; 3] {
+    // Adding zero turns -0 into 0.
+    (position + 0.0).to_array().map(f64::to_bits)
+}
+
+fn scramble(position: DVec3) -> u32 {
+    xxhash_rust::xxh3::xxh3_64(bits(position).map(u64::to_le_bytes).as_flattened()) as u32
+}
+
+/// A Bloom filter of the numbers that occur more than once. It spares nearly all triangles an exact comparison.
+struct Repeats(Vec<u64>);
+
+impl Repeats {
+    fn among(numbers: &[u32]) -> Self {
+        let words = numbers.len() / 4 + 1;
+        let (mut seen, mut again) = (vec![0u64; words], vec![0u64; words]);
+        for &number in numbers {
+            let (word, bits) = Self::place(number, words);
+            if seen[word] & bits == bits {
+                again[word] |= bits;
+            }
+            seen[word] |= bits;
+        }
+        Self(again)
+    }
+
+    fn may_include(&self, number: u32) -> bool {
+        let (word, bits) = Self::place(number, self.0.len());
+        self.0[word] & bits == bits
+    }
+
+    fn place(number: u32, words: usize) -> (usize, u64) {
+        let word = (u64::from(number) * words as u64) >> 32;
+        (word as usize, 1 << (number & 63) | 1 << (number >> 6 & 63) | 1 << (number >> 12 & 63))
+    }
+}
