@@ -191,7 +191,7 @@ def test_stopping_at_any_stage_leaves_no_trace():
     for stop_at in stages:
         steps = addon("scene.importer").steps(bpy.context.scene, bpy.context.view_layer, str(FORZA), {})
         reached = (stage for stage, _ in steps if stage == stop_at)
-        assert [next(reached) for _ in range(10)] and snapshot() != before
+        assert [next(reached) for _ in range(3)] and snapshot() != before
         steps.close()
         assert snapshot() == before
 

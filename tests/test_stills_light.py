@@ -71,8 +71,8 @@ def test_eevee_shows_the_same_sky_as_cycles_in_each_season(tmp_path):
 def test_haze_lightens_only_what_is_far(tmp_path, engine):
     black = ground(size=20_000)
     black.data.materials.append(bpy.data.materials.new("Black"))
-    t = addon("stills.sky").cleared_tree(black.data.materials[0])
-    t.node("ShaderNodeOutputMaterial", (t.node("ShaderNodeEmission", (0.0,))[0],))
+    with addon("nodes.builder").Tree.rewriting(black.data.materials[0]) as t:
+        t.node("ShaderNodeOutputMaterial", (t.node("ShaderNodeEmission", (0.0,))[0],))
     add_camera(eye=(0, 0, 300), target=(0, 300, 100), lens=20)
     # EEVEE's first sample has no volumes.
     render_stills(tmp_path, engine=engine, resolution=(48, 48), samples=3)

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import bpy
 
 from .. import names
+from .draft import Draft, Node, Port, Socket, interface_port
 from .layout import arrange
 
 
 class Field:
     """An output socket. Arithmetic on it adds Math or Vector Math nodes."""
 
-    def __init__(self, tree: Tree, socket: Any) -> None:
+    def __init__(self, tree: Tree, socket: Socket) -> None:
         self.tree, self.socket = tree, socket
 
     @property
     def is_vector(self) -> bool:
-        return self.socket.type in {"VECTOR", "RGBA"}
+        return self.socket.port.type in {"VECTOR", "RGBA"}
 
     def __add__(self, other: Input) -> Field:
         return self.tree.math("ADD", self, other)
@@ -44,7 +45,7 @@ class Field:
         return self.tree.math("SUBTRACT", 1.0, self)
 
     def labelled(self, label: str) -> Field:
-        self.socket.node.label = label
+        self.socket.node.settings["label"] = label
         return self
 
 
@@ -54,27 +55,11 @@ Input = Field | float | Sequence[float]
 class Outputs:
     """A node, indexed by the name or place of an output."""
 
-    def __init__(self, tree: Tree, node: Any) -> None:
+    def __init__(self, tree: Tree, node: Node) -> None:
         self.tree, self.node = tree, node
 
     def __getitem__(self, key: str | int) -> Field:
-        return Field(self.tree, find_socket(self.node.outputs, key))
-
-
-def find_socket(sockets: Any, key: str | int) -> Any:
-    """A socket by name or place among those in use. Identifiers and absolute places differ between versions."""
-    enabled = [socket for socket in sockets if socket.enabled]
-    if isinstance(key, int):
-        return enabled[key]
-    return {socket.name: socket for socket in reversed(enabled)}[key]
-
-
-def fit_value(socket: Any, value: Any) -> Any:
-    """A number or a vector in the form that a socket takes."""
-    if socket.type not in {"VECTOR", "RGBA"}:
-        return value[0] if isinstance(value, list | tuple) else value
-    vector = tuple(value) if isinstance(value, list | tuple) else (value,) * 3
-    return (*vector[:3], 1.0) if socket.type == "RGBA" else vector
+        return Field(self.tree, self.node.output(key))
 
 
 def _is_vector(value: Input) -> bool:
@@ -86,35 +71,46 @@ class Tree:
 
     def __init__(self, tree: Any) -> None:
         self.tree = tree
-        self._frame: Any = None
+        self._draft = Draft(tree)
+        self._frame: Node | None = None
+
+    @classmethod
+    @contextmanager
+    def writing(cls, tree: Any) -> Iterator[Tree]:
+        """Fill an empty tree. Its nodes appear, laid out, when the block ends."""
+        t = cls(tree)
+        yield t
+        t._draft.finish()
+        arrange(tree, frames_side_by_side=tree.type == "GEOMETRY")
+
+    @classmethod
+    def rewriting(cls, block: Any) -> AbstractContextManager[Tree]:
+        """As `writing`, in place of the nodes of a material or a world."""
+        if bpy.app.version < (5, 0, 0):
+            block.use_nodes = True
+        block.node_tree.animation_data_clear()
+        block.node_tree.nodes.clear()
+        return cls.writing(block.node_tree)
 
     def node(self, kind: str, inputs: Mapping[Any, Any] | Sequence[Any] = (), **settings: Any) -> Outputs:
         """Add a node. `inputs` are by name or in order; a setting that this Blender has made a socket is set there."""
-        node = self.tree.nodes.new(kind)
-        node.parent = self._frame
-        for name, value in settings.items():
-            if hasattr(node, name):
-                setattr(node, name, value)
-            else:
-                find_socket(node.inputs, name.title()).default_value = value.replace("_", " ").title()
+        node = self._draft.add(kind, settings, self._frame)
         for key, value in inputs.items() if isinstance(inputs, Mapping) else enumerate(inputs):
-            self.connect(value, find_socket(node.inputs, key))
+            self.connect(value, node.input(key))
         return Outputs(self, node)
 
-    def connect(self, value: Any, socket: Any) -> None:
-        if isinstance(value, Field):
-            self.tree.links.new(value.socket, socket)
-        elif value is not None:
-            socket.default_value = fit_value(socket, value)
+    def connect(self, value: Any, socket: Socket) -> None:
+        if value is not None:
+            self._draft.connect(value.socket if isinstance(value, Field) else value, socket)
 
     @contextmanager
     def frame(self, label: str) -> Iterator[None]:
         """Put the nodes added inside the block in a labelled frame."""
-        self._frame = self.tree.nodes.new("NodeFrame")
-        self._frame.label = label
+        self._frame = Node("NodeFrame", {"label": label})
+        self._draft.nodes.append(self._frame)
         yield
-        if not any(node.parent == self._frame for node in self.tree.nodes):
-            self.tree.nodes.remove(self._frame)
+        if self._draft.nodes[-1] is self._frame:
+            self._draft.nodes.pop()
         self._frame = None
 
     def math(self, operation: str, *values: Input) -> Field:
@@ -134,15 +130,16 @@ class Tree:
         item = self.tree.interface.new_socket(name, description=description, socket_type=f"NodeSocket{kind}")
         for setting, value in settings.items():
             setattr(item, setting, value)
-        return Field(self, self._only("NodeGroupInput").outputs[item.identifier])
+        return Field(self, Socket(self._only("NodeGroupInput"), interface_port(item), "outputs"))
 
     def output(self, name: str, kind: str, value: Input) -> None:
         item = self.tree.interface.new_socket(name, in_out="OUTPUT", socket_type=f"NodeSocket{kind}")
-        self.connect(value, self._only("NodeGroupOutput").inputs[item.identifier])
+        self.connect(value, Socket(self._only("NodeGroupOutput"), interface_port(item), "inputs"))
 
-    def _only(self, kind: str) -> Any:
-        found = next((node for node in self.tree.nodes if node.bl_idname == kind), None)
-        return found or self.tree.nodes.new(kind)
+    def _only(self, kind: str) -> Node:
+        if not any(node.kind == kind for node in self._draft.nodes):
+            self._draft.nodes.insert(0, Node(kind, {}))
+        return next(node for node in self._draft.nodes if node.kind == kind)
 
     def group(self, group: Any, inputs: Mapping[Any, Any] | Sequence[Any] = ()) -> Outputs:
         kind = "ShaderNodeGroup" if self.tree.type == "SHADER" else "GeometryNodeGroup"
@@ -161,8 +158,10 @@ class Tree:
         """The geometry, and the fields frozen on it."""
         captured = self.node("GeometryNodeCaptureAttribute", (geometry,), domain=domain)
         for name, field in fields.items():
-            captured.node.capture_items.new({"VALUE": "FLOAT"}.get(field.socket.type, field.socket.type), name)
-            self.connect(field, find_socket(captured.node.inputs, name))
+            port = Port(name, field.socket.port.type, name)
+            captured.node.captures.append(({"VALUE": "FLOAT", "BOOL": "BOOLEAN"}.get(port.type, port.type), name))
+            captured.node.outputs.append(port)
+            self.connect(field, Socket(captured.node, port, "inputs"))
         return captured[0], {name: captured[name] for name in fields}
 
     def sample(self, geometry: Field, field: Field, index: Field) -> Field:
@@ -182,8 +181,8 @@ def shared_group(name: str, kind: str, build: Callable[[Tree], None]) -> Any:
         if is_group(group, name) and group.is_editable:
             return group
     group = groups.new(f"Trackside {name}", f"{kind}NodeTree")
-    build(Tree(group))
-    arrange(group, frames_side_by_side=kind == "Geometry")
+    with Tree.writing(group) as t:
+        build(t)
     group[names.KEY], group[names.VERSION] = name, names.FORMAT_VERSION
     return group
 

@@ -229,7 +229,7 @@ def _module(t: Tree, module: Field, palette: Field) -> tuple[Field, Fields]:
     mesh, on_faces = t.capture(mesh, "FACE", {"Slot": slot})
     joined = t.node("GeometryNodeJoinGeometry", (mesh,))
     # The later link of a join comes first.
-    t.connect(palette, joined.node.inputs[0])
+    t.connect(palette, joined.node.input(0))
     size = t.node("GeometryNodeAttributeDomainSize", (palette,))
     renumbered = t.node("GeometryNodeFieldAtIndex", {"Value": slot, "Index": on_faces["Slot"]}, domain="FACE")[0]
     mesh = t.node("GeometryNodeSetMaterialIndex", (joined[0], on_faces["Slot"] < size["Face Count"], renumbered))[0]

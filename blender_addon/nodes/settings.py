@@ -19,7 +19,7 @@ def group() -> Any:
 def _build(t: Tree) -> None:
     for name, value in DEFAULTS.items():
         field = t.node("ShaderNodeValue", name=name, label=name)[0]
-        field.socket.default_value = value
+        t.connect(value, field.socket)
         t.output(name, "Float", field)
 
 

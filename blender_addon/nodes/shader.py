@@ -3,13 +3,13 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from .. import names
 from . import crown_normal, settings
-from .builder import Field, Outputs, Tree, find_socket, shared_group
-from .layout import arrange
+from .builder import Field, Outputs, Tree, shared_group
+from .draft import Socket
 
 Node = dict[str, Any]
 
@@ -29,21 +29,25 @@ EXTENSIONS = {"repeat": "REPEAT", "clamp": "EXTEND", "mirror": "MIRROR", "border
 class Bindings:
     """Where a graph's constants and images went, so that a copy of the tree can take others."""
 
-    constants: dict[int, list[tuple[str, int]]] = field(default_factory=lambda: defaultdict(list))
-    """For each constant, the name of each node that reads it and the place of the input."""
-    images: dict[int, str] = field(default_factory=dict)
+    constants: dict[int, list[tuple[str, int | str, str]]]
+    """For each constant, the name of each node that reads it, and the place and type of the input."""
+    images: dict[int, str]
 
 
-def build(tree: Any, graph: str) -> Bindings:
-    """Fill an empty tree with a material's graph, leaving its images unassigned."""
+def build(material: Any, graph: str) -> Bindings:
+    """Give a material the nodes of a graph, leaving its images unassigned."""
     nodes, channels = json.loads(graph)
-    translator = _Translator(Tree(tree), nodes)
-    for channel, root in channels.items():
-        with translator.t.frame(channel.replace("_", " ").title()):
-            translator.value(root)
-    translator.surface(channels)
-    arrange(tree)
-    return translator.bindings
+    with Tree.rewriting(material) as t:
+        translator = _Translator(t, nodes)
+        for channel, root in channels.items():
+            with t.frame(channel.replace("_", " ").title()):
+                translator.value(root)
+        translator.surface(channels)
+    constants = {
+        index: [(socket.node.made.name, socket.port.place, socket.port.type) for socket in sockets]
+        for index, sockets in translator.constants.items()
+    }
+    return Bindings(constants, {index: image.node.made.name for index, image in translator.images.items()})
 
 
 def _function_group(function: Node) -> Any:
@@ -58,7 +62,8 @@ def _function_group(function: Node) -> Any:
 class _Translator:
     def __init__(self, t: Tree, nodes: list[Node], arguments: Sequence[Field] = ()) -> None:
         self.t, self.nodes, self.arguments = t, nodes, arguments
-        self.bindings = Bindings()
+        self.constants: dict[int, list[Socket]] = defaultdict(list)
+        self.images: dict[int, Outputs] = {}
         self._values: dict[int, Field] = {}
         self._shared: dict[Any, Outputs] = {}
 
@@ -79,8 +84,7 @@ class _Translator:
         added = self.t.node(kind, values, **options)
         for key, index in inputs.items():
             if not isinstance(values[key], Field):
-                place = list(added.node.inputs).index(find_socket(added.node.inputs, key))
-                self.bindings.constants[index].append((added.node.name, place))
+                self.constants[index].append(added.node.input(key))
         return added
 
     def _once(self, kind: str, *inputs: int, **options: Any) -> Outputs:
@@ -133,12 +137,12 @@ class _Translator:
             case "sample":
                 filtering, extension = node["filter"].title(), EXTENSIONS[node["wrap"]]
                 image = self._add("ShaderNodeTexImage", in_order, interpolation=filtering, extension=extension)
-                self.bindings.images[index] = image.node.name
+                self.images[index] = image
                 return image["Color"]
             case "alpha":
                 return Outputs(self.t, self.value(inputs[0]).socket.node)["Alpha"]
             case "component":
-                is_colour = self.value(inputs[0]).socket.type == "RGBA"
+                is_colour = self.value(inputs[0]).socket.port.type == "RGBA"
                 return self._once("ShaderNodeSeparateColor" if is_colour else "ShaderNodeSeparateXYZ", *inputs)[
                     node["index"]
                 ]
@@ -163,7 +167,7 @@ class _Translator:
                 ]
             case "overlay":
                 overlay = self._add("ShaderNodeMix", named("A", "B"), data_type="RGBA", blend_type="OVERLAY")
-                self.t.connect(1.0, find_socket(overlay.node.inputs, 0))
+                self.t.connect(1.0, overlay.node.input(0))
                 return overlay[0]
             case "normal_map":
                 return self._add("ShaderNodeNormalMap", named("Color", "Strength"), uv_map=f"TEXCOORD{node['set']}")[0]
@@ -173,7 +177,7 @@ class _Translator:
                 return self._add("ShaderNodeTexNoise", named("Vector", "Scale"))[0]
             case "bump":
                 bump = self._add("ShaderNodeBump", named("Height", "Strength", "Normal"))
-                self.t.connect(1.0, find_socket(bump.node.inputs, "Distance"))
+                self.t.connect(1.0, bump.node.input("Distance"))
                 return bump[0]
             case "call":
                 return self._add("ShaderNodeGroup", in_order, node_tree=_function_group(node["function"]))[0]
@@ -187,7 +191,7 @@ class _Translator:
         principled = self._add("ShaderNodeBsdfPrincipled", inputs)
         shader = principled[0]
         if "emission" in channels:
-            t.connect(self._setting(settings.EMISSION), find_socket(principled.node.inputs, "Emission Strength"))
+            t.connect(self._setting(settings.EMISSION), principled.node.input("Emission Strength"))
         if is_translucent:
             through = {
                 name: inputs[key] for name, key in (("Color", "Base Color"), ("Normal", "Normal")) if key in inputs
@@ -195,7 +199,7 @@ class _Translator:
             back = self._add("ShaderNodeBsdfTranslucent", through)[0]
             if "normal" in channels and self.nodes[channels["normal"]]["op"] == "crown_normal":
                 # Translucency gathers light from behind its normal, and both faces of a leaf are lit along the crown's.
-                t.connect(self.value(channels["normal"]) * -1.0, find_socket(back.socket.node.inputs, "Normal"))
+                t.connect(self.value(channels["normal"]) * -1.0, back.socket.node.input("Normal"))
             shader = self._mix_shaders(shader, back, channels["translucency"]).labelled("Translucency")
         if alpha is not None:
             shader = self._mix_shaders(t.node("ShaderNodeBsdfTransparent")[0], shader, alpha).labelled("Alpha")
@@ -205,8 +209,8 @@ class _Translator:
 
     def _mix_shaders(self, a: Field, b: Field, share: int) -> Field:
         mixed = self._add("ShaderNodeMixShader", {0: share})
-        for shader, socket in zip((a, b), mixed.node.inputs[1:], strict=True):
-            self.t.connect(shader, socket)
+        self.t.connect(a, mixed.node.input(1))
+        self.t.connect(b, mixed.node.input(2))
         return mixed[0]
 
     def _see_through(self, channels: dict[str, int]) -> Field:
@@ -214,7 +218,7 @@ class _Translator:
         t = self.t
         fresnel = self._add("ShaderNodeFresnel", {"IOR": channels["ior"]} if "ior" in channels else {})[0]
         tint = self._add("ShaderNodeVectorMath", {0: channels["see_through"]}, operation="SCALE", label="Unreflected")
-        t.connect(~fresnel, find_socket(tint.node.inputs, "Scale"))
+        t.connect(~fresnel, tint.node.input("Scale"))
         rays = t.node("ShaderNodeLightPath")
         colour = t.mix(tint[0], 1.0, rays["Is Shadow Ray"] + rays["Is Diffuse Ray"])
         return t.node("ShaderNodeBsdfTransparent", (colour,))[0]

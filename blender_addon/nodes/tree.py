@@ -56,7 +56,7 @@ def _build(t: Tree) -> None:
         choices = (realize, crown_normal.on_instances(t, leaves, centre), crown_normal.realized(t, leaves, centre))
         crown = t.node("GeometryNodeSwitch", choices, input_type="GEOMETRY")[0]
     joined = t.node("GeometryNodeJoinGeometry", (crown,))
-    t.connect(wood, joined.node.inputs[0])
+    t.connect(wood, joined.node.input(0))
     t.output("Geometry", "Geometry", joined[0])
 
 

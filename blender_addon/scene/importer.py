@@ -99,14 +99,13 @@ class _Builder:
             elif asset is not None:
                 mesh = self._meshes[asset.index] = self._ledger.add(bpy.data.meshes.new(asset.name))
                 meshes.fill(mesh, asset)
-                mesh[names.KEY], mesh[names.STAMP] = self._mesh_keys[asset.index], meshes.stamp(mesh)
+                mesh[names.KEY], mesh[names.STAMP] = self._mesh_keys[asset.index], asset.stamp
             yield "Building textures and meshes", 0.6 - 0.45 * stream.remaining / total
 
         sources = self._source.materials([image[names.KEY] for image in images])
-        self._materials = [None] * len(sources)
-        for done, (index, source) in enumerate(sorted(enumerate(sources), key=lambda item: item[1].name.lower())):
-            self._materials[index] = maker.material(source, images)
-            yield "Building materials", 0.6 + 0.25 * done / len(sources)
+        for done in maker.build(sources, images):
+            yield "Building materials", 0.6 + 0.25 * done
+        self._materials = [maker.material(source) for source in sources]
 
     def objects(self) -> Iterator[Step]:
         source = self._source
@@ -130,6 +129,10 @@ class _Builder:
             if kinds := [(model.name, model.mesh, model.materials) for model in models if model.is_tree and model.mesh]:
                 self.root, self._placed = trees.add_assets(self._ledger, source.name, kinds), len(kinds)
             return
+        # Before there are objects, because each new slot makes Blender visit them all.
+        for model in models:
+            if model.mesh:
+                meshes.fill_slots(model.mesh, model.materials)
         self.root = self._new_root()
         for category in sorted({tuple(group.category) for group, _ in groups}):
             self._collection(category)

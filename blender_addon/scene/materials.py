@@ -1,6 +1,8 @@
 """Images and materials, shared by content and never by name."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import bpy
@@ -8,14 +10,19 @@ import bpy
 from trackside import _core
 
 from .. import names
-from ..nodes import shader
-from ..nodes.builder import fit_value
+from ..nodes import shader, updates
+from ..nodes.draft import fit_value
 from .blocks import Ledger, by_key
+
+BATCH = 400
+"""Materials in one step, which takes about a tenth of a second."""
 
 
 @dataclass
 class _Template:
     material: Any
+    key: str
+    """Of the last material of its shape, which the template itself becomes."""
     bindings: shader.Bindings
     constants: dict[int, list[float]]
 
@@ -26,7 +33,6 @@ class MaterialMaker:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._images, self._materials = by_key(bpy.data.images), by_key(bpy.data.materials)
-        self._templates: dict[str, _Template] = {}
 
     def image(self, source: _core.Image) -> Any:
         if source.key not in self._images:
@@ -43,39 +49,41 @@ class MaterialMaker:
             image.colorspace_settings.is_data = not source.srgb
         return self._images[source.key]
 
-    def material(self, source: _core.Material, images: list[Any]) -> Any:
-        if source.key not in self._materials:
-            template = self._templates.get(source.shape) or self._new_template(source)
-            is_template = names.KEY not in template.material
-            material = template.material if is_template else self._copy(template, source)
-            for index, image in source.images():
-                node = material.node_tree.nodes[template.bindings.images[index]]
-                if node.image != images[image]:
-                    node.image = images[image]
-            material[names.KEY], material[names.FAMILY] = source.key, source.family
-            material.diffuse_color = (*source.preview, 1.0)
-            self._materials[source.key] = material
+    def material(self, source: _core.Material) -> Any:
         return self._materials[source.key]
 
-    def _new_template(self, source: _core.Material) -> _Template:
-        material: Any = self._ledger.add(bpy.data.materials.new(source.name))
-        if material.node_tree is None:
-            material.use_nodes = True
+    def build(self, sources: list[_core.Material], images: list[Any]) -> Iterator[float]:
+        """Make the materials that the file lacks, yielding the share that is done."""
+        new = {source.key: source for source in reversed(sources) if source.key not in self._materials}
+        ordered = sorted(new.values(), key=lambda source: source.name.lower())
+        templates = {}
+        for shape, source in {source.shape: source for source in ordered}.items():
+            templates[shape] = self._template(source)
+            yield 0.0
+        for start in range(0, len(ordered), BATCH):
+            updates.at_once(partial(self._copy, ordered[start : start + BATCH], templates, images))
+            yield start / len(ordered)
+
+    def _template(self, source: _core.Material) -> _Template:
+        # Blender finds a new block's place from the end of its sorted list, so that is where copies should land.
+        material: Any = self._ledger.add(bpy.data.materials.new(f"~{source.shape}"))
+        bindings = shader.build(material, source.graph())
         nodes = material.node_tree.nodes
-        nodes.clear()
-        bindings = shader.build(material.node_tree, source.graph())
         # Solid shading shows the active image, and the first belongs to the base colour.
         nodes.active = next((nodes[name] for name in bindings.images.values()), None)
-        self._templates[source.shape] = _Template(material, bindings, dict(source.constants()))
-        return self._templates[source.shape]
+        return _Template(material, source.key, bindings, dict(source.constants()))
 
-    def _copy(self, template: _Template, source: _core.Material) -> Any:
-        """Each assignment to a node costs time for every material in the file, so only what differs is set."""
-        material = self._ledger.add(template.material.copy())
-        material.name = source.name
-        for index, value in source.constants():
-            if value != template.constants[index]:
-                for node, place in template.bindings.constants[index]:
-                    socket = material.node_tree.nodes[node].inputs[place]
-                    socket.default_value = fit_value(socket, value)
-        return material
+    def _copy(self, sources: list[_core.Material], templates: dict[str, _Template], images: list[Any]) -> None:
+        for source in sources:
+            template = templates[source.shape]
+            material = template.material if source.key == template.key else self._ledger.add(template.material.copy())
+            nodes = material.node_tree.nodes
+            for index, value in source.constants():
+                if value != template.constants[index]:
+                    for node, place, kind in template.bindings.constants.get(index, ()):
+                        nodes[node].inputs[place].default_value = fit_value(kind, value)
+            for index, image in source.images():
+                nodes[template.bindings.images[index]].image = images[image]
+            material.name, material.diffuse_color = source.name, (*source.preview, 1.0)
+            material[names.KEY], material[names.FAMILY] = source.key, source.family
+            self._materials[source.key] = material

@@ -52,11 +52,16 @@ def stamp(mesh: Any) -> str:
     return f"{len(mesh.vertices)} {len(mesh.polygons)} {checksum:08x}"
 
 
+def fill_slots(mesh: Any, materials: list[Any]) -> None:
+    """Give a mesh materials, unless it has some."""
+    if not mesh.materials:
+        for material in materials:
+            mesh.materials.append(material)
+
+
 def set_materials(obj: Any, materials: list[Any]) -> None:
     """Give an object its materials. The first user of a mesh fills its slots, and others override what differs."""
-    if not obj.data.materials:
-        for material in materials:
-            obj.data.materials.append(material)
+    fill_slots(obj.data, materials)
     for slot, material in zip(obj.material_slots, materials, strict=False):
         if slot.material != material:
             slot.link = "OBJECT"

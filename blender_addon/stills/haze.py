@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ..nodes.layout import arrange
+from ..nodes.builder import Tree
 from ..scene import seasons
 from . import sky
 from .presets import Preset
@@ -36,7 +36,14 @@ def new(box: tuple[Points, Points], presets: Mapping[int, Preset]) -> Any:
 
 def _material(presets: Mapping[int, Preset]) -> Any:
     material: Any = bpy.data.materials.new("Trackside Haze")
-    t = sky.cleared_tree(material)
+    with Tree.rewriting(material) as t:
+        _write_volume(t, presets)
+    if bpy.app.version < (5, 0, 0):
+        material.cycles.homogeneous_volume = True
+    return material
+
+
+def _write_volume(t: Tree, presets: Mapping[int, Preset]) -> None:
     volumes = {}
     for season, preset in presets.items():
         with t.frame(seasons.NAMES[season]):
@@ -50,7 +57,3 @@ def _material(presets: Mapping[int, Preset]) -> Any:
     # In Cycles a bounced ray would never meet the slab's far side, and would lose the sky.
     seen = t.node("ShaderNodeMixShader", (t.node("ShaderNodeLightPath")["Is Camera Ray"], None, volume))[0]
     t.node("ShaderNodeOutputMaterial", {"Volume": seen}, target="CYCLES")
-    arrange(t.tree)
-    if bpy.app.version < (5, 0, 0):
-        material.cycles.homogeneous_volume = True
-    return material

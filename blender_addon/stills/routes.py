@@ -42,9 +42,10 @@ def of_curve(context: Any, curve: Any) -> list[Route]:
             # With a bevel or a fill, the nodes would be given a mesh.
             probe.data.dimensions, probe.data.bevel_mode = "3D", "ROUND"
             probe.data.bevel_depth = probe.data.extrude = probe.data.offset = 0.0
-        t = Tree(group)
-        smooth = t.node("GeometryNodeSetSplineResolution", {0: t.input("Curve", "Geometry"), 2: STEPS_PER_SEGMENT})
-        t.output("Points", "Geometry", t.node("GeometryNodeResampleCurve", (smooth[0],), mode="EVALUATED")[0])
+        with Tree.writing(group) as t:
+            inputs = {0: t.input("Curve", "Geometry"), 2: STEPS_PER_SEGMENT}
+            smooth = t.node("GeometryNodeSetSplineResolution", inputs)[0]
+            t.output("Points", "Geometry", t.node("GeometryNodeResampleCurve", (smooth,), mode="EVALUATED")[0])
         modifier: Any = probe.modifiers.new("Route", "NODES")
         modifier.node_group = group
         context.scene.collection.objects.link(probe)

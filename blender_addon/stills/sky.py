@@ -3,11 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import bpy
-
 from .. import names
 from ..nodes.builder import Field, Input, Tree, shared_group
-from ..nodes.layout import arrange
 from ..scene import seasons
 from .presets import Preset
 
@@ -16,28 +13,20 @@ SUN_DIRECTION = "Sun Direction"
 
 def fill_world(world: Any, presets: Mapping[int, Preset], suns: Mapping[int, Any]) -> None:
     """One sky for each season, of which the view layer picks its own."""
-    t = cleared_tree(world)
     group = shared_group("Sky", "Shader", _build)
     skies = {}
-    for season, preset in presets.items():
-        colours = preset.colours
-        values = (preset.to_sun, colours.zenith, colours.horizon, preset.ground, colours.glow, colours.cloud)
-        sky = t.group(group, (*(value[:] for value in values), preset.clouds, float(season)))
-        _follow(sky.node.inputs[SUN_DIRECTION], suns[season])
-        skies[season] = sky[0].labelled(seasons.NAMES[season])
-    t.node("ShaderNodeOutputWorld", (by_season(t, skies),))
-    arrange(t.tree)
+    with Tree.rewriting(world) as t:
+        for season, preset in presets.items():
+            colours = preset.colours
+            values = (preset.to_sun, colours.zenith, colours.horizon, preset.ground, colours.glow, colours.cloud)
+            sky = t.group(group, (*(value[:] for value in values), preset.clouds, float(season)))
+            skies[season] = sky[0].labelled(seasons.NAMES[season])
+        t.node("ShaderNodeOutputWorld", (by_season(t, skies),))
+    for season, shader in skies.items():
+        _follow(shader.socket.node.input(SUN_DIRECTION).made, suns[season])
     world.color = next(iter(presets.values())).colours.horizon
     # So even a sky needs no samples of its own, which leaves them all to the sun.
     world.cycles.sampling_method = "NONE"
-
-
-def cleared_tree(block: Any) -> Tree:
-    if bpy.app.version < (5, 0, 0):
-        block.use_nodes = True
-    block.node_tree.animation_data_clear()
-    block.node_tree.nodes.clear()
-    return Tree(block.node_tree)
 
 
 def by_season(t: Tree, shaders: Mapping[int, Field]) -> Field:

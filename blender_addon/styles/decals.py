@@ -11,7 +11,6 @@ from trackside import spline
 
 from .. import names
 from ..nodes.builder import Tree
-from ..nodes.layout import arrange
 from ..scene import meshes
 from . import marks
 from .curves import attribute, column
@@ -50,15 +49,11 @@ def _generated(key: str, name: str, image: Callable[[], Any], roughness: float) 
     if found := next((each for each in materials if _made_from(each) == key and each.is_editable), None):
         return found
     material = materials.new(name)
-    if material.node_tree is None:
-        material.use_nodes = True
-    t = Tree(material.node_tree)
-    shader = next(node for node in t.tree.nodes if node.type == "BSDF_PRINCIPLED")
-    picture = t.node("ShaderNodeTexImage", image=image(), extension="EXTEND")
-    for value, socket in ((picture["Color"], "Base Color"), (picture["Alpha"], "Alpha"), (roughness, "Roughness")):
-        t.connect(value, shader.inputs[socket])
-    t.tree.nodes.active = picture.node
-    arrange(t.tree, frames_side_by_side=False)
+    with Tree.rewriting(material) as t:
+        picture = t.node("ShaderNodeTexImage", image=image(), extension="EXTEND")
+        inputs = {"Base Color": picture["Color"], "Alpha": picture["Alpha"], "Roughness": roughness}
+        t.node("ShaderNodeOutputMaterial", (t.node("ShaderNodeBsdfPrincipled", inputs)[0],))
+    material.node_tree.nodes.active = picture.node.made
     _mark(material, key)
     return material
 

@@ -14,7 +14,6 @@ from trackside import spline
 
 from .. import names
 from ..nodes.builder import Tree
-from ..nodes.layout import arrange
 from ..scene import meshes, runs, scatters, seasons
 from . import decals, marks, writing
 
@@ -159,18 +158,12 @@ def _model(name: str, model: spline.Model) -> Any:
 def _material(name: str, finish: spline.Finish) -> Any:
     """Mottled by position in the scene, so that no two pieces look alike."""
     material: Any = bpy.data.materials.new(name)
-    if material.node_tree is None:
-        material.use_nodes = True
     material.diffuse_color, material.roughness = (*finish.colour, 1), finish.roughness
-    t = Tree(material.node_tree)
-    shader = next(node for node in t.tree.nodes if node.type == "BSDF_PRINCIPLED")
-    place = t.node("ShaderNodeNewGeometry")["Position"]
-    noise = t.node("ShaderNodeTexNoise", {"Vector": place, "Scale": 1 / finish.grain, "Detail": 4, "Roughness": 0.65})[
-        0
-    ]
-    shade = t.node("ShaderNodeMapRange", (noise, 0.3, 0.7, 0.7, 1.25))[0]
-    t.connect(t.math("MULTIPLY", tuple(finish.colour), shade), shader.inputs["Base Color"])
-    t.connect(finish.roughness, shader.inputs["Roughness"])
-    t.connect(finish.metallic, shader.inputs["Metallic"])
-    arrange(t.tree, frames_side_by_side=False)
+    with Tree.rewriting(material) as t:
+        place = t.node("ShaderNodeNewGeometry")["Position"]
+        grain = {"Vector": place, "Scale": 1 / finish.grain, "Detail": 4, "Roughness": 0.65}
+        shade = t.node("ShaderNodeMapRange", (t.node("ShaderNodeTexNoise", grain)[0], 0.3, 0.7, 0.7, 1.25))[0]
+        colour = t.math("MULTIPLY", tuple(finish.colour), shade)
+        inputs = {"Base Color": colour, "Roughness": finish.roughness, "Metallic": finish.metallic}
+        t.node("ShaderNodeOutputMaterial", (t.node("ShaderNodeBsdfPrincipled", inputs)[0],))
     return material

@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..nodes import updates
 from . import (
     import_track,
     materials,
@@ -17,6 +18,7 @@ from . import (
 )
 
 MODULES = (
+    updates,
     import_track,
     sidebar,
     seasons,
