@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
-use trackside_sample::{Preset, Summary};
+use trackside_sample::{Error, Factors, Preset, Summary};
 
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
@@ -30,6 +30,8 @@ pub struct Arguments {
     /// Multiply every count by this
     #[arg(long, value_name = "F", default_value_t = 1.0, value_parser = positive)]
     scale: f64,
+    #[command(flatten)]
+    factors: Factors,
 }
 
 #[derive(Serialize)]
@@ -45,8 +47,11 @@ impl fmt::Display for Written {
     }
 }
 
-pub fn run(Arguments { folder, preset, scale }: Arguments, console: &Console) -> Outcome {
+pub fn run(Arguments { folder, preset, scale, factors }: Arguments, console: &Console) -> Outcome {
     output::refuse_game_folder(&folder, None)?;
-    let summary = trackside_sample::write(&folder, preset, scale).map_err(|error| Failure::Error(error.to_string()))?;
+    let summary = trackside_sample::write_with(&folder, preset, scale, factors).map_err(|error| match error {
+        Error::Scale(_) | Error::TooLarge(_) | Error::Factors => Failure::Usage(error.to_string()),
+        _ => Failure::Error(error.to_string()),
+    })?;
     console.print(&Written { folder: folder.display().to_string(), summary })
 }

@@ -6,12 +6,15 @@
 
 mod anvil;
 mod bytes;
+mod city;
 mod forza;
 mod modelling;
 mod paint;
 mod pass;
 mod random;
+mod relief;
 mod trees;
+mod world;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -29,8 +32,35 @@ pub const MARKER: &str = "trackside-sample.txt";
 pub enum Preset {
     /// A mountain pass above a village and its rice paddies, 1 km square
     Pass,
+    /// A downtown 700 m square: 100,000 placements of 1,500 models, with 6,000 materials
+    City,
+    /// A tenth of the city, in a map with the game's 411,000 archive entries
+    World,
+    /// One loose model of two million triangles
+    Model,
     /// A town plaza with three kinds of tree, as a level of Shaun White Skateboarding
     Trees,
+}
+
+/// Multipliers for single counts of the city, on top of the scale, which show how an import grows with each.
+#[derive(Clone, Copy, Debug, PartialEq, clap::Args)]
+#[command(next_help_heading = "Single counts of the city preset")]
+pub struct Factors {
+    /// Multiply the placements by this
+    #[arg(long, value_name = "F", default_value_t = 1.0)]
+    pub placements: f64,
+    /// Multiply the models by this
+    #[arg(long, value_name = "F", default_value_t = 1.0)]
+    pub models: f64,
+    /// Multiply the materials by this
+    #[arg(long, value_name = "F", default_value_t = 1.0)]
+    pub materials: f64,
+}
+
+impl Default for Factors {
+    fn default() -> Self {
+        Self { placements: 1.0, models: 1.0, materials: 1.0 }
+    }
 }
 
 /// What was written. It is also saved as `sample.json`.
@@ -66,6 +96,12 @@ pub enum Error {
     /// The scale is out of range or not a number.
     #[error("the scale must be above 0 and at most {MAX_SCALE}, not {0}")]
     Scale(f64),
+    /// The sample would not fit in memory.
+    #[error("this preset can be written at up to {0} times its size")]
+    TooLarge(f64),
+    /// Single counts were changed for a preset that has none.
+    #[error("only the city preset has single counts to multiply")]
+    Factors,
     /// The folder holds something that may be a real install.
     #[error("{}: this is not an earlier sample and may be a game, so nothing was written", .0.display())]
     NotASample(PathBuf),
@@ -84,15 +120,35 @@ type File = (String, Vec<u8>);
 
 /// Writes a preset to `dir/media`, or as a `.forge` to `dir`, and its summary to `dir/sample.json`.
 ///
-/// `scale` multiplies the counts of scattered things. The same arguments always give the same bytes. An earlier sample
-/// is overwritten; any other `media` folder or `.forge` is refused.
+/// `scale` multiplies its counts; in the pass, those of scattered things. The same arguments always give the same bytes.
+/// An earlier sample is overwritten; any other `media` folder or `.forge` is refused.
 pub fn write(dir: &Path, preset: Preset, scale: f64) -> Result<Summary, Error> {
-    if !(scale > 0.0 && scale <= MAX_SCALE) {
-        return Err(Error::Scale(scale));
+    write_with(dir, preset, scale, Factors::default())
+}
+
+/// As [`write`], with single counts of the city multiplied.
+pub fn write_with(dir: &Path, preset: Preset, scale: f64, factors: Factors) -> Result<Summary, Error> {
+    let single = [factors.placements, factors.models, factors.materials];
+    if let Some(&bad) = single.iter().chain([&scale]).find(|&&factor| !(factor > 0.0 && factor <= MAX_SCALE)) {
+        return Err(Error::Scale(bad));
+    }
+    if preset != Preset::City && factors != Factors::default() {
+        return Err(Error::Factors);
+    }
+    let largest = match preset {
+        Preset::Pass | Preset::Trees => MAX_SCALE,
+        Preset::City | Preset::Model => 10.0,
+        Preset::World => 2.0,
+    };
+    if scale * single.into_iter().fold(1.0, f64::max) > largest {
+        return Err(Error::TooLarge(largest));
     }
     claim(dir)?;
     let (files, summary) = match preset {
         Preset::Pass => pass::build(scale as f32),
+        Preset::City => city::build(scale, factors),
+        Preset::World => world::build(scale),
+        Preset::Model => relief::build(scale),
         Preset::Trees => trees::build(scale as f32),
     };
     for (name, contents) in &files {

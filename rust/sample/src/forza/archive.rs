@@ -15,6 +15,7 @@ const LZ4: u16 = 31;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Resource {
     Placements = 0,
+    Collision = 1,
     Model = 4,
     Texture = 5,
     Visibility = 12,

@@ -88,6 +88,10 @@ impl Track<'_> {
             let data = Bytes::of(|out| out.list(0..self.instances.len(), Bytes::size));
             Entry { path: format!("__{id:05}.pvsz"), resource: Resource::Visibility, id, data }
         }));
+        first.extend((0..self.least_entries.saturating_sub(first.len())).map(|id| {
+            let path = format!(r"scene\tbheightfield\autoterrain_x{}_z0_square{}.phys", id / 36 * 1023, id % 36);
+            Entry { path: self.path(&path), resource: Resource::Collision, id, data: vec![0; 4] }
+        }));
         [first, second]
     }
 

@@ -202,7 +202,7 @@ impl Model {
         }
     }
 
-    pub(super) fn modelbin(&self) -> Vec<u8> {
+    pub fn modelbin(&self) -> Vec<u8> {
         let mut layouts: Vec<&[Element]> = Vec::new();
         for part in &self.parts {
             intern(&mut layouts, part.layout());

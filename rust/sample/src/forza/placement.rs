@@ -49,7 +49,7 @@ impl Category {
     }
 
     /// Whether its files pair each model with a far stand-in.
-    pub(super) fn has_impostors(self) -> bool {
+    pub fn has_impostors(self) -> bool {
         matches!(self, Self::Trees | Self::Bushes)
     }
 }

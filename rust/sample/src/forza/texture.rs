@@ -26,11 +26,13 @@ pub enum Encoding {
     GroundColour,
     /// BC7, linear, clamped, one mip.
     GroundData,
+    /// As `Opaque`, with tiers down to one block: many files in little space.
+    Placeholder,
 }
 
 impl Encoding {
     fn is_srgb(self) -> bool {
-        matches!(self, Self::Opaque | Self::Colour | Self::Palette | Self::GroundColour)
+        matches!(self, Self::Opaque | Self::Placeholder | Self::Colour | Self::Palette | Self::GroundColour)
     }
 
     fn is_clamped(self) -> bool {
@@ -39,7 +41,7 @@ impl Encoding {
 
     fn code(self) -> u32 {
         match self {
-            Self::Opaque => 0,
+            Self::Opaque | Self::Placeholder => 0,
             Self::Mask => 3,
             Self::Normal => 5,
             Self::Palette => 13,
@@ -50,7 +52,7 @@ impl Encoding {
     fn encode(self, image: &Image) -> Vec<u8> {
         let texels = image.quantise(self.is_srgb());
         match self {
-            Self::Opaque => blocks::compress(&texels, image.size, blocks::bc1),
+            Self::Opaque | Self::Placeholder => blocks::compress(&texels, image.size, blocks::bc1),
             Self::Mask => blocks::compress(&texels, image.size, |block| blocks::bc4(block, 0)),
             Self::Normal => blocks::compress(&texels, image.size, blocks::bc5),
             Self::Palette => texels.into_flattened(),
@@ -62,7 +64,8 @@ impl Encoding {
 /// One file per quality tier, smallest first.
 pub fn tiers(mut image: Image, encoding: Encoding, guid: [u8; 16]) -> Vec<Vec<u8>> {
     let size = image.size;
-    let tiers = ((size / LOWEST_TIER).max(1).ilog2() as usize + 1).min(5);
+    let lowest = if encoding == Encoding::Placeholder { 4 } else { LOWEST_TIER };
+    let tiers = ((size / lowest).max(1).ilog2() as usize + 1).min(5);
     let mut mips = vec![encoding.encode(&image)];
     while if encoding.is_clamped() { mips.len() < tiers } else { image.size > 4 } {
         image = image.halved();

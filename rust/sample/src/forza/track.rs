@@ -1,6 +1,6 @@
 //! Collects a track's assets and placements.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::model::Bounds;
 use super::placement::FileKey;
@@ -53,6 +53,7 @@ pub(super) struct ModelEntry {
 pub struct Track<'a> {
     pub(super) name: &'static str,
     pub(super) textures: Vec<TextureEntry<'a>>,
+    texture_hashes: BTreeSet<u32>,
     pub(super) parents: Vec<Parent>,
     /// By model number.
     pub(super) models: Vec<ModelEntry>,
@@ -62,11 +63,25 @@ pub struct Track<'a> {
     pub(super) instances: Vec<(Instance, Vec<usize>)>,
     pub races: Vec<(u32, Vec<RaceNode>)>,
     pub landmarks: Vec<Landmark>,
+    /// The first chunk is filled up to this with empty collision files.
+    pub least_entries: usize,
 }
 
 impl<'a> Track<'a> {
     pub fn new(name: &'static str) -> Self {
         Self { name, ..Self::default() }
+    }
+
+    pub fn texture_count(&self) -> usize {
+        self.textures.len()
+    }
+
+    pub fn model_count(&self) -> usize {
+        self.models.len()
+    }
+
+    pub fn instance_count(&self) -> usize {
+        self.instances.len()
     }
 
     /// A path in the track's folder, as archives spell it.
@@ -76,10 +91,14 @@ impl<'a> Track<'a> {
 
     /// Adds a texture. All textures are painted together, in parallel, when the track is finished.
     pub fn texture(&mut self, name: &str, encoding: Encoding, paint: impl Fn() -> Image + Sync + 'a) -> Value {
-        let guid = super::guid(name);
-        let stem = self.path(&format!(r"textures\swatches\{name}_{}", super::guid_text(guid)));
-        assert!(self.textures.iter().all(|known| known.stem != stem), "two textures are called {name}");
-        let texture = TextureEntry { stem, guid, encoding, paint: Box::new(paint) };
+        let mut texture = TextureEntry { stem: String::new(), guid: [0; 16], encoding, paint: Box::new(paint) };
+        // Among tens of thousands of paths two may share a hash, and one then needs another GUID.
+        let mut seed = name.to_owned();
+        while texture.stem.is_empty() || !self.texture_hashes.insert(texture.hash()) {
+            texture.guid = super::guid(&seed);
+            texture.stem = self.path(&format!(r"textures\swatches\{name}_{}", super::guid_text(texture.guid)));
+            seed.push('+');
+        }
         let value = Value::Texture(texture.hash());
         self.textures.push(texture);
         value

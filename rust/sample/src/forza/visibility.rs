@@ -1,5 +1,7 @@
 //! The `.pvs` file: terrain and everything else that is placed by hand.
 
+use std::collections::HashMap;
+
 use glam::{Affine3A, Mat3};
 
 use super::archive::Resource;
@@ -46,9 +48,15 @@ pub struct World<'a> {
 impl World<'_> {
     pub fn pvs(&self) -> Vec<u8> {
         let (mut gates, mut transforms, mut rows, mut records) = (vec![], vec![], vec![], Bytes::default());
+        let mut numbers = HashMap::new();
         for (index, (instance, models)) in self.instances.iter().enumerate() {
             let gate = if instance.gate == Gate::default() { -1 } else { intern(&mut gates, instance.gate) as i16 };
-            let transform = intern(&mut transforms, (instance.transform, u8::from(instance.role == Role::Underlay)));
+            let group = u8::from(instance.role == Role::Underlay);
+            let bits = instance.transform.to_cols_array().map(f32::to_bits);
+            let transform = *numbers.entry((bits, group)).or_insert_with(|| {
+                transforms.push((instance.transform, group));
+                transforms.len() - 1
+            });
             let bands = std::array::from_fn(|band| match instance.role {
                 Role::Proxy if band < 3 => NO_ROW,
                 _ => band.min(models.len() - 1) as u8,
