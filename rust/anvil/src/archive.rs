@@ -147,6 +147,12 @@ impl Entry {
         Ok(Self { name: name.name.clone(), disk: disk.clone(), block, rows, row_of })
     }
 
+    /// Checks and decodes every chunk, also those that lie between objects.
+    pub fn decode_all(&self) -> Parsed<()> {
+        let decode = |chunk: &Chunk| chunk.sizes.decode(&self.disk.bytes(chunk.position, chunk.sizes.on_disk())?);
+        self.block.chunks.iter().try_for_each(|chunk| decode(chunk).map(drop))
+    }
+
     /// Its objects, in order.
     pub fn objects(self: &Arc<Self>) -> impl Iterator<Item = Place> + '_ {
         (0..self.rows.len()).map(|row| Place { entry: self.clone(), row })
@@ -250,6 +256,11 @@ impl Object {
         entry.block.read(&entry.disk, start + from, size, &mut self.last).map_err(|cause| self.fault(cause))
     }
 
+    /// The size of the body.
+    pub fn size(&self) -> u64 {
+        self.body.1
+    }
+
     /// Frees the chunk that is kept for the next read.
     pub fn release(&mut self) {
         self.last = None;
@@ -277,6 +288,8 @@ impl Object {
 /// The entries of one file.
 pub struct Forge {
     pub entries: Vec<Arc<Entry>>,
+    /// How many entries its index lists.
+    pub listed: usize,
     /// Why the other entries cannot be read.
     pub damaged: Vec<Error>,
     /// A key of the index, which changes with the content.
@@ -294,7 +307,13 @@ impl Forge {
         let index = disk.index().map_err(|cause| Error::at(path, cause))?;
 
         let fingerprint = Key::of(index.iter().map(|(record, _)| (record.id, record.size)).collect::<Vec<_>>());
-        let mut forge = Self { entries: Vec::new(), damaged: Vec::new(), fingerprint, entry_of: FxHashMap::default() };
+        let mut forge = Self {
+            entries: Vec::new(),
+            listed: index.len(),
+            damaged: Vec::new(),
+            fingerprint,
+            entry_of: FxHashMap::default(),
+        };
         for (record, name) in index.iter().filter(|(_, name)| name.name != "GlobalMetaFile") {
             match Entry::open(&disk, record, name) {
                 Ok(entry) => {

@@ -105,10 +105,13 @@ impl Assembly<'_> {
             for &number in &entity.targets {
                 let target = &survey.targets[number];
                 let id = Key::of((entity.id, target.shown_as));
-                if !self.is_in_region(entity, target) {
+                if !self.is_in_region(entity, target) || !self.is_in_tile(entity) {
                     continue;
                 }
                 let Some(category) = self.category(entity, target, has_tree) else { continue };
+                if !self.request.categories.allow(category) {
+                    continue;
+                }
                 if present.contains_key(&id) {
                     self.plan.report.count(PRESENT, 1);
                     continue;
@@ -135,6 +138,11 @@ impl Assembly<'_> {
         })
     }
 
+    fn is_in_tile(&self, entity: &Standing) -> bool {
+        let place = entity.transform.translation.truncate();
+        self.request.owns(place, self.request.region.unwrap_or(Region::around([place]).grown(1.0)))
+    }
+
     /// The collection of a placement, or `None` if it is of a kind that was not asked for.
     fn category(&mut self, entity: &Standing, target: &Target, has_tree: bool) -> Option<&'static str> {
         let (ids, is_character) = match &target.shape {
@@ -149,7 +157,7 @@ impl Assembly<'_> {
             rules::classify(&entity.name, &target.object.name, &names),
             is_character.then_some(Optional::Characters),
         ];
-        if let Some(unwanted) = kinds.into_iter().flatten().find(|kind| !kind.is_wanted(&self.request.level)) {
+        if let Some(unwanted) = kinds.into_iter().flatten().find(|kind| !kind.is_wanted(self.request)) {
             self.plan.report.count(unwanted.heading(), 1);
             return None;
         }
@@ -206,7 +214,8 @@ impl Assembly<'_> {
             let stored = ranges.iter().map(|&range| mesh.ranges[range]);
             let materials = stored.clone().map(|(id, _)| self.materials.plan(id, surface, &mut self.plan)).collect();
             let triangles = stored.map(|(_, triangles)| triangles).sum();
-            let info = MeshInfo { name, key: Key::of((mesh.key, &ranges)), triangles, bounds: mesh.bounds };
+            let (key, uv_sets) = (Key::of((mesh.key, &ranges)), mesh.layout.uvs.iter().flatten().count() as u8);
+            let info = MeshInfo { name, key, triangles, vertices: mesh.vertices, uv_sets, bounds: mesh.bounds };
             self.model(info, MeshSource::Ranges(object.place.clone(), ranges), materials, state)
         });
         models.collect()
@@ -226,7 +235,8 @@ impl Assembly<'_> {
         let surfaces = [false, true].map(|is_leaves| Surface { is_leaves, ..Surface::default() });
         let parts = stored.materials.into_iter().zip(surfaces);
         let materials = parts.map(|(id, surface)| self.materials.plan(id, surface, &mut self.plan)).collect();
-        let info = MeshInfo { name: object.name.clone(), key: tree.key(), triangles, bounds: tree.bounds() };
+        let (name, vertices) = (object.name.clone(), triangles);
+        let info = MeshInfo { name, key: tree.key(), triangles, vertices, uv_sets: 1, bounds: tree.bounds() };
         let source = MeshSource::Tree(object.name.clone(), tree.clone());
         let model = self.model(info, source, materials, Some(WorldState::Restored));
         self.plan.trees.insert(model, tree);

@@ -13,6 +13,7 @@ pub struct Summary {
     pub key: Key,
     pub layout: VertexLayout,
     pub is_character: bool,
+    pub vertices: usize,
     pub bounds: Bounds,
     /// For each range, its material id and its number of triangles.
     pub ranges: Vec<(u32, usize)>,
@@ -33,6 +34,7 @@ pub fn summarise(body: &[u8]) -> Parsed<Summary> {
         key: Key::of((Key::of_bytes(mesh.vertices), mesh.layout, indices)),
         layout: mesh.layout,
         is_character: mesh.is_character,
+        vertices: mesh.vertices.len() / mesh.layout.stride,
         bounds: mesh.vertices.chunks_exact(mesh.layout.stride).map(position).filter(|p| p.is_finite()).collect(),
         ranges: mesh.ranges.iter().map(|(material, indices)| (*material, indices.len() / 6)).collect(),
     })

@@ -38,6 +38,11 @@ pub fn level_at(path: &Path) -> Option<PathBuf> {
         .cloned()
 }
 
+/// The forges that a path stands for as a whole: itself, or all of a folder.
+pub fn forges_at(path: &Path) -> Vec<PathBuf> {
+    if path.is_dir() { data_forges(path) } else { vec![path.into()] }
+}
+
 pub struct Install {
     pub level: Forge,
     /// Each is opened when a reference first leads that far.
@@ -50,6 +55,10 @@ impl Install {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let others = data_forges(folder).into_iter().filter(|other| lower_stem(other) != lower_stem(path));
         Ok(Self { level, others: others.map(|other| (other, OnceLock::new())).collect() })
+    }
+
+    pub fn other_paths(&self) -> impl Iterator<Item = &Path> {
+        self.others.iter().map(|(path, _)| path.as_path())
     }
 
     /// The object that `from` refers to: in its own entry, else in its own forge, else in any other.

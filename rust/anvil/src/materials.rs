@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 use trackside_scene::{Material, MaterialId, Plan, Report, WorldState};
 
 use crate::archive::{Object, Place};
-use crate::format::Reader;
 use crate::format::material::GenericMaterial;
 use crate::format::object::Class;
 use crate::install::Install;
@@ -23,10 +22,7 @@ impl Found {
         let mut name = format!("Material {id:08X}");
         let stored = install.follow(user, id, Class::MATERIAL, "material").and_then(|mut object| {
             name.clone_from(&object.name);
-            let stored = object.parse(|body| match body.len() {
-                GenericMaterial::SIZE => Reader(body).read(),
-                size => Err(format!("its layout of {size} bytes is unknown")),
-            })?;
+            let stored = object.parse(GenericMaterial::parse)?;
             Ok((object.place, stored))
         });
         Self { name, stored }

@@ -96,7 +96,9 @@ impl Textures {
         let Source { place, name, header, mean } = self.by_spec.get(&spec)?.as_ref().filter(|_| self.limit > 0)?;
         let srgb = header.srgb && !holds_normals;
         Some(*self.ids.entry((place.id(), srgb)).or_insert_with(|| {
-            let info = TextureInfo { name: name.clone(), neutral: if holds_normals { [0.5; 4] } else { *mean } };
+            let sizes = header.level(self.limit).map(|level| (u64::from(level.width * level.height), level.size));
+            let ((pixels, bytes), neutral) = (sizes.unwrap_or_default(), if holds_normals { [0.5; 4] } else { *mean });
+            let info = TextureInfo { name: name.clone(), neutral, pixels, bytes };
             self.planned.push((info, Planned { place: place.clone(), header: *header, srgb, limit: self.limit }));
             TextureId(self.planned.len() - 1)
         }))

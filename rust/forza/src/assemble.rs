@@ -115,14 +115,15 @@ fn frame(plan: &mut Plan, batches: &BTreeMap<Batch, Vec<Item>>, models: &[Drawn]
             heights.push(placed.centre().z);
         }
     }
-    let mut origin = plan.region.map_or_else(|| models[0].pivot, |region| region.centre().round().extend(0.0));
-    if let (Some(region), false) = (plan.region, bounds.is_empty()) {
+    let mut origin = plan.region().map_or_else(|| models[0].pivot, |region| region.centre().round().extend(0.0));
+    if let (Some(region), false) = (plan.region(), bounds.is_empty()) {
         let clip = |corner: DVec3| corner.xy().clamp(region.min, region.max).extend(corner.z);
         bounds = Bounds { min: clip(bounds.min), max: clip(bounds.max) };
         let middle = heights.len() / 2;
-        origin = bounds.centre().with_z(*heights.select_nth_unstable_by(middle, f64::total_cmp).1).round();
+        let own = bounds.centre().with_z(*heights.select_nth_unstable_by(middle, f64::total_cmp).1).round();
+        origin = if request.tile.is_some() { origin } else { own };
     }
-    if plan.region.is_none() && origin != DVec3::ZERO {
+    if plan.area.is_none() && origin != DVec3::ZERO {
         // Loose files in world space, such as terrain clusters, line up with whatever else is from the map.
         origin = request.earlier.iter().map(|earlier| earlier.origin).find(|o| *o != DVec3::ZERO).unwrap_or(origin);
     }
@@ -218,6 +219,8 @@ impl<'a> Tables<'a> {
                 name: format!("{}{suffix}", model.name),
                 key,
                 triangles: layer.triangles,
+                vertices: layer.vertices,
+                uv_sets: layer.uv_sets.count_ones() as u8,
                 bounds,
             });
             self.mesh_recipes.push(recipe);

@@ -46,6 +46,11 @@ pub struct Install {
 }
 
 impl Install {
+    /// The name of the track's folder in lower case, which other folders and files repeat.
+    pub fn track_name(&self) -> String {
+        self.track.as_deref().and_then(Path::file_name).unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+
     /// The track and `media` folder that `path` lies in, as far as there are any.
     pub fn around(path: &Path) -> Self {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.into());

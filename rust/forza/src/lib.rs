@@ -7,26 +7,40 @@ mod archive;
 mod assemble;
 mod assets;
 mod axes;
+mod cache;
+mod catalogue;
+mod cells;
 mod format;
-mod index;
 mod install;
 mod look;
 mod material;
 mod model;
+mod pause_map;
+mod places;
 mod shared;
+mod verify;
 mod world;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::DVec3;
-use trackside_scene::{Error, Key, Plan, Progress, Report, Request, Result, Scene, Seasons, Track};
+use trackside_scene::{
+    Categories, Error, Focus, Key, Overview, Places, Plan, Progress, Region, Report, Request, Result, Scene, Season,
+    Seasons, Track,
+};
+
+pub use catalogue::catalogue;
+pub use verify::verify;
 
 use archive::Chunk;
-use index::Index;
 use install::Install;
 use model::Store;
-use world::Selection;
+use world::race::Race;
+use world::{Scope, Selection};
+
+/// The game's title.
+pub const GAME: &str = "Forza Horizon 6";
 
 const UNUSUAL_VALUES: &str = "Files with unusual values in fields thought constant, read anyway";
 
@@ -40,33 +54,105 @@ pub fn is_track(path: &Path) -> bool {
     Install::discover(path).is_some()
 }
 
+/// A track whose first chunk is open.
+struct Opened {
+    install: Install,
+    folder: PathBuf,
+    chunk: Arc<Chunk>,
+    track: Track,
+    report: Report,
+}
+
+fn find_track(path: &Path) -> Result<(Install, PathBuf)> {
+    let install = Install::discover(path).unwrap_or_default();
+    let folder = install.track.clone().ok_or_else(|| Error::at(path, "it holds no Forza Horizon 6 track"))?;
+    Ok((install, folder))
+}
+
+fn open(path: &Path, progress: &Progress) -> Result<Opened> {
+    let ((install, folder), mut report) = (find_track(path)?, Report::default());
+    progress.begin("Reading the track's index", 1)?;
+    let chunk = Arc::new(Chunk::open(&folder, 0, &mut report)?);
+    Ok(Opened { track: identify(&folder, chunk.fingerprint()), install, folder, chunk, report })
+}
+
 /// Plans the import of a region of the track at `path`.
 pub fn load_track(path: &Path, request: &Request, progress: &Progress) -> Result<Scene> {
-    let install = Install::discover(path).unwrap_or_default();
-    let folder = install.track.as_deref().ok_or_else(|| Error::at(path, "it holds no Forza Horizon 6 track"))?;
-    progress.begin("Reading the track's index", 1)?;
-    let mut report = Report::default();
-    let index = Index::new(Arc::new(Chunk::open(folder, 0, &mut report)?));
-    let track = identify(folder, index.chunk.fingerprint());
-    let region = request.region.unwrap_or_else(|| index.default_region());
+    let Opened { install, folder, chunk, track, mut report } = open(path, progress)?;
+    let (area, line) = places::area(&install, &folder, request)?;
+    let area = area.unwrap_or_else(|| chunk.default_region().into());
+    let race = match request.focus {
+        Some(Focus::Route { id, .. }) => Race::read(&install, id, &mut report),
+        _ => Race::default(),
+    };
 
     let mut selection = Selection::new(request.present(&track), report);
-    world::select(folder, &index, region, request, progress, &mut selection)?;
-    if selection.is_empty() {
+    world::select(&folder, &chunk, &Scope::new(request, &area, race), progress, &mut selection)?;
+    if selection.is_empty() && request.tile.is_none() {
         let advice = match selection.report.section(world::GATED) {
             Some(_) => " but for Gated Content, which is turned off".into(),
-            None => format!("; try {}", index.default_region()),
+            None if request.categories != Categories::default() => " of the chosen categories".into(),
+            None => format!("; try {}", chunk.default_region()),
         };
-        return Err(Error::at(folder, format!("the region from {region} is empty{advice}")));
+        return Err(Error::at(&folder, format!("{area} is empty{advice}")));
     }
-    let plan = Plan { track, region: Some(region), seasons: request.seasons, ..Plan::default() };
-    let scene = assemble::scene(plan, selection, Store::Chunk(index.chunk), &install, request, progress)?;
+    let plan = Plan { track, area: Some(area.clone()), line, seasons: request.seasons, ..Plan::default() };
+    let scene = assemble::scene(plan, selection, Store::Chunk(chunk), &install, request, progress)?;
     let plan = &scene.plan;
-    if plan.groups.is_empty() && plan.report.section(world::PRESENT).is_none() {
+    if plan.groups.is_empty() && plan.report.section(world::PRESENT).is_none() && request.tile.is_none() {
         let cause = plan.report.warnings().next().unwrap_or("it holds only things that the game does not draw");
-        return Err(Error::at(folder, format!("nothing in the region from {region} could be imported ({cause})")));
+        return Err(Error::at(&folder, format!("nothing in {area} could be imported ({cause})")));
     }
     Ok(scene)
+}
+
+/// The names by which a region of the track at `path` can be chosen.
+pub fn places(path: &Path, progress: &Progress) -> Result<Places> {
+    let Opened { install, folder, chunk, track, mut report } = open(path, progress)?;
+    Ok(Places {
+        game: GAME,
+        name: track.name,
+        extent: Some(chunk.extent()),
+        default_region: Some(chunk.default_region()),
+        places: places::named(&folder, &mut report),
+        routes: places::routes(&install, &mut report),
+        categories: world::categories(&world::rule_placed::Files::default()),
+        cell_size: Some(cells::TERRAIN_CELL),
+        levels: Vec::new(),
+        report,
+    })
+}
+
+/// The ground that a request covers in the track at `path`.
+pub fn area(path: &Path, request: &Request, progress: &Progress) -> Result<trackside_scene::Area> {
+    let Opened { install, folder, chunk, .. } = open(path, progress)?;
+    Ok(places::area(&install, &folder, request)?.0.unwrap_or_else(|| chunk.default_region().into()))
+}
+
+/// The pause menu's map of the track at `path`, or else a drawing of its coarsest models.
+pub fn overview(path: &Path, season: Season, progress: &Progress) -> Result<Overview> {
+    /// On a wider track, anything but the terrain would be smaller than a pixel and take minutes.
+    const WIDEST_IN_FULL: f64 = 2048.0;
+    let Opened { install, chunk, track, mut report, .. } = open(path, progress)?;
+    let (extent, suggested): (Region, _) = (chunk.extent(), chunk.default_region());
+    match pause_map::read(&install, season, extent) {
+        Ok(Some((picture, region))) => {
+            return Ok(Overview { track, region, suggested, picture, is_game_map: true, report });
+        }
+        Ok(None) => {}
+        Err(error) => report.warn("The game's map cannot be read, so the terrain is drawn", error),
+    }
+    let is_wide = (extent.max - extent.min).max_element() > WIDEST_IN_FULL;
+    let request = Request {
+        region: Some(extent),
+        seasons: season.into(),
+        lod: Request::COARSEST,
+        texture_limit: 0,
+        categories: Categories { only: Vec::from_iter(is_wide.then(|| "Terrain".into())), without: Vec::new() },
+        ..Request::default()
+    };
+    let drawn = Overview::draw(&load_track(path, &request, progress)?, progress)?;
+    Ok(Overview { suggested, report, ..drawn })
 }
 
 /// Plans the import of one `.modelbin`. Materials come from the install that it lies in, if there is one.

@@ -16,6 +16,9 @@ pub struct Layer {
     /// One for each slot.
     pub materials: Vec<Arc<Material>>,
     pub triangles: usize,
+    pub vertices: usize,
+    /// Bit `n` is set if any part has UV set `n`.
+    pub uv_sets: u8,
 }
 
 /// The solid layer and the decal layer, as far as the model has them.
@@ -43,6 +46,8 @@ pub fn layers(model: &Drawn, variant: u8, season: Season, materials: &Materials)
             let bend = model.x_range.map(|_| parameters.bend()).unwrap_or_default();
             layer.parts.push(MeshPart { entry: file.entry, index: mesh.index, slot: slot.min(32_766) as u16, bend });
             layer.triangles += mesh.triangles;
+            layer.vertices += mesh.vertices;
+            layer.uv_sets |= mesh.surface.uv_sets;
         }
     }
     layers.into_iter().filter(|layer| !layer.parts.is_empty()).collect()

@@ -84,6 +84,7 @@ impl Loading {
             decal_lift,
             level: level.map(|level| level.0).unwrap_or_default(),
             earlier: earlier.iter().map(|earlier| earlier.0.clone()).collect(),
+            ..Request::default()
         };
         let (progress, (sender, receiver)) = (Arc::<Progress>::default(), channel());
         let watched = progress.clone();

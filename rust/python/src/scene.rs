@@ -38,7 +38,7 @@ impl Scene {
 
     #[getter]
     fn region(&self) -> Option<[f64; 4]> {
-        self.0.plan.region.map(|region| [region.min.x, region.min.y, region.max.x, region.max.y])
+        self.0.plan.region().map(Into::into)
     }
 
     #[getter]

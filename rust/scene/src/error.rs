@@ -31,6 +31,11 @@ impl Error {
         Self::File { file: file.to_string(), cause: cause.to_string() }
     }
 
+    /// What is wrong, without the name of the file.
+    pub fn cause(self) -> String {
+        if let Self::File { cause, .. } = self { cause } else { self.to_string() }
+    }
+
     /// A failure of the operating system to open or read `path`.
     pub fn io(path: &Path, error: &std::io::Error) -> Self {
         use std::io::ErrorKind::*;

@@ -1,12 +1,12 @@
 //! Everything about a scene except its vertices and pixels.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
 
 use glam::{DAffine3, DMat3, DVec3};
 
 use crate::tree::Tree;
-use crate::{Key, Material, Region, Report, Seasons, WorldState};
+use crate::{Area, Key, Line, Material, Region, Report, Seasons, WorldState};
 
 macro_rules! typed_index {
     ($(#[$doc:meta])* $id:ident => $item:ty, $list:ident) => {
@@ -59,6 +59,10 @@ pub struct TextureInfo {
     pub name: String,
     /// Linear RGBA that stands in if the pixels turn out to be damaged.
     pub neutral: [f32; 4],
+    /// Its width times its height.
+    pub pixels: u64,
+    /// Its size as stored.
+    pub bytes: u64,
 }
 
 /// A mesh whose vertices follow in the stream.
@@ -70,6 +74,10 @@ pub struct MeshInfo {
     pub key: Key,
     /// The stored triangle count; clean-up may lower it.
     pub triangles: usize,
+    /// Roughly how many vertices it has.
+    pub vertices: usize,
+    /// How many UV sets it has.
+    pub uv_sets: u8,
     /// A box that holds the vertices.
     pub bounds: Bounds,
 }
@@ -178,6 +186,14 @@ pub struct Group {
 }
 
 impl Group {
+    /// How many placements it has.
+    pub fn count(&self) -> usize {
+        match &self.layout {
+            Layout::Run(chains) => chains.iter().map(|chain| chain.pieces.len()).sum(),
+            _ => self.placements().count(),
+        }
+    }
+
     /// Every placement, bent or not.
     pub fn placements(&self) -> Box<dyn Iterator<Item = &Placement> + '_> {
         match &self.layout {
@@ -250,8 +266,10 @@ pub struct Plan {
     pub origin: DVec3,
     /// Turns absolute positions into the game's own coordinates.
     pub to_game: DMat3,
-    /// The region that was read, if the source has regions.
-    pub region: Option<Region>,
+    /// The ground that was read, unless that is all of the source.
+    pub area: Option<Area>,
+    /// The line of the race that was chosen.
+    pub line: Option<Line>,
     /// What a view should frame, in scene coordinates. It leaves out backdrops.
     pub bounds: Bounds,
     /// The seasons that were read; empty if the source has none, and then everything shows all year.
@@ -266,6 +284,8 @@ pub struct Plan {
     pub models: Vec<Model>,
     /// Placements.
     pub groups: Vec<Group>,
+    /// The places in `groups` of the runs that the budget leaves unbent.
+    pub rigid_runs: BTreeSet<usize>,
     /// The models that are trees. One that no group shows is an asset, for the artist to plant.
     pub trees: BTreeMap<ModelId, Tree>,
     /// Whether the source has a grey and a restored state.
@@ -274,6 +294,13 @@ pub struct Plan {
     pub only_in: BTreeMap<ModelId, WorldState>,
     /// What was left out, and why.
     pub report: Report,
+}
+
+impl Plan {
+    /// The smallest box round the area.
+    pub fn region(&self) -> Option<Region> {
+        self.area.as_ref().map(Area::bounds)
+    }
 }
 
 impl Layout {

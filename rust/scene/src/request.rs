@@ -1,12 +1,14 @@
 use std::fmt;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, IVec2};
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
-use crate::{Key, LevelRequest, Seasons, Track};
+use crate::{Key, LevelRequest, Seasons, Track, plain_name};
 
 /// A box on the ground plan, in absolute metres east and north. The minimum is inside it and the maximum is not.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(into = "[f64; 4]")]
 pub struct Region {
     /// The south-west corner.
     pub min: DVec2,
@@ -18,6 +20,23 @@ impl Region {
     /// The box between two opposite corners, given in either order.
     pub fn between(a: DVec2, b: DVec2) -> Self {
         Self { min: a.min(b), max: a.max(b) }
+    }
+
+    /// The smallest box round some points; a point at zero if there are none.
+    pub fn around(points: impl IntoIterator<Item = DVec2>) -> Self {
+        let boxes = points.into_iter().map(|point| Self { min: point, max: point });
+        let all = boxes.reduce(|a, b| Self { min: a.min.min(b.min), max: a.max.max(b.max) });
+        all.unwrap_or(Self { min: DVec2::ZERO, max: DVec2::ZERO })
+    }
+
+    /// The box with a margin on every side.
+    pub fn grown(self, margin: f64) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    /// The square of a grid whose lines cross at zero.
+    pub fn cell(number: IVec2, side: f64) -> Self {
+        Self::between(number.as_dvec2() * side, (number.as_dvec2() + 1.0) * side)
     }
 
     /// Whether a point lies in the box.
@@ -36,9 +55,63 @@ impl Region {
     }
 }
 
+impl From<Region> for [f64; 4] {
+    fn from(Region { min, max }: Region) -> Self {
+        [min.x, min.y, max.x, max.y]
+    }
+}
+
 impl fmt::Display for Region {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "({:.0}, {:.0}) to ({:.0}, {:.0})", self.min.x, self.min.y, self.max.x, self.max.y)
+    }
+}
+
+/// A way to say where without coordinates of corners.
+#[derive(Debug, Clone, PartialEq)]
+#[allow(missing_docs)]
+pub enum Focus {
+    /// Round a named place; without a radius, its own extent.
+    Place { name: String, radius: Option<f64> },
+    /// A corridor along a race's line, with what the race adds and without what it removes.
+    Route { id: u32, width: f64 },
+    /// Cells of the terrain's grid.
+    Cells(Vec<IVec2>),
+}
+
+impl Focus {
+    /// The width of a corridor unless the user gives one, in metres.
+    pub const USUAL_WIDTH: f64 = 100.0;
+}
+
+/// A filter on the categories of a source. Names match without their case, spaces and punctuation.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Categories {
+    /// If there are any, nothing else is taken.
+    pub only: Vec<String>,
+    /// These are left out.
+    pub without: Vec<String>,
+}
+
+impl Categories {
+    fn lists(names: &[String], category: &str) -> bool {
+        names.iter().any(|name| plain_name(name) == plain_name(category))
+    }
+
+    /// Whether a category passes.
+    pub fn allow(&self, category: &str) -> bool {
+        (self.only.is_empty() || self.ask_for(category)) && !Self::lists(&self.without, category)
+    }
+
+    /// Whether a category is asked for by name.
+    pub fn ask_for(&self, category: &str) -> bool {
+        Self::lists(&self.only, category)
+    }
+
+    /// Refuses a name that is not `known`, which would silently filter nothing or everything.
+    pub fn check(&self, known: &[String]) -> Result<(), String> {
+        let unknown = self.only.iter().chain(&self.without).find(|name| !Self::lists(known, name));
+        unknown.map_or(Ok(()), |name| Err(format!("it has no category \"{name}\"; it has {}", known.join(", "))))
     }
 }
 
@@ -83,12 +156,23 @@ pub struct Earlier {
 /// What to import.
 #[derive(Debug, Clone)]
 pub struct Request {
-    /// Where; `None` leaves the choice to the reader.
+    /// Where. With neither this nor a focus, the reader chooses.
     pub region: Option<Region>,
+    /// Where, by name. A region cuts it down.
+    pub focus: Option<Focus>,
+    /// Keeps only what belongs to this box. Boxes that adjoin share no placement and have one origin, and an empty
+    /// one is no error.
+    pub tile: Option<Region>,
+    /// Which kinds of thing.
+    pub categories: Categories,
     /// When.
     pub seasons: Seasons,
     /// The level of detail, 0 being the finest.
     pub lod: u8,
+    /// The metres from the middle, or from the route, at each multiple of which the level gets one coarser.
+    pub lod_distance: Option<f64>,
+    /// The most triangles that runs may bend; the farthest are left rigid.
+    pub bend_budget: Option<u64>,
     /// Optional content.
     pub include: Include,
     /// The extent of spline modules.
@@ -107,6 +191,11 @@ impl Default for Request {
     fn default() -> Self {
         Self {
             region: None,
+            focus: None,
+            tile: None,
+            categories: Categories::default(),
+            lod_distance: None,
+            bend_budget: None,
             seasons: Seasons::ALL,
             lod: 0,
             include: Include::default(),
@@ -120,6 +209,36 @@ impl Default for Request {
 }
 
 impl Request {
+    /// The coarsest level of detail.
+    pub const COARSEST: u8 = 5;
+
+    /// Gives the cause, as a clause, if it cannot be met by any source.
+    pub fn check(&self) -> Result<(), &'static str> {
+        let is_length = |metres: f64| metres > 0.0 && metres.is_finite();
+        match &self.focus {
+            _ if self.seasons.is_empty() => Err("no season is chosen"),
+            _ if self.region.is_some_and(|region| !(region.min.is_finite() && region.min.cmplt(region.max).all())) => {
+                Err("the region is empty, as it has no width or no depth")
+            }
+            _ if !self.lod_distance.is_none_or(is_length) => Err("the LOD distance must be above 0"),
+            Some(Focus::Place { radius, .. }) if !radius.is_none_or(is_length) => Err("the radius must be above 0"),
+            Some(Focus::Route { width, .. }) if !is_length(*width) => Err("the corridor's width must be above 0"),
+            Some(Focus::Cells(cells)) if cells.is_empty() => Err("no cell is chosen"),
+            _ => Ok(()),
+        }
+    }
+
+    /// The level of detail of something whose `distance` from the middle, or from the route, is asked for if needed.
+    pub fn lod_at(&self, distance: impl FnOnce() -> f64) -> u8 {
+        let coarser = |step: f64| self.lod.saturating_add((distance() / step) as u8).min(Self::COARSEST.max(self.lod));
+        self.lod_distance.map_or(self.lod, coarser)
+    }
+
+    /// Whether something at `place` belongs to the tile. What lies outside `bounds` goes to the nearest tile inside.
+    pub fn owns(&self, place: DVec2, bounds: Region) -> bool {
+        self.tile.is_none_or(|tile| tile.contains(place.min(bounds.max.map(f64::next_down)).max(bounds.min)))
+    }
+
     /// The origin of an earlier import of a track of this name. A patched or moved install keeps its coordinates.
     pub fn earlier_origin(&self, track: &Track) -> Option<DVec3> {
         self.earlier.iter().find(|earlier| earlier.track.name == track.name).map(|earlier| earlier.origin)

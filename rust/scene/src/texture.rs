@@ -107,6 +107,23 @@ impl Texture {
         Ok(Self { width, height, encoding, srgb: srgb && encoding.has_srgb_form(), data })
     }
 
+    /// One image of equal tiles, given row by row from the top left. Their blocks are copied, not decoded.
+    pub fn tiled(tiles: &[Self], across: usize) -> Result<Self, String> {
+        let form = |tile: &Self| (tile.width, tile.height, tile.encoding, tile.srgb);
+        let fits =
+            |first: &&Self| first.width % 4 + first.height % 4 == 0 && tiles.iter().all(|t| form(t) == form(first));
+        let first = tiles.first().filter(fits).ok_or("its tiles differ in size or kind")?;
+        let stride = first.encoding.byte_size(first.width, 1) as usize;
+        let mut data = Vec::with_capacity(first.data.len() * tiles.len());
+        for row in tiles.chunks(across) {
+            for start in (0..first.data.len()).step_by(stride) {
+                row.iter().for_each(|tile| data.extend(&tile.data[start..start + stride]));
+            }
+        }
+        let [width, height] = [first.width * across as u32, first.height * (tiles.len() / across) as u32];
+        Self::new(width, height, first.encoding, first.srgb, data)
+    }
+
     /// One pixel of a linear colour.
     pub fn solid(colour: [f32; 4]) -> Self {
         Self { width: 1, height: 1, encoding: Encoding::Rgba8, srgb: false, data: colour.map(to_byte).into() }

@@ -71,5 +71,12 @@ pub struct GenericMaterial {
 
 impl GenericMaterial {
     /// A body of any other size has an unknown layout.
-    pub const SIZE: usize = 647;
+    const SIZE: usize = 647;
+
+    pub fn parse(body: &[u8]) -> super::Parsed<Self> {
+        match body.len() {
+            Self::SIZE => super::Reader(body).read(),
+            size => Err(format!("its layout of {size} bytes is unknown")),
+        }
+    }
 }

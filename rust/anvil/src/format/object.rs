@@ -23,6 +23,22 @@ impl Class {
     pub const TREE: Self = Self(0xCD0D_35E6);
     pub const TREE_PART: Self = Self(0xFE8C_CC18);
     pub const COMPILED_TREE: Self = Self(0x5E5E_7E30);
+
+    /// A word for the classes that are read, and the number of any other.
+    pub fn extension(self) -> String {
+        let word = match self {
+            Self::CELL => "cell",
+            Self::ENTITY => "entity",
+            Self::MESH => "mesh",
+            Self::LOD_SELECTOR => "lods",
+            Self::MATERIAL => "material",
+            Self::TEXTURE_SPEC => "texturespec",
+            Self::TEXTURE => "texture",
+            Self::TREE => "realtree",
+            Self(number) => return format!("{number:08x}"),
+        };
+        word.into()
+    }
 }
 
 impl fmt::Display for Class {

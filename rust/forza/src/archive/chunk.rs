@@ -2,7 +2,9 @@ use std::path::Path;
 
 use trackside_scene::{Error, Key, Report, Result};
 
+use super::names::Names;
 use super::pgzp::Pgzp;
+use crate::cache::Cache;
 use crate::format::Parsed;
 use crate::format::contents::{Contents, Resource, chunk_map};
 use crate::install;
@@ -10,14 +12,30 @@ use crate::install;
 /// A GeoChunk with the names and types of its entries.
 #[derive(Debug)]
 pub struct Chunk {
-    archive: Pgzp,
-    contents: Contents,
+    pub archive: Pgzp,
+    pub names: Names,
+    /// For tables that are made from it.
+    pub cache: Cache,
     resources: Vec<Resource>,
 }
 
 impl Chunk {
     /// Opens chunk `number` of a track.
     pub fn open(track: &Path, number: usize, report: &mut Report) -> Result<Self> {
+        Self::open_with(track, number, report, Cache::of)
+    }
+
+    /// As [`open`](Self::open), from the game's files alone.
+    pub fn open_afresh(track: &Path, number: usize, report: &mut Report) -> Result<Self> {
+        Self::open_with(track, number, report, |_, _, _| Cache::default())
+    }
+
+    fn open_with(
+        track: &Path,
+        number: usize,
+        report: &mut Report,
+        cache: fn(&Path, usize, Key) -> Cache,
+    ) -> Result<Self> {
         let archive = Pgzp::open(&install::require(track, &format!("GeoChunk{number}.minizip"))?)?;
         if !archive.has_usual_constants {
             report.warn(crate::UNUSUAL_VALUES, archive.path.display());
@@ -25,9 +43,23 @@ impl Chunk {
         let count = archive.entries.len();
         let path = install::require(track, &format!("ChunkMap{number}.dat"))?;
         let resources = chunk_map(&install::read(&path)?, count).map_err(|cause| Error::at(&path, cause))?;
-        let path = install::require(track, &format!("ChunkContentsMiniZip{number}.txt"))?;
-        let contents = Contents::parse(install::read(&path)?, count).map_err(|cause| Error::at(&path, cause))?;
-        Ok(Self { archive, contents, resources })
+        let list = install::require(track, &format!("ChunkContentsMiniZip{number}.txt"))?;
+        let cache = cache(&archive.path, count, archive.fingerprint).depending_on(&path).depending_on(&list);
+        let names = cache.table("names", || {
+            let contents = Contents::parse(install::read(&list)?, count).map_err(|cause| Error::at(&list, cause))?;
+            Ok(Names::new(contents, &resources))
+        })?;
+        Ok(Self { archive, names, cache, resources })
+    }
+
+    /// The numbers of a track's chunks. Those after the first only add larger textures, and may be absent.
+    pub fn numbers(track: &Path) -> impl Iterator<Item = usize> {
+        (0..10).filter(|number| install::find(track, &format!("GeoChunk{number}.minizip")).is_some())
+    }
+
+    /// What an entry is.
+    pub fn kind(&self, entry: usize) -> u8 {
+        self.resources[entry].kind
     }
 
     /// A key that changes when the game is patched.
@@ -43,7 +75,7 @@ impl Chunk {
 
     /// An entry's normalised path below `media`.
     pub fn path(&self, entry: usize) -> &str {
-        self.contents.path(entry)
+        self.names.contents.path(entry)
     }
 
     /// Unpacks an entry.

@@ -1,6 +1,7 @@
 //! Reading entries out of the game's containers, in place.
 
 mod chunk;
+mod names;
 mod pgzp;
 mod zips;
 

@@ -36,6 +36,12 @@ impl Zip {
         self.names.keys().map(String::as_str)
     }
 
+    /// The unpacked size of an entry, as its directory gives it.
+    pub fn size(&self, name: &str) -> u64 {
+        let mut archive = self.archive.lock().unwrap_or_else(PoisonError::into_inner);
+        self.names.get(name).and_then(|&index| archive.by_index_raw(index).ok().map(|entry| entry.size())).unwrap_or(0)
+    }
+
     /// Whether it has an entry of this normalised name.
     pub fn contains(&self, name: &str) -> bool {
         self.names.contains_key(name)

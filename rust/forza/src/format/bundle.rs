@@ -17,8 +17,9 @@ struct Header {
     _magic: Tag,
     #[br(assert(version.0 == 1, "bundle version {version} is unknown; only 1.x can be read"))]
     version: Version,
-    #[br(pad_after = 8)]
     short_count: u16,
+    #[br(pad_before = 4)]
+    file_size: u32,
     #[br(if(version >= Version(1, 1), short_count.into()))]
     count: u32,
 }
@@ -58,6 +59,15 @@ impl<'a> Bundle<'a> {
         let mut cursor = Cursor::new(bytes);
         let header: Header = read(&mut cursor)?;
         Ok(Self { bytes, blobs: (0..header.count).map(|_| read(&mut cursor)).collect::<Parsed<_>>()? })
+    }
+
+    /// Refuses a whole file whose size is not the stated one, or that has a blob outside it.
+    pub fn check(bytes: &'a [u8]) -> Parsed<()> {
+        let (header, bundle) = (parse::<Header>(bytes)?, Self::parse(bytes)?);
+        if header.file_size as usize != bytes.len() {
+            return Err(format!("its header gives {} bytes, but it has {}", header.file_size, bytes.len()));
+        }
+        bundle.blobs.iter().try_for_each(|blob| bundle.data(blob).map(drop))
     }
 
     /// The blobs with a tag, in table order.

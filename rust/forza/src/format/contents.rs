@@ -1,6 +1,6 @@
 //! The two companions of an archive: the contents list names its entries, and the chunk map types them.
 
-use std::ops::Range;
+use serde::{Deserialize, Serialize};
 
 use super::Parsed;
 
@@ -46,11 +46,24 @@ pub fn without_extension(path: &str) -> &str {
     path.rsplit_once('.').filter(|(_, extension)| !extension.contains('\\')).map_or(path, |(stem, _)| stem)
 }
 
+/// A path without its extension and its `_quality<N>`: what all tiers of a texture share.
+pub fn tierless(path: &str) -> &str {
+    let stem = without_extension(path);
+    stem.rsplit_once("_quality").filter(|(_, tier)| tier.parse::<u8>().is_ok()).map_or(stem, |(stem, _)| stem)
+}
+
+/// An entry path without its `_clusterNNN.<letter>.modelbin`: what all files of one model share.
+pub fn model_key(path: &str) -> &str {
+    path.rsplit_once("_cluster").map_or(path, |(key, _)| key)
+}
+
 /// The entry paths of a `ChunkContentsMiniZipN.txt`, normalised and relative to `media`.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Contents {
+    /// The paths, one straight after another.
     text: String,
-    paths: Vec<Range<usize>>,
+    /// Where each starts, and where the last ends.
+    offsets: Vec<usize>,
 }
 
 impl Contents {
@@ -59,22 +72,21 @@ impl Contents {
         const BUILD_FOLDER_END: &str = "\\zipcache\\pc\\";
         bytes.iter_mut().for_each(|byte| *byte = if *byte == b'/' { b'\\' } else { byte.to_ascii_lowercase() });
         let text = String::from_utf8(bytes).map_err(|_| super::wrong_magic("a text file"))?;
-        let mut paths = Vec::with_capacity(entries);
+        let mut contents = Self { text: String::new(), offsets: vec![0] };
         for line in text.trim_start_matches('\u{feff}').trim_end().lines() {
             let name = line.rsplit_once('|').map_or(line, |(name, _folder)| name);
-            let path = name.split_once(BUILD_FOLDER_END).map_or(name, |(_, path)| path);
-            let start = path.as_ptr().addr() - text.as_ptr().addr();
-            paths.push(start..start + path.len());
+            contents.text += name.split_once(BUILD_FOLDER_END).map_or(name, |(_, path)| path);
+            contents.offsets.push(contents.text.len());
         }
-        if paths.len() != entries {
-            return Err(format!("it has {} lines, but its archive has {entries} entries", paths.len()));
+        match contents.offsets.len() - 1 {
+            lines if lines == entries => Ok(contents),
+            lines => Err(format!("it has {lines} lines, but its archive has {entries} entries")),
         }
-        Ok(Self { text, paths })
     }
 
     /// The path of an entry.
     pub fn path(&self, entry: usize) -> &str {
-        &self.text[self.paths[entry].clone()]
+        &self.text[self.offsets[entry]..self.offsets[entry + 1]]
     }
 }
 
@@ -95,6 +107,11 @@ mod tests {
         let contents = Contents::parse(text.into(), 2).unwrap();
         assert_eq!([contents.path(0), contents.path(1)], ["tracks\\x.pgeo", "__04965.pvsz"]);
         assert_eq!(Contents::parse(text.into(), 3).unwrap_err(), "it has 2 lines, but its archive has 3 entries");
+    }
+
+    #[test]
+    fn only_the_last_cluster_word_is_dropped() {
+        assert_eq!(model_key(r"a\tower_cluster_a_cluster003.i.modelbin"), r"a\tower_cluster_a");
     }
 
     #[test]

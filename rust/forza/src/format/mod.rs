@@ -8,6 +8,7 @@ pub mod model;
 pub mod owt;
 pub mod pgeo;
 pub mod pgzp;
+pub mod places;
 pub mod plib;
 pub mod pvs;
 pub mod texture;
@@ -37,6 +38,13 @@ pub fn read_with<T: BinRead>(cursor: &mut Cursor<&[u8]>, args: T::Args<'_>) -> P
 /// Parses a `T` at the start of `bytes`.
 pub fn parse<T: for<'a> BinRead<Args<'a> = ()>>(bytes: &[u8]) -> Parsed<T> {
     read(&mut Cursor::new(bytes))
+}
+
+/// Parses a `T` that must take all of `bytes`.
+pub fn parse_whole<T: for<'a> BinRead<Args<'a> = ()>>(bytes: &[u8]) -> Parsed<T> {
+    let mut cursor = Cursor::new(bytes);
+    let value = read(&mut cursor)?;
+    expect_end(&cursor).map(|()| value)
 }
 
 /// Refuses bytes left after the last field, the surest sign of a layout that is not the expected one.

@@ -147,6 +147,12 @@ impl Draw {
         draw.map_err(|cause| format!("Mesh version {version} {state}: {cause}"))
     }
 
+    /// For estimates only: the stored count where it is possible, or else the game's mean of 0.92 for each triangle.
+    pub fn likely_vertices(&self) -> usize {
+        let stored = Some(self.statistics[1]).filter(|count| (3..=self.index_count).contains(count));
+        stored.map_or(self.index_count as usize * 92 / 300, |count| count as usize)
+    }
+
     /// Whether it has a colour pass, and is neither an occluder nor only a shadow caster.
     pub fn is_visible(&self) -> bool {
         self.passes & 0x40 == 0 && self.passes & 0x10 != 0 && self.passes & 0x27 != 0

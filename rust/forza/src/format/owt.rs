@@ -24,13 +24,28 @@ pub struct RaceLine {
     pub is_loop: bool,
 }
 
+const NODE_SIZE: u64 = 56;
+
+impl Header {
+    fn nodes_start(&self) -> u64 {
+        0x60 + u64::from(self.sections).checked_sub(2).map_or(0, |extra| 16 + 48 * extra)
+    }
+}
+
 impl RaceLine {
+    /// Refuses a file that does not end 16 or 24 bytes after its nodes, as every known one does.
+    pub fn check(bytes: &[u8]) -> Parsed<()> {
+        let header: Header = Self::parse(bytes).and(parse(bytes))?;
+        match bytes.len() as u64 - header.nodes_start() - u64::from(header.nodes) * NODE_SIZE {
+            16 | 24 => Ok(()),
+            rest => Err(format!("it has {rest} bytes after its nodes")),
+        }
+    }
+
     /// Reads a whole file.
     pub fn parse(bytes: &[u8]) -> Parsed<Self> {
-        const NODE_SIZE: u64 = 56;
         let header: Header = parse(bytes)?;
-        let start = 0x60 + u64::from(header.sections).checked_sub(2).map_or(0, |extra| 16 + 48 * extra);
-        let records = slice(bytes, start, u64::from(header.nodes) * NODE_SIZE)
+        let records = slice(bytes, header.nodes_start(), u64::from(header.nodes) * NODE_SIZE)
             .ok_or(format!("it is too short for its {} nodes", header.nodes))?;
         let mut nodes: Vec<[f32; 3]> = records.chunks(NODE_SIZE as usize).map(parse).collect::<Parsed<_>>()?;
         nodes.retain(|node| node.iter().all(|value| value.is_finite()));

@@ -1,10 +1,8 @@
 //! `.pgeo`: rule-placed instances, with a curve for each spline piece.
 
-use std::io::Cursor;
-
 use binrw::BinRead;
 
-use super::{List, Parsed, Skipped, expect_end, read, str32};
+use super::{List, Parsed, Skipped, parse_whole, str32};
 
 /// The fields that are enough to decide whether a file is wanted.
 #[derive(BinRead, Debug, Clone)]
@@ -37,7 +35,7 @@ pub struct Header {
     zeros: [u8; 7],
 }
 
-/// A file of kind 0.
+/// A file of any kind, without what is never drawn.
 #[derive(BinRead, Debug)]
 #[allow(dead_code)]
 pub struct Placements {
@@ -48,13 +46,32 @@ pub struct Placements {
     /// The real models.
     pub blocks: List<Block>,
     closing_zero: u32,
+    #[br(if(header.kind == 5))]
+    crowd_splines: Option<List<CrowdSpline>>,
 }
 
+/// A file with all its records.
+#[derive(BinRead, Debug)]
+#[allow(dead_code)]
+pub struct Whole {
+    /// See [`Header`].
+    pub header: Header,
+    /// Of unknown use.
+    pub ranges: Skipped<32>,
+    /// The far stand-ins, and the real models.
+    pub lists: [List<Block>; 2],
+    closing_zero: u32,
+    /// The lines that crowds walk along.
+    #[br(if(header.kind == 5))]
+    pub crowd_splines: Option<List<CrowdSpline>>,
+}
+
+type CrowdSpline = (Skipped<1>, [f32; 10], Skipped<80>, Skipped<4>, Skipped<4>);
 type SourceRange = (Skipped<1>, u64);
 
 /// The placements of one template.
 #[derive(BinRead, Debug)]
-#[br(assert(curves.is_empty() || curves.len() == instances.len(), "block {name} has curves for only some instances"))]
+#[br(assert(curves.is_empty() || curves.len() == instances.len(), "a block has curves for only some instances"))]
 #[allow(dead_code)]
 pub struct Block {
     /// The template's name.
@@ -64,7 +81,8 @@ pub struct Block {
     pub instances: List<Instance>,
     /// None, or one for each instance.
     pub curves: List<Curve>,
-    sources: List<SourceRange>,
+    /// The placement templates that made its records.
+    pub sources: List<SourceRange>,
 }
 
 /// One placement, 80 bytes.
@@ -114,10 +132,7 @@ impl Curve {
 impl Placements {
     /// Reads a whole file.
     pub fn parse(bytes: &[u8]) -> Parsed<Self> {
-        let mut cursor = Cursor::new(bytes);
-        let file = read(&mut cursor)?;
-        expect_end(&cursor)?;
-        Ok(file)
+        parse_whole(bytes)
     }
 
     /// Whether the fields that are constant in every known file are so here.

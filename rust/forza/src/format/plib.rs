@@ -1,4 +1,4 @@
-//! `.plib`: the library that turns a block name into a model path, read as far as its model templates.
+//! `.plib`: the library that turns a block name into a model path.
 
 use binrw::BinRead;
 
@@ -7,7 +7,7 @@ use super::{List, Skipped, Str32, str32};
 /// The first word of a library of another format, which an import does not need.
 pub const PLACEMENT_LIBRARY_VERSION: u32 = 9;
 
-/// The templates of one category in one season.
+/// The templates of one category in one season. An import needs no more of the file; [`Tail`] is the rest.
 #[derive(BinRead, Debug)]
 #[allow(dead_code)]
 pub struct Library {
@@ -20,6 +20,25 @@ pub struct Library {
     behaviours: List<DrawBehaviour>,
     /// Names may repeat.
     pub templates: List<Template>,
+}
+
+type Name = Skipped<1>;
+type PlacementTemplate = ([Name; 2], u32, [Name; 5], [u32; 3]);
+
+/// What follows the templates.
+#[derive(BinRead, Debug)]
+#[allow(dead_code)]
+pub struct Tail {
+    tailors: List<([Name; 2], u32, Name, u64, Name)>,
+    uv_entries: List<(Name, [f32; 6])>,
+    #[br(pad_before = 4)]
+    scale_entries: List<(Name, [f32; 2])>,
+    #[br(pad_before = 8)]
+    density_entries: List<(Name, [f32; 5])>,
+    materials: List<([Name; 2], [u32; 3])>,
+    placement_templates: List<PlacementTemplate>,
+    #[br(pad_before = 4)]
+    crowd_animations: List<Name>,
 }
 
 #[derive(BinRead, Debug)]

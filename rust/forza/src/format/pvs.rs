@@ -4,6 +4,7 @@ use std::io::Cursor;
 use std::ops::Range;
 
 use binrw::{BinRead, NullString};
+use serde::{Deserialize, Serialize};
 
 use super::{Half, List, Parsed, Skipped, read, wrong_magic};
 
@@ -55,8 +56,23 @@ pub struct World {
     pub bounds: List<ModelBound>,
 }
 
-/// When an instance shows.
+/// What follows the model bounds, which an import does not need.
 #[derive(BinRead, Debug)]
+#[allow(dead_code)]
+pub struct Tail {
+    name: Skipped<1>,
+    #[br(pad_before = 3)]
+    clip_names: List<Skipped<1>>,
+    #[br(pad_before = 24)]
+    texture_keys: Skipped<8>,
+    #[br(pad_before = 1)]
+    clip_files: List<(u64, Skipped<1>)>,
+    clips: Skipped<24>,
+    closing_word: u32,
+}
+
+/// When an instance shows.
+#[derive(BinRead, Debug, Serialize, Deserialize)]
 #[allow(dead_code)]
 pub struct Gameplay {
     route_count: u8,

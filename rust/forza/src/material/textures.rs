@@ -10,10 +10,10 @@ use trackside_scene::material::Wrap;
 use trackside_scene::{Encoding, Report, Result, Texture, TextureId, TextureInfo};
 
 use crate::archive::{Chunk, Zip};
-use crate::format::contents::{Resource, file_name, without_extension};
+use crate::format::contents::{file_name, tierless, without_extension};
 use crate::format::manifest::Manifest;
 use crate::format::material::path_hash;
-use crate::format::texture::{Header, read_mip};
+use crate::format::texture::{Header, Mip, read_mip};
 use crate::install::{self, Install};
 use crate::shared::{Cache, Log};
 
@@ -39,12 +39,6 @@ impl Location {
             Self::Zip(zip, name) => Header::parse(&zip.read(name)?).map_err(|cause| zip.fault(name, cause)),
         }
     }
-}
-
-/// A path without its extension and its `_quality<N>`: what all tiers of a texture share.
-fn tierless(path: &str) -> &str {
-    let stem = without_extension(path);
-    stem.rsplit_once("_quality").filter(|(_, tier)| tier.parse::<u8>().is_ok()).map_or(stem, |(stem, _)| stem)
 }
 
 /// One level of one file.
@@ -74,7 +68,7 @@ pub struct Textures {
     /// 0 means that no textures are wanted.
     pub limit: u32,
     install: Install,
-    in_chunks: FxHashMap<u32, Vec<Location>>,
+    chunks: Vec<Arc<Chunk>>,
     libraries: OnceLock<Libraries>,
     manifest_names: OnceLock<FxHashMap<u32, String>>,
     choices: Cache<(u32, u32), Option<(TextureChoice, Header)>>,
@@ -82,29 +76,21 @@ pub struct Textures {
 }
 
 impl Textures {
-    /// Indexes the chunks. Those after the first only add larger tiers, and may be absent.
+    /// Opens the chunks after the first, which hold the larger tiers.
     pub fn open(install: &Install, first_chunk: Option<Arc<Chunk>>, limit: u32, log: &Log) -> Self {
         let mut report = Report::default();
         let mut chunks = Vec::from_iter(first_chunk.filter(|_| limit > 0));
         if let Some(track) = install.track.as_deref().filter(|_| limit > 0) {
-            for number in (chunks.len()..10).filter(|n| install::find(track, &format!("GeoChunk{n}.minizip")).is_some())
-            {
+            for number in Chunk::numbers(track).skip(chunks.len()) {
                 chunks
                     .extend(Chunk::open(track, number, &mut report).map(Arc::new).map_err(|e| log.warn(UNREADABLE, e)));
             }
         }
         log.merge(report);
-        let mut in_chunks = FxHashMap::<u32, Vec<Location>>::default();
-        for chunk in chunks {
-            for (entry, _) in chunk.entries_of(Resource::TEXTURE) {
-                let hash = path_hash(&format!("game:\\media\\{}.swatchbin", tierless(chunk.path(entry))));
-                in_chunks.entry(hash).or_default().push(Location::Chunk(chunk.clone(), entry));
-            }
-        }
         Self {
             limit,
             install: install.clone(),
-            in_chunks,
+            chunks,
             libraries: OnceLock::new(),
             manifest_names: OnceLock::new(),
             choices: Cache::default(),
@@ -117,7 +103,9 @@ impl Textures {
         let limit = if whole { u32::MAX } else { self.limit };
         let (choice, header) = self.choices.get((hash, limit), || self.choose(hash, limit, log))?;
         let handle = TextureId(hash as usize * 2 + usize::from(whole));
-        let info = TextureInfo { name: readable_name(choice.location.path()), neutral };
+        let Mip { width, height, .. } = header.mips[choice.level];
+        let (pixels, bytes) = (u64::from(width * height), header.encoding.byte_size(width, height));
+        let info = TextureInfo { name: readable_name(choice.location.path()), neutral, pixels, bytes };
         let mut in_use = self.in_use.lock().unwrap_or_else(PoisonError::into_inner);
         let (known, _) = in_use.entry(handle).or_insert((info, choice));
         // Whichever thread comes first, a texture that serves two slots gets the same stand-in.
@@ -132,7 +120,8 @@ impl Textures {
 
     /// The file name of a texture, or its hash if nothing knows it.
     pub fn file_name(&self, hash: u32, log: &Log) -> String {
-        let stored = self.tiers(hash, log).first().map(|location| file_name(tierless(location.path())));
+        let tiers = self.tiers(hash, log);
+        let stored = tiers.first().map(|location| file_name(tierless(location.path())));
         let name = stored.or_else(|| self.manifest_names().get(&hash).map(String::as_str));
         name.map_or_else(|| format!("path hash {hash:#010X}"), Into::into)
     }
@@ -150,9 +139,11 @@ impl Textures {
 
     /// A tier number is not a size, so every header is read. If nothing fits, the smallest level is taken.
     fn choose(&self, hash: u32, limit: u32, log: &Log) -> Option<(TextureChoice, Header)> {
-        let tiers = self.tiers(hash, log).iter();
-        let tiers: Vec<_> =
-            tiers.filter_map(|tier| Some((tier, tier.header().map_err(|e| log.warn(UNREADABLE, e)).ok()?))).collect();
+        let tiers = self.tiers(hash, log);
+        let tiers: Vec<_> = tiers
+            .iter()
+            .filter_map(|tier| Some((tier, tier.header().map_err(|e| log.warn(UNREADABLE, e)).ok()?)))
+            .collect();
         let levels =
             tiers.iter().flat_map(|(tier, header)| (0..header.mips.len()).map(move |level| (*tier, header, level)));
         let (location, header, level) = levels.min_by_key(|(_, header, level)| {
@@ -162,11 +153,16 @@ impl Textures {
         Some((TextureChoice { location: location.clone(), level }, header.clone()))
     }
 
-    fn tiers(&self, hash: u32, log: &Log) -> &[Location] {
+    fn tiers(&self, hash: u32, log: &Log) -> Vec<Location> {
+        let entries = self.chunks.iter().flat_map(|chunk| chunk.names.texture(hash).map(move |entry| (chunk, entry)));
+        let in_chunks: Vec<_> = entries.map(|(chunk, entry)| Location::Chunk(chunk.clone(), entry)).collect();
+        if !in_chunks.is_empty() {
+            return in_chunks;
+        }
         let libraries = || self.libraries.get_or_init(|| self.open_libraries(log));
         // File names hold a unique id, so they serve where the folder of the game path is not known.
         let by_name = || libraries().by_file_name.get(self.manifest_names().get(&hash)?);
-        self.in_chunks.get(&hash).or_else(|| libraries().by_hash.get(&hash)).or_else(by_name).map_or(&[], Vec::as_slice)
+        libraries().by_hash.get(&hash).or_else(by_name).cloned().unwrap_or_default()
     }
 
     fn open_libraries(&self, log: &Log) -> Libraries {

@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use trackside_scene::{Bounds, Request, Season, XRange};
 
 use super::{Instance, ModelFile, Store};
+use crate::cells::{TERRAIN_CELL, terrain_cell};
+use crate::format::contents::model_key;
 use crate::format::model::{Draw, MaterialGroup, NO_LOD};
-use crate::index::{TERRAIN_CELL, model_key, terrain_cell};
 use crate::material::Surface;
 use crate::shared::Log;
 use crate::world::Source;
@@ -44,6 +45,7 @@ pub struct DrawnMesh {
     /// Its place among the file's meshes.
     pub index: usize,
     pub triangles: usize,
+    pub vertices: usize,
     pub surface: Surface,
     /// The materials of each variant.
     pub variants: Vec<MaterialGroup>,
@@ -59,9 +61,9 @@ impl DrawnMesh {
 
 /// Reads a source's files and keeps what the requested level draws.
 pub fn load(store: &Store, source: &Source, request: &Request, log: &Log) -> Drawn {
-    let (entries, in_place) = match source {
-        Source::Template { files, .. } => (&files[..], false),
-        Source::File { entry, in_place } => (std::slice::from_ref(entry), *in_place),
+    let (entries, in_place, lod) = match source {
+        Source::Template { files, lod, .. } => (&files[..], false, *lod),
+        Source::File { entry, in_place } => (std::slice::from_ref(entry), *in_place, request.lod),
     };
     let contents: Vec<_> = entries.iter().map(|&entry| (entry, store.read(entry))).collect();
     let mut files = Vec::new();
@@ -80,8 +82,7 @@ pub fn load(store: &Store, source: &Source, request: &Request, log: &Log) -> Dra
         files.retain(|(_, file)| file.header.has_lod);
     }
     let masks = files.iter().flat_map(|(_, file)| file.draws.iter().flatten().filter(|draw| draw.is_visible()));
-    let level =
-        level_bit(masks.map(|draw| draw.lod_mask).filter(|&mask| mask != NO_LOD).fold(0, |a, b| a | b), request.lod);
+    let level = level_bit(masks.map(|draw| draw.lod_mask).filter(|&mask| mask != NO_LOD).fold(0, |a, b| a | b), lod);
 
     let mut drawn = Drawn { x_range, in_place, terrain_cell: terrain_cell(&name.to_lowercase()), ..Drawn::default() };
     for (entry, file) in files.iter().filter(|(_, file)| entries.len() == 1 || file.header.lod_mask & level != 0) {
@@ -175,7 +176,8 @@ fn summarise(store: &Store, entry: usize, file: &ModelFile, level: u16, log: &Lo
             cut_out: draw.passes & Draw::CUT_OUT != 0,
             blended: draw.passes & Draw::BLENDED != 0,
         };
-        summary.meshes.push(DrawnMesh { index, triangles: draw.index_count as usize / 3, surface, variants });
+        let (triangles, vertices) = (draw.index_count as usize / 3, draw.likely_vertices());
+        summary.meshes.push(DrawnMesh { index, triangles, vertices, surface, variants });
     }
     summary
 }
@@ -205,7 +207,7 @@ mod tests {
         let mut draw = ModelFile::parse(QUAD).unwrap().draws.remove(0).unwrap();
         draw.groups = vec![[-1, 0, -1, 3], [-1, 1, -1, -1]];
         let (variants, _) = variants(&draw, [Some(0), Some(1)].into_iter());
-        let mesh = DrawnMesh { index: 0, triangles: 0, surface: Surface::default(), variants };
+        let mesh = DrawnMesh { index: 0, triangles: 0, vertices: 0, surface: Surface::default(), variants };
         let picks = [(0, Season::Winter), (0, Season::Autumn), (1, Season::Winter), (9, Season::Winter)];
         assert_eq!(picks.map(|(variant, season)| mesh.material(variant, season)), [3, 0, 1, 3]);
     }
@@ -218,7 +220,7 @@ mod tests {
                 (mask != NO_LOD, mask, start, end);
             file
         });
-        let source = Source::Template { files: Vec::new(), library_range: [0.0, 4.5].map(f32::to_bits) };
+        let source = Source::Template { files: Vec::new(), library_range: [0.0, 4.5].map(f32::to_bits), lod: 0 };
         let ranges = [XRange::LodFiles, XRange::AllFiles, XRange::Lod0, XRange::Library]
             .map(|choice| x_range(files.iter(), &source, choice).unwrap());
         assert_eq!(ranges, [[-0.002, 4.001], [-0.3, 4.001], [-0.002, 3.998], [0.0, 4.5]]);

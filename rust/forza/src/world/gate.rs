@@ -5,15 +5,17 @@ use trackside_scene::Include;
 pub const LEFT_OUT: &str = "Placements left out because they need a race, an event or progress (see Gated Content)";
 
 /// The collections for something of `category`, outermost first; `None` if it is gated and that was not asked for.
+/// What the chosen `race` shows is not gated.
 pub fn collections<'a>(
     category: String,
     routes: impl Iterator<Item = &'a str>,
     tag: &str,
     include: Include,
+    race: Option<u32>,
 ) -> Option<Vec<String>> {
     let routes: Vec<&str> = routes.filter(|route| !route.is_empty()).collect();
     let mut gates = Vec::new();
-    if !routes.is_empty() && !routes.contains(&"0") {
+    if !routes.is_empty() && !routes.iter().any(|route| route.parse().is_ok_and(|id| id == 0 || Some(id) == race)) {
         gates.push(format!("Route {}", routes.join(", ")));
     }
     if !tag.is_empty() && tag != "[BRIDGE_PILLARS]" {
@@ -33,12 +35,13 @@ mod tests {
     use super::*;
 
     fn path(category: &str, routes: &str, tag: &str, gated: bool) -> Option<String> {
-        Some(collections(category.into(), routes.split(';'), tag, Include { gated, ..Include::default() })?.join("/"))
+        let include = Include { gated, ..Include::default() };
+        Some(collections(category.into(), routes.split(';'), tag, include, Some(7))?.join("/"))
     }
 
     #[test]
-    fn free_roam_and_bridge_pillars_are_not_gated() {
-        for (routes, tag) in [("", ""), ("0", ""), ("8003;0", ""), ("", "[BRIDGE_PILLARS]")] {
+    fn free_roam_the_race_and_bridge_pillars_are_not_gated() {
+        for (routes, tag) in [("", ""), ("0", ""), ("8003;0", ""), ("1;7", ""), ("", "[BRIDGE_PILLARS]")] {
             assert_eq!(path("Props", routes, tag, false).as_deref(), Some("Props"));
         }
     }

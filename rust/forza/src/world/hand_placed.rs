@@ -1,104 +1,177 @@
 //! Terrain and one-off objects, from the `.pvs`.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DMat3, DVec2, Vec3Swizzles};
-use trackside_scene::{Bounds, Error, Key, Placement, Region, Request, Result, Seasons};
+use serde::{Deserialize, Serialize};
+use trackside_scene::{Bounds, Error, Key, Placement, Result, Seasons};
 
-use super::{BACKDROPS, Item, Selection, Source, UNUSABLE, gate, is_usable, shown_in};
-use crate::format::contents::file_name;
-use crate::format::pvs::{Instance, ModelBound, World};
-use crate::index::{Index, model_key};
+use super::{BACKDROPS, Item, Scope, Selection, Source, UNUSABLE, gate, is_usable, race, shown_in};
+use crate::archive::Chunk;
+use crate::format::contents::{file_name, model_key};
+use crate::format::pvs::{Gameplay, Instance, ModelBound, World};
 use crate::{axes, install};
 
 const CATALOGUE_COPY: u16 = 0x40;
 const MAIN_VIEW: u16 = 2;
 const NO_CLIP: u16 = 0xFFFF;
 
-/// Reads the track's `.pvs`. It is named after the track, but the track's folder may have been renamed.
-pub fn read(track: &Path) -> Result<(PathBuf, World)> {
+/// The track's `.pvs`. It is named after the track, but the track's folder may have been renamed.
+pub fn locate(track: &Path) -> Result<PathBuf> {
     let ribbon = install::require(track, "Ribbon_00")?;
     let name = format!("{}_00.pvs", track.file_name().unwrap_or_default().display());
     let any = || install::children(&ribbon).into_iter().find(|path| install::has_extension(path, "pvs"));
-    let path = install::require(&ribbon, &name).or_else(|error| any().ok_or(error))?;
-    let world = World::parse(&install::read(&path)?).map_err(|cause| Error::at(&path, cause))?;
-    Ok((path, world))
+    install::require(&ribbon, &name).or_else(|error| any().ok_or(error))
 }
 
-/// Terrain is chosen by its instances and never by file name: only they know which seasonal twin shows.
-pub fn select(
-    (path, world): &(PathBuf, World),
-    index: &Index,
-    region: Region,
-    request: &Request,
-    selection: &mut Selection,
-) {
-    if !world.has_usual_constants() {
-        selection.report.warn(crate::UNUSUAL_VALUES, path.display());
-    }
-    for (number, instance) in world.instances.iter().enumerate() {
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Kind {
+    Terrain,
+    Underlay,
+    /// Outside the playable map, and seen from every region.
+    Backdrop,
+    Object,
+}
+
+/// An instance that can be drawn.
+#[derive(Serialize, Deserialize)]
+pub struct Placed {
+    number: usize,
+    pub kind: Kind,
+    /// The ground under its finest model, so that a region holds the same things at every LOD.
+    reach: [DVec2; 2],
+    axes: [[f32; 3]; 3],
+    position: [f32; 3],
+    variation: [f32; 2],
+    variant: u8,
+    gameplay: i16,
+    /// The entry of each band's model, if it was shipped.
+    entries: [Option<u32>; 6],
+    rows: Range<usize>,
+}
+
+/// What an import needs of the `.pvs`, whatever its region.
+#[derive(Serialize, Deserialize)]
+pub struct Instances {
+    pub placed: Vec<Placed>,
+    gameplay: Vec<Gameplay>,
+    has_usual_constants: bool,
+}
+
+impl Placed {
+    /// Terrain is chosen by its instances and never by file name: only they know which seasonal twin shows.
+    fn new(world: &World, number: usize, chunk: &Chunk) -> Option<Self> {
+        let instance = &world.instances[number];
         let record = &world.transforms[instance.transform as usize];
-        let transform = axes::transform(record.axes.map(|axis| axis.map(|half| half.0)), record.position);
+        let axes = record.axes.map(|axis| axis.map(|half| half.0));
+        let transform = axes::transform(axes, record.position);
         let is_moved_at_run_time = record.clip != NO_CLIP && transform == DAffine3::IDENTITY;
         let is_distance_proxy = instance.bands[0] == Instance::NOTHING;
         if instance.flags & CATALOGUE_COPY != 0 || is_moved_at_run_time || is_distance_proxy {
-            continue;
+            return None;
         }
-        let rows = &world.rows[world.row_range(number)];
+        let rows = world.row_range(number);
         let shipped = instance.bands.map(|band| {
-            let model = rows.get(usize::from(band)).filter(|_| band != Instance::NOTHING)?.model;
-            Some((model, index.model(model)?))
+            let model = world.rows[rows.clone()].get(usize::from(band)).filter(|_| band != Instance::NOTHING)?.model;
+            Some((model, chunk.names.model(model)?))
         });
-        let (Some(&(finest_model, finest)), Some((_, entry))) =
-            (shipped.iter().flatten().next(), nearest(&shipped, request.lod))
-        else {
-            continue;
-        };
-        let model_path = index.chunk.path(finest);
-        let name = file_name(model_path);
-        // Backdrops lie outside the playable map, and are seen from every region.
-        let is_backdrop = name.starts_with("vista_") || name.starts_with("ocean_vista");
-        // Tested on the finest model, so that a region holds the same things at every LOD.
-        let reach = placed_bounds(&world.bounds[finest_model as usize], &transform);
-        if !is_backdrop && !region.meets(reach.min.xy(), reach.max.xy()) {
-            continue;
-        }
-
-        let is_terrain = model_path.contains("\\scene\\tbheightfield\\");
+        let &(finest_model, finest) = shipped.iter().flatten().next()?;
+        let path = chunk.path(finest);
         let profiles = world.profile_groups.get(usize::from(record.profile_group));
         let in_main_view = profiles.is_some_and(|group| group.iter().any(|profile| profile.pass == MAIN_VIEW));
-        let (category, wanted) = match (is_terrain, in_main_view) {
-            (true, true) => ("Terrain", true),
-            (true, false) => ("Underlays", request.include.underlays),
-            (false, false) => continue,
-            _ if is_backdrop => (BACKDROPS, request.include.backdrops),
-            _ => ("Hand-Placed", true),
+        let kind = match (path.contains("\\scene\\tbheightfield\\"), in_main_view) {
+            (true, true) => Kind::Terrain,
+            (true, false) => Kind::Underlay,
+            (false, false) => return None,
+            _ if ["vista_", "ocean_vista"].iter().any(|start| file_name(path).starts_with(start)) => Kind::Backdrop,
+            _ => Kind::Object,
         };
-        let gameplay = usize::try_from(instance.gameplay).ok().map(|record| &world.gameplay[record]);
-        let seasons = request.seasons & gameplay.map_or(Seasons::ALL, |record| shown_in(record.hidden_in));
-        if !wanted || seasons.is_empty() {
-            continue;
+        let reach = placed_bounds(&world.bounds[finest_model as usize], &transform);
+        let share = |value: f32| if value.is_nan() { 1.0 } else { value.clamp(0.0, 1.0) };
+        Some(Self {
+            number,
+            kind,
+            reach: [reach.min.xy(), reach.max.xy()],
+            axes,
+            position: record.position,
+            variation: [record.tint[0], record.tint[1]].map(share),
+            variant: record.variant,
+            gameplay: instance.gameplay,
+            entries: shipped.map(|band| band.map(|(_, entry)| entry as u32)),
+            rows,
+        })
+    }
+}
+
+impl Instances {
+    pub fn of(track: &Path, chunk: &Chunk) -> Result<Self> {
+        let path = locate(track)?;
+        chunk.cache.depending_on(&path).table("instances", || {
+            Ok(Self::new(World::parse(&install::read(&path)?).map_err(|cause| Error::at(&path, cause))?, chunk))
+        })
+    }
+
+    pub fn new(world: World, chunk: &Chunk) -> Self {
+        let placed = (0..world.instances.len()).filter_map(|number| Placed::new(&world, number, chunk)).collect();
+        Self { placed, has_usual_constants: world.has_usual_constants(), gameplay: world.gameplay.0 }
+    }
+
+    fn gameplay(&self, placed: &Placed) -> Option<&Gameplay> {
+        usize::try_from(placed.gameplay).ok().map(|record| &self.gameplay[record])
+    }
+
+    pub fn seasons(&self, placed: &Placed) -> Seasons {
+        self.gameplay(placed).map_or(Seasons::ALL, |record| shown_in(record.hidden_in))
+    }
+
+    pub(super) fn select(&self, path: &Path, chunk: &Chunk, scope: &Scope, selection: &mut Selection) {
+        if !self.has_usual_constants {
+            selection.report.warn(crate::UNUSUAL_VALUES, path.display());
         }
-        let gates = gameplay.filter(|_| !is_terrain);
+        for placed in &self.placed {
+            let [low, high] = placed.reach;
+            if (placed.kind == Kind::Backdrop || scope.area.meets(low, high)) && scope.owns(low.midpoint(high)) {
+                self.add(placed, path, chunk, scope, selection);
+            }
+        }
+    }
+
+    fn add(&self, placed: &Placed, path: &Path, chunk: &Chunk, scope: &Scope, selection: &mut Selection) {
+        let (category, wanted) = match placed.kind {
+            Kind::Terrain => ("Terrain", true),
+            Kind::Underlay => ("Underlays", scope.include.underlays),
+            Kind::Backdrop => (BACKDROPS, scope.include.backdrops),
+            Kind::Object => ("Hand-Placed", true),
+        };
+        let seasons = scope.request.seasons & self.seasons(placed);
+        let lod = scope.lod(placed.reach[0], placed.reach[1]);
+        let Some((finest, entry)) = nearest(&placed.entries, 0).zip(nearest(&placed.entries, lod)) else { return };
+        if !wanted || seasons.is_empty() || !scope.request.categories.allow(category) {
+            return;
+        }
+        let is_terrain = matches!(placed.kind, Kind::Terrain | Kind::Underlay);
+        let gates = self.gameplay(placed).filter(|_| !is_terrain);
         let routes: Vec<String> = gates.iter().flat_map(|record| &record.routes).map(u16::to_string).collect();
         let tag = gates.map_or("", |record| &record.tag);
-        let Some(category) =
-            gate::collections(category.into(), routes.iter().map(String::as_str), tag, request.include)
-        else {
-            selection.report.count(gate::LEFT_OUT, 1);
-            continue;
+        let Some(category) = scope.collections(category, routes.iter().map(String::as_str), tag) else {
+            return selection.report.count(gate::LEFT_OUT, 1);
         };
+        let (transform, model_path) = (axes::transform(placed.axes, placed.position), chunk.path(finest as usize));
         if !is_usable(&transform) {
-            selection.report.warn(UNUSABLE, format_args!("{}: instance {number}, {}", path.display(), model_key(name)));
-            continue;
+            let (path, name) = (path.display(), model_key(file_name(model_path)));
+            return selection.report.warn(UNUSABLE, format_args!("{path}: instance {}, {name}", placed.number));
+        }
+        let has_removed_row = scope.race.removed_rows.iter().any(|row| placed.rows.contains(row));
+        if has_removed_row || scope.race.removes(transform.translation) {
+            return selection.report.count(race::REMOVED, 1);
         }
 
         let in_place = is_terrain && transform.matrix3 == DMat3::IDENTITY && transform.translation.xy() == DVec2::ZERO;
         let id = Key::of((&category, model_path, transform.to_cols_array().map(f64::to_bits)));
-        let variation =
-            [record.tint[0], record.tint[1]].map(|value| if value.is_nan() { 1.0 } else { value.clamp(0.0, 1.0) });
-        let item = Item { placement: Placement { id, transform, variation }, curve: None };
-        selection.add(&category, [Some(&Source::File { entry, in_place }); 4], [(seasons, record.variant, item)]);
+        let item = Item { placement: Placement { id, transform, variation: placed.variation }, curve: None };
+        let source = Source::File { entry: entry as usize, in_place };
+        selection.add(&category, [Some(&source); 4], [(seasons, placed.variant, item)]);
     }
 }
 

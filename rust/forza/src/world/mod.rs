@@ -1,20 +1,22 @@
 //! Which placements a region draws. The world is the sum of the hand-placed set and the rule-placed set.
 
 mod gate;
-mod hand_placed;
-mod rule_placed;
-mod templates;
+pub mod hand_placed;
+pub mod race;
+pub mod rule_placed;
+pub mod templates;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec2};
 use rustc_hash::FxHashMap;
-use trackside_scene::{Cubic, Key, Placement, Progress, Region, Report, Request, Result, Seasons};
+use trackside_scene::{Area, Cubic, Error, Include, Key, Placement, Progress, Report, Request, Result, Seasons};
 
 pub use gate::LEFT_OUT as GATED;
 
-use crate::index::Index;
+use crate::archive::Chunk;
+use race::Race;
 
 pub const PRESENT: &str = "Placements that the scene already has";
 /// The one category that a view should not frame.
@@ -23,8 +25,8 @@ pub const BACKDROPS: &str = "Backdrops";
 /// Where a placement's model comes from.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Source {
-    /// Every file of a template, of which one level will be drawn, and the bits of the library's x range.
-    Template { files: Vec<usize>, library_range: [u32; 2] },
+    /// Every file of a template, the bits of the library's x range, and the level to draw.
+    Template { files: Vec<usize>, library_range: [u32; 2], lod: u8 },
     /// One file. `in_place` means that its vertices are already where they belong on the map.
     File { entry: usize, in_place: bool },
 }
@@ -123,20 +125,65 @@ impl Selection {
     }
 }
 
-/// Adds everything that `region` draws to `selection`.
+/// What a request means in one track.
+pub struct Scope<'a> {
+    request: &'a Request,
+    area: &'a Area,
+    race: Race,
+    include: Include,
+}
+
+impl<'a> Scope<'a> {
+    /// Asking for an optional category by name includes it.
+    pub fn new(request: &'a Request, area: &'a Area, race: Race) -> Self {
+        let (Include { grass, backdrops, underlays, gated }, named) = (request.include, &request.categories);
+        let include = Include {
+            grass: grass || named.ask_for("Grass"),
+            backdrops: backdrops || named.ask_for(BACKDROPS),
+            underlays: underlays || named.ask_for("Underlays"),
+            gated,
+        };
+        Self { request, area, race, include }
+    }
+
+    /// The level of detail of what fills a box.
+    fn lod(&self, min: DVec2, max: DVec2) -> u8 {
+        self.request.lod_at(|| self.area.distance(min, max))
+    }
+
+    fn owns(&self, place: DVec2) -> bool {
+        self.request.owns(place, self.area.bounds())
+    }
+
+    fn collections<'r>(&self, category: &str, routes: impl Iterator<Item = &'r str>, tag: &str) -> Option<Vec<String>> {
+        gate::collections(category.into(), routes, tag, self.include, self.race.id)
+    }
+}
+
+/// The names that a filter can use, sorted: those of every build of the game, and any others that the track has.
+pub fn categories(files: &rule_placed::Files) -> Vec<String> {
+    let usual = "Backdrops,Barriers,Bridges,Buildings,Bushes,Evolving World,Grass,Hand-Placed,Infrastructure,Props,\
+                 Race,Rocks,Signs,Smashables,Terrain,Trees,Underlays";
+    let all = usual.split(',').map(String::from).chain(files.categories.iter().cloned());
+    std::collections::BTreeSet::from_iter(all).into_iter().collect()
+}
+
+/// Adds everything that the scope draws to `selection`.
 pub fn select(
     track: &Path,
-    index: &Index,
-    region: Region,
-    request: &Request,
+    chunk: &Chunk,
+    scope: &Scope,
     progress: &Progress,
     selection: &mut Selection,
 ) -> Result<()> {
-    let (world, libraries) =
-        rayon::join(|| hand_placed::read(track), || templates::Libraries::read(track, request.seasons));
-    let (world, libraries) = (world?, libraries?);
-    hand_placed::select(&world, index, region, request, selection);
-    rule_placed::select(&libraries, index, region, request, progress, selection)
+    let read_rules =
+        || Ok((templates::Libraries::read(track, scope.request.seasons)?, rule_placed::Files::of(chunk, progress)?));
+    let (by_hand, by_rule) = rayon::join(|| hand_placed::Instances::of(track, chunk), read_rules);
+    let (by_hand, (libraries, files)) = (by_hand?, by_rule?);
+    scope.request.categories.check(&categories(&files)).map_err(|cause| Error::at(track, cause))?;
+    by_hand.select(&hand_placed::locate(track)?, chunk, scope, selection);
+    race::select(chunk, scope, selection);
+    files.select(&libraries, chunk, scope, progress, selection)
 }
 
 /// `EVOLVING_WORLD` as `Evolving World`.

@@ -1,96 +1,175 @@
 //! Barriers, buildings, props and plants, from the `.pgeo` files.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use std::collections::BTreeMap;
+
+use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 use rayon::prelude::*;
-use trackside_scene::{Cubic, Error, Key, Placement, Progress, Region, Request, Result, Season};
+use serde::{Deserialize, Serialize};
+use trackside_scene::{Cubic, Error, Key, Placement, Progress, Region, Result, Season};
 
 use super::templates::{Absent, Libraries};
-use super::{Candidate, Item, Selection, UNUSABLE, gate, is_usable, shown_in, title_case};
+use super::{Candidate, Item, Scope, Selection, UNUSABLE, gate, is_usable, race, shown_in, title_case};
+use crate::archive::Chunk;
 use crate::axes;
+use crate::cells::placement_cell;
 use crate::format::contents::{Resource, file_name, without_extension};
 use crate::format::parse;
 use crate::format::pgeo::{Block, Curve, Header, Instance, Placements};
-use crate::index::{Index, placement_cell};
 
-const GRASS: &str = "GRASSTEMPLATE";
+const GRASS: &str = "Grass";
 
-/// The part of one file that lies in the region.
+/// What the header of a file tells.
+#[derive(Serialize, Deserialize)]
+struct Listed {
+    entry: usize,
+    /// A place in [`Files::categories`].
+    category: usize,
+    hidden_in: u8,
+    corners: [Vec2; 2],
+}
+
+/// The files that can draw something. A file is chosen by the box in its header, because records stray far outside
+/// the cell that it is kept in.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Files {
+    pub categories: Vec<String>,
+    listed: Vec<Listed>,
+    /// Those whose header could not be read. They are tried again, since the disk may have been at fault.
+    unreadable: Vec<usize>,
+}
+
+/// The part of one file that lies in the area.
 struct Found {
     entry: usize,
-    header: Header,
+    library: String,
     /// `None` if the file is gated and that was not asked for.
     category: Option<Vec<String>>,
-    blocks: Vec<(String, Vec<Candidate>)>,
+    /// By template and level of detail.
+    blocks: Vec<(String, u8, Vec<Candidate>)>,
+    removed: usize,
     has_usual_constants: bool,
 }
 
-/// A file is chosen by the box in its header, because records stray far outside the cell that it is kept in.
-pub fn select(
-    libraries: &Libraries,
-    index: &Index,
-    region: Region,
-    request: &Request,
-    progress: &Progress,
-    selection: &mut Selection,
-) -> Result<()> {
-    let entries = index.chunk.entries_of(Resource::PLACEMENTS).map(|(entry, _)| entry);
-    let entries: Vec<usize> = entries.filter(|&entry| may_draw(index.chunk.path(entry), request)).collect();
-    progress.begin("Finding placements", entries.len())?;
-    let files = entries.par_iter().map(|&entry| progress.step().map(|()| read(index, entry, region, request)));
-    let files: Vec<Result<Option<Found>>> = files.collect::<Result<_>>()?;
-    if let (Some(Err(first)), true) = (files.first(), files.len() > 1 && files.iter().all(Result::is_err)) {
-        // Not one damaged file, but another game or version.
-        return Err(first.clone());
+impl Files {
+    pub fn of(chunk: &Chunk, progress: &Progress) -> Result<Self> {
+        chunk.cache.table("placements", || {
+            let entries = chunk.entries_of(Resource::PLACEMENTS).map(|(entry, _)| entry);
+            let entries: Vec<usize> = entries.filter(|&entry| may_draw(chunk.path(entry))).collect();
+            progress.begin("Indexing placements", entries.len())?;
+            let headers = entries.par_iter().map(|&entry| progress.step().map(|()| chunk.peek(entry, parse)));
+            let headers: Vec<Result<Header>> = headers.collect::<Result<_>>()?;
+            if let (Some(Err(first)), true) = (headers.first(), headers.len() > 1 && headers.iter().all(Result::is_err))
+            {
+                // Not one damaged file, but another game or version.
+                return Err(first.clone());
+            }
+            let (mut files, mut numbers) = (Self::default(), BTreeMap::new());
+            for (header, entry) in headers.into_iter().zip(entries) {
+                match header {
+                    Ok(header) if header.kind == 0 => {
+                        let category = *numbers.entry(header.category).or_insert_with_key(|stored| {
+                            files.categories.push(category_name(stored));
+                            files.categories.len() - 1
+                        });
+                        let corners = [header.min, header.max].map(|[x, _, z, _]| Vec2::new(x, z));
+                        files.listed.push(Listed { entry, category, hidden_in: header.hidden_in, corners });
+                    }
+                    Ok(_) => {}
+                    Err(_) => files.unreadable.push(entry),
+                }
+            }
+            Ok(files)
+        })
     }
-    // A file without a readable header says nothing of where it is, but its path does.
-    let may_reach = |entry| {
-        placement_cell(index.chunk.path(entry)).is_none_or(|cell| region.meets(cell.min - 1000.0, cell.max + 1000.0))
-    };
-    for (file, entry) in files.into_iter().zip(entries) {
-        match file {
-            Ok(Some(found)) => add(found, libraries, index, selection),
-            Err(error) if may_reach(entry) => selection.report.warn("Damaged placement files, left out", error),
-            _ => {}
+
+    pub(super) fn select(
+        &self,
+        libraries: &Libraries,
+        chunk: &Chunk,
+        scope: &Scope,
+        progress: &Progress,
+        selection: &mut Selection,
+    ) -> Result<()> {
+        let wanted: Vec<bool> = self.categories.iter().map(|name| is_wanted(name, scope)).collect();
+        let near = self.listed.iter().filter(|file| {
+            let (low, high) = (file.corners[0].as_dvec2() - 0.01, file.corners[1].as_dvec2() + 0.01);
+            let shows = wanted[file.category] && !(scope.request.seasons & shown_in(file.hidden_in)).is_empty();
+            shows && scope.request.tile.is_none_or(|tile| tile.meets(low, high)) && scope.area.meets(low, high)
+        });
+        // A file without a readable header says nothing of where it is, but its path does.
+        let may_reach = |entry: &usize| {
+            let cell = placement_cell(chunk.path(*entry)).map(|cell| cell.grown(1000.0));
+            cell.is_none_or(|cell| scope.area.meets(cell.min, cell.max))
+        };
+        let unreadable = self.unreadable.iter().copied().filter(may_reach);
+        let entries: Vec<usize> = near.map(|file| file.entry).chain(unreadable).collect();
+        progress.begin("Finding placements", entries.len())?;
+        let files = entries.par_iter().map(|&entry| progress.step().map(|()| read(chunk, entry, scope)));
+        for file in files.collect::<Result<Vec<_>>>()? {
+            progress.check()?;
+            match file {
+                Ok(Some(found)) => add(found, libraries, chunk, selection),
+                Ok(None) => {}
+                Err(error) => selection.report.warn("Damaged placement files, left out", error),
+            }
         }
+        Ok(())
     }
-    Ok(())
 }
 
-/// Saves opening files whose names already show that they hold only far stand-ins, or unwanted grass.
-fn may_draw(path: &str, request: &Request) -> bool {
-    let words: Vec<&str> = without_extension(file_name(path)).split('_').collect();
-    let has = |word: &str| words.contains(&word);
-    let is_grass = words.get(1).is_some_and(|word| word.eq_ignore_ascii_case(GRASS));
-    (has("do") || has("ulc") || !(has("so") || has("ulp"))) && (request.include.grass || !is_grass)
+fn category_name(stored: &str) -> String {
+    if stored == "GRASSTEMPLATE" { GRASS.into() } else { title_case(stored) }
 }
 
-fn read(index: &Index, entry: usize, region: Region, request: &Request) -> Result<Option<Found>> {
-    let header: Header = index.chunk.peek(entry, parse)?;
-    let seasons = request.seasons & shown_in(header.hidden_in);
-    let corner = |[x, _, z, _]: [f32; 4]| DVec2::new(x.into(), z.into());
-    let is_near = region.meets(corner(header.min) - 0.01, corner(header.max) + 0.01);
-    if header.kind != 0 || seasons.is_empty() || !is_near || (header.category == GRASS && !request.include.grass) {
+fn is_wanted(category: &str, scope: &Scope) -> bool {
+    scope.request.categories.allow(category) && (scope.include.grass || category != GRASS)
+}
+
+/// Saves opening files whose names already show that they hold only far stand-ins.
+fn may_draw(path: &str) -> bool {
+    let has = |word: &str| without_extension(file_name(path)).split('_').any(|own| own == word);
+    has("do") || has("ulc") || !(has("so") || has("ulp"))
+}
+
+fn read(chunk: &Chunk, entry: usize, scope: &Scope) -> Result<Option<Found>> {
+    let file = Placements::parse(&chunk.read(entry)?).map_err(|cause| chunk.fault(entry, cause))?;
+    let (header, name) = (&file.header, category_name(&file.header.category));
+    let seasons = scope.request.seasons & shown_in(header.hidden_in);
+    if header.kind != 0 || seasons.is_empty() || !is_wanted(&name, scope) {
         return Ok(None);
     }
-    let file = Placements::parse(&index.chunk.read(entry)?).map_err(|cause| index.chunk.fault(entry, cause))?;
-    let name = if header.category == GRASS { "Grass".into() } else { title_case(&header.category) };
-    let category = gate::collections(name, header.route.split(';'), &header.tag, request.include);
+    let mut found = Found {
+        entry,
+        library: header.category.clone(),
+        category: scope.collections(&name, header.route.split(';'), &header.tag),
+        blocks: Vec::new(),
+        removed: 0,
+        has_usual_constants: file.has_usual_constants(),
+    };
     let is_flattening_proxy =
         |block: &Block| ["bsh_flat_", "Bush_Flattenable"].iter().any(|s| block.name.starts_with(s));
-    let blocks = file.blocks.iter().filter(|block| !is_flattening_proxy(block)).map(|block| {
-        let kind = Key::of((&category, &block.name));
-        let records = block.instances.iter().enumerate();
-        let inside = records.filter(|(_, instance)| region.contains(axes::point(instance.position).xy()));
-        let items = inside.map(|(k, instance)| (seasons, instance.variant, item(kind, instance, block.curves.get(k))));
-        (block.name.clone(), items.collect())
-    });
-    Ok(Some(Found {
-        entry,
-        blocks: blocks.collect(),
-        has_usual_constants: file.has_usual_constants(),
-        header,
-        category,
-    }))
+    let ground = |instance: &Instance| axes::point(instance.position).xy();
+    for block in file.blocks.iter().filter(|block| !is_flattening_proxy(block)) {
+        let kind = Key::of((&found.category, &block.name));
+        // Pieces share one level, that of the nearest, since a change of level would split their chain.
+        let spread = (!block.curves.is_empty()).then(|| Region::around(block.instances.iter().map(ground)));
+        let shared_lod = spread.map(|spread| scope.lod(spread.min, spread.max));
+        let mut by_lod = BTreeMap::<u8, Vec<Candidate>>::new();
+        for (k, instance) in block.instances.iter().enumerate() {
+            let place: DVec2 = ground(instance);
+            if !scope.area.contains(place) || !scope.owns(place) {
+                continue;
+            }
+            if scope.race.removes(axes::point(instance.position)) {
+                found.removed += 1;
+                continue;
+            }
+            let lod = shared_lod.unwrap_or_else(|| scope.lod(place, place));
+            by_lod.entry(lod).or_default().push((seasons, instance.variant, item(kind, instance, block.curves.get(k))));
+        }
+        found.blocks.extend(by_lod.into_iter().map(|(lod, items)| (block.name.clone(), lod, items)));
+    }
+    Ok(Some(found))
 }
 
 /// The id comes from what and where, not from where it is stored, so that it survives a patch of the game.
@@ -110,24 +189,25 @@ fn item(kind: Key, instance: &Instance, curve: Option<&Curve>) -> Item {
     Item { placement: Placement { id, transform, variation }, curve }
 }
 
-fn add(found: Found, libraries: &Libraries, index: &Index, selection: &mut Selection) {
-    let fault = |cause: String| -> Error { index.chunk.fault(found.entry, cause) };
+fn add(found: Found, libraries: &Libraries, chunk: &Chunk, selection: &mut Selection) {
+    let fault = |cause: String| -> Error { chunk.fault(found.entry, cause) };
     let Some(category) = &found.category else {
-        return selection.report.count(gate::LEFT_OUT, found.blocks.iter().map(|(_, items)| items.len()).sum());
+        return selection.report.count(gate::LEFT_OUT, found.blocks.iter().map(|(.., items)| items.len()).sum());
     };
+    selection.report.count(race::REMOVED, found.removed);
     if !found.has_usual_constants {
-        selection.report.warn(crate::UNUSUAL_VALUES, index.chunk.path(found.entry));
+        selection.report.warn(crate::UNUSUAL_VALUES, chunk.path(found.entry));
     }
-    for (name, mut items) in found.blocks {
+    for (name, lod, mut items) in found.blocks {
         let Some(&(seasons, ..)) = items.first() else { continue };
         let count = items.len();
         items.retain(|(.., item)| is_usable(&item.placement.transform));
         if items.len() < count {
             selection.report.warn(UNUSABLE, fault(format!("{} of {name}", count - items.len())));
         }
-        let library = &found.header.category;
-        let sources =
-            Season::ALL.map(|season| seasons.contains(season).then(|| libraries.source(index, season, library, &name)));
+        let library = &found.library;
+        let sources = Season::ALL
+            .map(|season| seasons.contains(season).then(|| libraries.source(chunk, season, library, &name, lod)));
         for (absent, heading) in [
             (Absent::NoTemplate, "Placements with no template in some season, as in a healthy install"),
             (Absent::NoFiles, "Placements whose model is not in the game's files, as in a healthy install"),
@@ -168,10 +248,7 @@ mod tests {
 
     #[test]
     fn a_tag_in_the_name_does_not_hide_a_file() {
-        let draws = |name| may_draw(name, &Request::default());
-        assert!(draws("c200_props_do_so_far_119.pgeo") && draws("c125_trees_rt_1_ulc.pgeo"));
-        assert!(
-            !draws("c100_smashables_so.pgeo") && !draws("c125_trees_ulp.pgeo") && !draws("c75_grasstemplate_do.pgeo")
-        );
+        assert!(may_draw("c200_props_do_so_far_119.pgeo") && may_draw("c125_trees_rt_1_ulc.pgeo"));
+        assert!(!may_draw("c100_smashables_so.pgeo") && !may_draw("c125_trees_ulp.pgeo"));
     }
 }

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use trackside_scene::{Error, Result, Season, Seasons};
 
 use super::Source;
+use crate::archive::Chunk;
 use crate::format::parse;
 use crate::format::plib::{Library, PLACEMENT_LIBRARY_VERSION, Template};
-use crate::index::Index;
 use crate::install;
 
 /// Why a block has no model. Both happen in a healthy install.
@@ -51,15 +51,17 @@ impl Libraries {
     /// The first template of a name that has files.
     pub fn source(
         &self,
-        index: &Index,
+        chunk: &Chunk,
         season: Season,
         category: &str,
         name: &str,
+        lod: u8,
     ) -> std::result::Result<Source, Absent> {
         let templates = self.0[season as usize].get(category).and_then(|by_name| by_name.get(name));
         let source = |template: &Template| {
-            let files = template.paths.iter().map(|path| index.model_files(&path.0)).find(|files| !files.is_empty())?;
-            Some(Source::Template { files: files.into(), library_range: template.x_range.map(f32::to_bits) })
+            let files =
+                template.paths.iter().map(|path| chunk.names.model_files(&path.0)).find(|all| !all.is_empty())?;
+            Some(Source::Template { files, library_range: template.x_range.map(f32::to_bits), lod })
         };
         templates.ok_or(Absent::NoTemplate)?.iter().find_map(source).ok_or(Absent::NoFiles)
     }

@@ -12,7 +12,8 @@ impl Part {
     /// Shorter lists of vertices or triangles are not worth sharing between threads.
     pub const GRAIN: usize = 1 << 15;
 
-    pub(super) fn check(&self) -> Result<(), &'static str> {
+    /// Gives the cause, as a clause, if no mesh can take it.
+    pub fn check(&self) -> Result<(), &'static str> {
         let count = self.positions.len();
         let optional = [self.normals.len(), self.colours.len()];
         if optional.iter().any(|&len| len != 0 && len != count) || self.uvs.values().any(|uvs| uvs.len() != count) {
@@ -26,16 +27,17 @@ impl Part {
         }
     }
 
-    /// The part must have passed [`check`](Self::check).
-    pub(super) fn clean(&mut self) {
-        self.drop_bad_triangles();
+    /// The part must have passed [`check`](Self::check). Tells whether any triangle repeated another.
+    pub(super) fn clean(&mut self) -> bool {
+        let had_repeats = self.drop_bad_triangles();
         self.mend_normals();
         self.uvs.values_mut().flatten().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
         self.drop_unused_vertices();
+        had_repeats
     }
 
     /// Positions are compared, not indices: the back of a two-sided face may have vertices of its own.
-    fn drop_bad_triangles(&mut self) {
+    fn drop_bad_triangles(&mut self) -> bool {
         const COLLAPSED: u32 = 0;
         let positions = &self.positions;
         let of_vertex: Vec<u32> = positions.par_iter().with_min_len(GRAIN).map(|&place| scramble(place)).collect();
@@ -47,16 +49,19 @@ impl Part {
         let marks: Vec<u32> = self.triangles.par_iter().with_min_len(GRAIN).map(mark).collect();
 
         let repeats = Repeats::among(&marks);
-        let (mut marks, mut seen) = (marks.into_iter(), FxHashSet::default());
+        let (mut marks, mut seen, mut had_repeats) = (marks.into_iter(), FxHashSet::default(), false);
         self.triangles.retain(|corners| match marks.next() {
             None | Some(COLLAPSED) => false,
             Some(mark) if !repeats.may_include(mark) => true,
             Some(_) => {
                 let mut places = corners.map(|vertex| bits(positions[vertex as usize]));
                 places.sort_unstable();
-                seen.insert(places)
+                let is_new = seen.insert(places);
+                had_repeats |= !is_new;
+                is_new
             }
         });
+        had_repeats
     }
 
     fn mend_normals(&mut self) {

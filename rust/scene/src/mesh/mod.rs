@@ -3,7 +3,7 @@
 mod clean;
 mod edges;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec3, Vec2, Vec3};
 
@@ -50,6 +50,7 @@ pub struct Mesh {
     bends: Vec<Bend>,
     triangles: Vec<[u32; 3]>,
     slots: Vec<u16>,
+    two_sided: BTreeSet<u16>,
 }
 
 impl Mesh {
@@ -61,7 +62,9 @@ impl Mesh {
         if (self.triangles.len() + part.triangles.len()) * 3 > i32::MAX as usize {
             return Err("it has more triangles than one mesh can hold");
         }
-        part.clean();
+        if part.clean() {
+            self.two_sided.insert(part.slot);
+        }
 
         let (start, end) = (self.positions.len(), self.positions.len() + part.positions.len());
         if start > 0 {
@@ -125,6 +128,11 @@ impl Mesh {
         &self.triangles
     }
 
+    /// Whether a slot lost triangles that lay on others, as the backs of faces do. Its faces must show from both sides.
+    pub fn is_two_sided(&self, slot: u16) -> bool {
+        self.two_sided.contains(&slot)
+    }
+
     /// The material slot of each triangle.
     pub fn slots(&self) -> &[u16] {
         &self.slots
@@ -160,7 +168,7 @@ mod tests {
         let mut mesh = Mesh::default();
         mesh.add(part(&positions, &[[0, 1, 2], [1, 2, 0], [3, 5, 4], [0, 1, 6], [0, 0, 1], [0, 3, 1]])).unwrap();
         assert_eq!(mesh.triangles(), [[0, 1, 2]]);
-        assert_eq!(mesh.positions().len(), 3);
+        assert!(mesh.positions().len() == 3 && mesh.is_two_sided(0));
     }
 
     #[test]

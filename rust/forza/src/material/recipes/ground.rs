@@ -4,7 +4,7 @@ use trackside_scene::material::{Channel, DETAIL, Math, Value, Wrap};
 
 use super::environment::GAMMA;
 use super::recipe::{Coords, Map, Recipe, neutral};
-use crate::index::TERRAIN_CELL;
+use crate::cells::TERRAIN_CELL;
 use crate::material::Parameters;
 
 /// Reads a far-field map. What a rural road lacks comes from its cell's ground, or from the cell's position.

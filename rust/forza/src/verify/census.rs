@@ -1,0 +1,74 @@
+//! Counts, and those published for the open world of Steam build 25588841.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use trackside_scene::Count;
+
+const PUBLISHED: [(&str, u64); 42] = [
+    ("Entries of chunk 0", 411_013),
+    ("Entries of chunk 1", 3065),
+    ("Entries of chunk 2", 79_840),
+    ("Entries of chunk 3", 1476),
+    ("Model files", 113_868),
+    ("Meshes", 407_461),
+    ("Indices", 792_016_881),
+    ("Texture files", 169_351),
+    ("Placement files", 96_234),
+    ("Placement files of kind 0", 95_694),
+    ("Placement files of kind 2", 296),
+    ("Placement files of kind 5", 244),
+    ("Blocks", 665_298),
+    ("Records", 29_164_671),
+    ("Records shown in spring", 15_851_966),
+    ("Records shown in summer", 19_146_928),
+    ("Records shown in autumn", 16_358_770),
+    ("Records shown in winter", 14_671_947),
+    ("Blocks with curves", 11_658),
+    ("Curves", 243_394),
+    ("Curve sentinels", 11_634),
+    ("Source ranges", 739_181),
+    ("Range table entries", 189_514),
+    ("Crowd splines", 244),
+    ("Template libraries", 65),
+    ("Model templates", 19_776),
+    ("Hand-placed instances", 154_254),
+    ("Transforms", 111_452),
+    ("LOD rows", 593_706),
+    ("Model numbers", 134_330),
+    ("Terrain drawn in spring", 17_850),
+    ("Terrain drawn in summer", 17_868),
+    ("Terrain drawn in autumn", 17_262),
+    ("Terrain drawn in winter", 16_286),
+    ("Objects drawn in spring, gated ones too (published: without)", 110_513),
+    ("Objects drawn in summer, gated ones too (published: without)", 110_530),
+    ("Objects drawn in autumn, gated ones too (published: without)", 110_520),
+    ("Objects drawn in winter, gated ones too (published: without)", 112_808),
+    ("Gameplay records", 1079),
+    ("Race lines", 170),
+    ("Landmarks", 75),
+    ("Map regions", 10),
+];
+
+pub type Name = Cow<'static, str>;
+
+#[derive(Default)]
+pub struct Census(BTreeMap<Name, u64>);
+
+impl Census {
+    pub fn add(&mut self, name: impl Into<Name>, count: usize) {
+        *self.0.entry(name.into()).or_default() += count as u64;
+    }
+
+    /// The published counts in their order, if it is of a `whole_track`, and then any others.
+    pub fn counts(mut self, whole_track: bool) -> Vec<Count> {
+        let compare = |&(name, count): &(&str, u64)| Count {
+            name: name.into(),
+            found: self.0.remove(name).unwrap_or(0),
+            published: Some(count),
+        };
+        let mut counts: Vec<Count> = PUBLISHED.iter().filter(|_| whole_track).map(compare).collect();
+        counts.extend(self.0.into_iter().map(|(name, found)| Count { name: name.into(), found, published: None }));
+        counts
+    }
+}

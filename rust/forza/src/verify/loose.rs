@@ -1,0 +1,112 @@
+//! The checks and counts of the files beside the chunks.
+
+use std::path::Path;
+
+use trackside_scene::{Audit, Error, PlaceKind, Report, Season};
+
+use super::census::Census;
+use super::{OPENS, USUAL, usual};
+use crate::archive::{Chunk, Zip};
+use crate::format::bundle::Bundle;
+use crate::format::manifest::Manifest;
+use crate::format::material::{MaterialFile, ShaderFile};
+use crate::format::owt::RaceLine;
+use crate::format::{Parsed, parse, parse_whole, plib, pvs};
+use crate::install::{self, Install};
+use crate::places;
+use crate::world::hand_placed::{self, Instances, Kind};
+use crate::world::race;
+
+pub fn verify(install: &Install, track: &Path, chunk: Option<&Chunk>, audit: &mut Audit, census: &mut Census) {
+    world(track, chunk, audit, census);
+    libraries(track, audit, census);
+    materials(track, audit);
+    for (id, path) in places::route_files(install) {
+        census.add("Race lines", 1);
+        audit.check(
+            "Race lines walk to their last byte",
+            format_args!("route {id}"),
+            read(&path).and_then(|bytes| RaceLine::check(&bytes)),
+        );
+        let definition = race::definition(install, id).map_err(Error::cause);
+        audit.check("Race definitions can be read, where there are any", format_args!("route {id}"), definition);
+    }
+    let mut report = Report::default();
+    let named = places::named(track, &mut report);
+    for (name, kind) in [("Landmarks", PlaceKind::Landmark), ("Map regions", PlaceKind::Region)] {
+        census.add(name, named.iter().filter(|place| place.kind == kind).count());
+    }
+    let outcome = match report.warnings().count() {
+        0 => Ok(()),
+        damaged => Err(format!("{damaged} cannot be read")),
+    };
+    audit.check("Named places can be read", "their files", outcome);
+}
+
+fn read(path: &Path) -> Parsed<Vec<u8>> {
+    install::read(path).map_err(Error::cause)
+}
+
+fn world(track: &Path, chunk: Option<&Chunk>, audit: &mut Audit, census: &mut Census) -> Option<()> {
+    let bytes = hand_placed::locate(track).and_then(|path| install::read(&path)).map_err(Error::cause);
+    let whole = bytes.as_ref().map_err(Clone::clone).and_then(|bytes| parse_whole::<(pvs::World, pvs::Tail)>(bytes));
+    audit.check("The .pvs walks to its last byte", "the .pvs", whole);
+    let world = audit.check("Every index of the .pvs is in range", "the .pvs", pvs::World::parse(&bytes.ok()?))?;
+    audit.check(USUAL, "the .pvs", usual(world.has_usual_constants()));
+    census.add("Hand-placed instances", world.instances.len());
+    census.add("Transforms", world.transforms.len());
+    census.add("LOD rows", world.rows.len());
+    census.add("Model numbers", world.bounds.len());
+    census.add("Gameplay records", world.gameplay.len());
+    let instances = Instances::new(world, chunk?);
+    for season in Season::ALL {
+        let shown = instances.placed.iter().filter(|placed| instances.seasons(placed).contains(season));
+        let count = |kinds: &[Kind]| shown.clone().filter(|placed| kinds.contains(&placed.kind)).count();
+        census.add(format!("Terrain drawn in {}", season.name()), count(&[Kind::Terrain]));
+        let objects = format!("Objects drawn in {}, gated ones too (published: without)", season.name());
+        census.add(objects, count(&[Kind::Object, Kind::Backdrop]));
+    }
+    Some(())
+}
+
+fn libraries(track: &Path, audit: &mut Audit, census: &mut Census) {
+    for season in Season::ALL {
+        let folder = install::require(track, &format!("Ribbon_00/instancetemplates/{}/objects", season.name()));
+        audit.check("Each season has its template libraries", season.name(), folder.map_err(Error::cause));
+    }
+    let (mut folders, mut number) = (Vec::from_iter(install::find(track, "Ribbon_00/instancetemplates")), 0);
+    // The depth is limited because a link may lead back up.
+    for _ in 0..4 {
+        folders = folders.iter().flat_map(|folder| install::children(folder)).collect();
+        for bytes in folders.iter().filter(|path| install::has_extension(path, "plib")).map(|path| read(path)) {
+            if bytes.as_deref().is_ok_and(|bytes| parse(bytes) == Ok(plib::PLACEMENT_LIBRARY_VERSION)) {
+                continue;
+            }
+            number += 1;
+            let whole = bytes.and_then(|bytes| parse_whole::<(plib::Library, plib::Tail)>(&bytes));
+            let library =
+                audit.check("Template libraries walk to their last byte", format_args!("library {number}"), whole);
+            census.add("Template libraries", 1);
+            census.add("Model templates", library.map_or(0, |(library, _)| library.templates.len()));
+        }
+    }
+}
+
+fn materials(track: &Path, audit: &mut Audit) -> Option<()> {
+    let zip = install::require(track, "bin.zip").and_then(|path| Zip::open(&path));
+    let zip = audit.check(OPENS, "bin.zip", zip.map_err(Error::cause))?;
+    for (number, name) in zip.names().enumerate() {
+        let outcome = zip.read(name).map_err(Error::cause).and_then(|bytes| match name.rsplit('.').next() {
+            Some("materialbin") => Bundle::check(&bytes).and(MaterialFile::parse(&bytes))?.fault.map_or(Ok(()), Err),
+            Some("shaderbin") => Bundle::check(&bytes).and(ShaderFile::parse(&bytes))?.fault.map_or(Ok(()), Err),
+            _ if name == "assetmanifest.xml" => Manifest::parse(&bytes[..]).map(drop),
+            _ => Ok(()),
+        });
+        audit.check(
+            "Parent materials and shaders walk to their last byte",
+            format_args!("bin.zip, entry {number}"),
+            outcome,
+        );
+    }
+    Some(())
+}

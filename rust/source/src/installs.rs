@@ -1,0 +1,142 @@
+//! Finding the games that Steam and the Xbox app have installed.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// A game on this computer.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Install {
+    /// The game's title.
+    pub game: &'static str,
+    /// `Steam` or `Xbox`.
+    pub store: &'static str,
+    /// A folder that [`load`](crate::load) accepts.
+    pub path: PathBuf,
+}
+
+type Recognises = fn(&Path) -> bool;
+
+const GAMES: [(&str, Recognises); 2] =
+    [(trackside_forza::GAME, trackside_forza::is_track), (trackside_anvil::GAME, trackside_anvil::recognises)];
+
+/// Every install in the usual places and in the libraries that they list.
+pub fn installs() -> Vec<Install> {
+    let mut steam_roots = Vec::from_iter(registered_steam());
+    let program_folders = ["ProgramFiles(x86)", "ProgramFiles"].into_iter().filter_map(env::var_os);
+    steam_roots.extend(program_folders.map(|folder| Path::new(&folder).join("Steam")));
+    steam_roots.extend(env::home_dir().iter().flat_map(|home| steam_roots_in(home)));
+    steam_roots.extend(env::var_os("XDG_DATA_HOME").map(|data| Path::new(&data).join("Steam")));
+    let drives = ('C'..='Z').filter(|_| cfg!(windows)).map(|letter| PathBuf::from(format!("{letter}:\\")));
+    search(steam_roots, &drives.filter(|drive| drive.is_dir()).collect::<Vec<_>>())
+}
+
+#[cfg(windows)]
+fn registered_steam() -> Option<PathBuf> {
+    let key = winreg::RegKey::predef(winreg::enums::HKEY_CURRENT_USER).open_subkey(r"Software\Valve\Steam").ok()?;
+    key.get_value::<String, _>("SteamPath").ok().map(PathBuf::from)
+}
+
+#[cfg(not(windows))]
+fn registered_steam() -> Option<PathBuf> {
+    None
+}
+
+fn steam_roots_in(home: &Path) -> Vec<PathBuf> {
+    let native = [
+        ".local/share/Steam",
+        ".steam/steam",
+        ".var/app/com.valvesoftware.Steam/.local/share/Steam",
+        "snap/steam/common/.local/share/Steam",
+        "Library/Application Support/Steam",
+    ];
+    // Neither game has a macOS edition, so there they live in the bottles of CrossOver.
+    let bottles = children(&home.join("Library/Application Support/CrossOver/Bottles"));
+    let bottled = bottles.iter().map(|bottle| bottle.join("drive_c/Program Files (x86)/Steam"));
+    native.iter().map(|root| home.join(root)).chain(bottled).collect()
+}
+
+fn search(mut steam_roots: Vec<PathBuf>, drives: &[PathBuf]) -> Vec<Install> {
+    steam_roots.extend(drives.iter().flat_map(|drive| ["Steam", "SteamLibrary"].map(|name| drive.join(name))));
+    let libraries = steam_roots.iter().flat_map(|root| steam_libraries(root));
+    let steam = libraries.map(|library| ("Steam", library.join("steamapps").join("common")));
+    let xbox = drives.iter().flat_map(|drive| xbox_libraries(drive)).map(|library| ("Xbox", library));
+    let (mut found, mut seen) = (Vec::new(), Vec::new());
+    for (store, library) in steam.chain(xbox) {
+        for path in children(&library) {
+            let name = trackside_scene::plain_name(&path.file_name().unwrap_or_default().to_string_lossy());
+            let game = GAMES.iter().find(|(title, holds)| name == trackside_scene::plain_name(title) && holds(&path));
+            // Steam's roots are often links to one another.
+            if let Some((&(game, _), real)) = game.zip(game.map(|_| path.canonicalize().unwrap_or(path.clone())))
+                && !seen.contains(&real)
+            {
+                seen.push(real);
+                found.push(Install { game, store, path });
+            }
+        }
+    }
+    found.sort_by_key(|install| install.game);
+    found
+}
+
+/// A root is itself a library, and lists the others as lines of `"path"  "D:\\SteamLibrary"`.
+fn steam_libraries(root: &Path) -> Vec<PathBuf> {
+    let mut libraries = vec![root.to_path_buf()];
+    for folder in ["steamapps", "config"] {
+        let list = fs::read(root.join(folder).join("libraryfolders.vdf")).unwrap_or_default();
+        libraries.extend(String::from_utf8_lossy(&list).lines().filter_map(|line| {
+            let quoted = line.trim().strip_prefix("\"path\"")?.trim();
+            Some(PathBuf::from(quoted.strip_prefix('"')?.strip_suffix('"')?.replace(r"\\", r"\")))
+        }));
+    }
+    libraries
+}
+
+/// A drive's `.GamingRoot` names the folders that the user chose: `RGBX`, a count, and UTF-16 names ended by zeros.
+fn xbox_libraries(drive: &Path) -> Vec<PathBuf> {
+    let marker = fs::read(drive.join(".GamingRoot")).unwrap_or_default();
+    let names = marker.strip_prefix(b"RGBX").and_then(|rest| rest.get(4..)).unwrap_or_default();
+    let units: Vec<u16> = names.as_chunks().0.iter().map(|&unit| u16::from_le_bytes(unit)).collect();
+    let chosen = units.split(|&unit| unit == 0).filter(|name| !name.is_empty()).map(String::from_utf16_lossy);
+    chosen.chain(["XboxGames".into()]).map(|name| drive.join(name)).collect()
+}
+
+fn children(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> = fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path()).collect();
+    paths.sort();
+    paths
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn write(path: &Path, bytes: &[u8]) {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    #[test]
+    fn games_are_found_in_listed_libraries_and_on_drives_and_each_only_once() {
+        let scratch = tempfile::tempdir().unwrap();
+        let [home, library, drive] = ["home", "more games", "drive"].map(|name| scratch.path().join(name));
+        let steam = library.join("steamapps/common/ForzaHorizon6");
+        let [usual, chosen] = ["XboxGames", "Spiele für mich"].map(|name| drive.join(name).join("Forza Horizon 6"));
+        for game in [steam.clone(), usual.join("Content"), chosen.join("Content")] {
+            write(&game.join("media/Tracks/Brio/GeoChunk0.minizip"), b"");
+        }
+        // What an uninstall leaves behind is no install.
+        write(&home.join(".steam/steam/steamapps/common/ForzaHorizon6/notes.txt"), b"");
+        let escaped = library.display().to_string().replace('\\', r"\\");
+        let list =
+            format!("\"libraryfolders\"\r\n{{\r\n\t\"1\"\r\n\t{{\r\n\t\t\"path\"\t\t\"{escaped}\"\r\n\t}}\r\n}}");
+        write(&home.join(".local/share/Steam/steamapps/libraryfolders.vdf"), list.as_bytes());
+        write(&home.join("Library/Application Support/Steam/config/libraryfolders.vdf"), list.as_bytes());
+        let name = "Spiele für mich\0".encode_utf16().flat_map(u16::to_le_bytes);
+        write(&drive.join(".GamingRoot"), &b"RGBX\x01\0\0\0".iter().copied().chain(name).collect::<Vec<_>>());
+
+        let found = search(steam_roots_in(&home), &[drive]);
+        let found: Vec<_> = found.into_iter().map(|install| (install.store, install.path)).collect();
+        assert_eq!(found, [("Steam", steam), ("Xbox", chosen), ("Xbox", usual)]);
+    }
+}
