@@ -3,11 +3,15 @@
 //! Each subcommand is a module with its `Arguments` and a `run`.
 
 pub mod console;
+mod extract;
 pub mod failure;
+mod info;
 mod interrupt;
+mod list;
 pub mod output;
 mod sample;
 pub mod selection;
+mod verify;
 
 use std::ffi::OsString;
 
@@ -20,6 +24,9 @@ use interrupt::Interrupt;
 const EXAMPLES: &str = "\
 Examples:
   trackside sample demo
+  trackside info demo
+  trackside export demo -o demo.glb
+  trackside verify demo -o report.txt
 
 Exit codes: 0 success, 1 failure, 2 wrong usage, 130 interrupted.";
 
@@ -39,13 +46,21 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Info(info::Arguments),
+    List(list::Arguments),
+    Extract(extract::Arguments),
     Sample(sample::Arguments),
+    Verify(verify::Arguments),
 }
 
 impl Command {
     fn run(self, console: &Console) -> Outcome {
         match self {
+            Self::Info(arguments) => info::run(arguments, console),
+            Self::List(arguments) => list::run(arguments, console),
+            Self::Extract(arguments) => extract::run(arguments, console),
             Self::Sample(arguments) => sample::run(arguments, console),
+            Self::Verify(arguments) => verify::run(arguments, console),
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use glam::DVec2;
-use trackside_scene::{self as scene, Content, Include, LevelRequest, Region, Request, Seasons};
+use glam::{DVec2, IVec2};
+use trackside_scene::{self as scene, Categories, Content, Focus, Include, LevelRequest, Region, Request, Seasons};
 
 /// What to read.
 #[derive(Args)]
@@ -21,12 +21,36 @@ pub struct Selection {
     /// A box between two corners, in game metres
     #[arg(long, value_name = "X0,Z0,X1,Z1", allow_hyphen_values = true, value_parser = region)]
     region: Option<Region>,
+    /// Round a landmark, or a part of its name; `info` lists them
+    #[arg(long, value_name = "NAME", group = "focus")]
+    place: Option<String>,
+    /// How far round the place [default: its own extent]
+    #[arg(long, value_name = "METRES", requires = "place", value_parser = positive)]
+    radius: Option<f64>,
+    /// Along a race, with what it adds and without what it removes; `info` lists them
+    #[arg(long, value_name = "ID", group = "focus")]
+    route: Option<u32>,
+    /// The width of the corridor along the race [default: 100]
+    #[arg(long, value_name = "METRES", requires = "route", value_parser = positive)]
+    width: Option<f64>,
+    /// A terrain cell; give it once for each
+    #[arg(long, value_name = "I,J", group = "focus", allow_hyphen_values = true, value_parser = cell)]
+    cell: Vec<IVec2>,
+    /// Take only these categories; `info` lists them
+    #[arg(long, value_name = "CATEGORY,...", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Leave these categories out
+    #[arg(long, value_name = "CATEGORY,...", value_delimiter = ',')]
+    without: Vec<String>,
     /// The season
     #[arg(long, value_enum, ignore_case = true)]
     season: Option<Season>,
     /// The level of detail, 0 being the finest [default: 0]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=5))]
     lod: Option<u8>,
+    /// Go one level coarser at each multiple of this distance from the middle, or from the route
+    #[arg(long, value_name = "METRES", value_parser = positive)]
+    lod_distance: Option<f64>,
     /// Add what is left out by default
     #[arg(long, value_enum, value_name = "WHAT,...", value_delimiter = ',', ignore_case = true)]
     include: Vec<Extra>,
@@ -92,11 +116,20 @@ enum TreeReading {
 }
 
 impl Selection {
+    fn focus(&self) -> Option<Focus> {
+        let place = self.place.clone().map(|name| Focus::Place { name, radius: self.radius });
+        let route = self.route.map(|id| Focus::Route { id, width: self.width.unwrap_or(Focus::USUAL_WIDTH) });
+        place.or(route).or_else(|| (!self.cell.is_empty()).then(|| Focus::Cells(self.cell.clone())))
+    }
+
     /// The request that the arguments spell, with `seasons` unless one was named.
     pub fn request(&self, seasons: Seasons) -> Request {
         let (usual, has) = (Request::default(), |extra| self.include.contains(&extra));
         Request {
             region: self.region,
+            focus: self.focus(),
+            categories: Categories { only: self.only.clone(), without: self.without.clone() },
+            lod_distance: self.lod_distance,
             seasons: self.season.map_or(seasons, |season| scene::Season::ALL[season as usize].into()),
             lod: self.lod.unwrap_or(usual.lod),
             include: Include {
@@ -147,4 +180,10 @@ fn region(text: &str) -> Result<Region, &'static str> {
         Ok(&[x0, z0, x1, z1]) => Ok(Region::between(DVec2::new(x0, z0), DVec2::new(x1, z1))),
         _ => Err("it must be four numbers, such as -1550,-5000,-1100,-4566"),
     }
+}
+
+fn cell(text: &str) -> Result<IVec2, &'static str> {
+    let numbers =
+        text.split_once(',').and_then(|(i, j)| Some(IVec2::new(i.trim().parse().ok()?, j.trim().parse().ok()?)));
+    numbers.ok_or("it must be two whole numbers, such as -3,-10")
 }

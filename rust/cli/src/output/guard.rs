@@ -21,8 +21,14 @@ pub fn refuse_game_folder(output: &Path, source: Option<&Path>) -> Outcome {
     Ok(())
 }
 
+/// The outermost folder of the game that `source` is part of, or else `source` alone.
+pub(super) fn protected(source: &Path) -> PathBuf {
+    let source = resolve(source);
+    source.ancestors().filter(|folder| is_game(folder, *folder == source)).last().unwrap_or(&source).into()
+}
+
 /// An absolute path without links or `..`, whether or not all of it exists.
-fn resolve(path: &Path) -> PathBuf {
+pub(super) fn resolve(path: &Path) -> PathBuf {
     let mut resolved = PathBuf::new();
     for part in std::env::current_dir().unwrap_or_default().join(path).components() {
         if part == Component::ParentDir {

@@ -3,7 +3,9 @@
 mod atomic;
 mod folder;
 mod guard;
+mod names;
 
 pub use atomic::AtomicFile;
 pub use folder::Folder;
 pub use guard::refuse_game_folder;
+pub use names::SafePaths;

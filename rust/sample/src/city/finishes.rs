@@ -132,7 +132,7 @@ fn maps(track: &mut Track, ending: &str, map: Map, count: usize, brightness: f32
         let (encoding, tint) = match map {
             Map::Colour => {
                 let tint = (random.direction() * 0.2 + random.range(0.6, 1.2)) * brightness;
-                (if index % 3 == 0 { Encoding::Opaque } else { Encoding::Colour }, tint)
+                (if index.is_multiple_of(3) { Encoding::Opaque } else { Encoding::Colour }, tint)
             }
             Map::Normal => (Encoding::Normal, Vec3::ONE),
             Map::Roughness => (Encoding::Data, Vec3::new(random.range(0.6, 1.0), 1.0, 1.0)),

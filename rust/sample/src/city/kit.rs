@@ -127,7 +127,7 @@ fn facade(part: usize, parts: usize, triangles: usize, random: &mut Random) -> M
     let quads = (triangles / parts / 2).max(1);
     let rows = (quads / 16).clamp(1, 24);
     let step = STOREY / (parts * rows) as f32;
-    let depth = |row: usize| if row % rows == 0 { 0.0 } else { -random.range(0.0, step.min(0.1)) };
+    let depth = |row: usize| if row.is_multiple_of(rows) { 0.0 } else { -random.range(0.0, step.min(0.1)) };
     let profile: Vec<_> = (0..=rows).map(depth).zip(part * rows..).map(|(z, row)| [z, row as f32 * step]).collect();
     Mesh::faceted(&profile, BAY, quads / rows)
 }
@@ -138,7 +138,7 @@ fn turned(part: usize, parts: usize, triangles: usize, [radius, height]: [f32; 2
     let rows = (quads / 16).clamp(1, 48);
     let point = |row: usize| {
         let share = (part * rows + row) as f32 / (parts * rows) as f32;
-        let bulge = if row % rows == 0 { 1.0 } else { random.range(0.95, 1.05) };
+        let bulge = if row.is_multiple_of(rows) { 1.0 } else { random.range(0.95, 1.05) };
         [radius * bulge * (0.05 + (PI * (0.3 + 0.7 * share)).sin()), height * share]
     };
     Mesh::lathe(&Vec::from_iter((0..=rows).map(point)), quads / rows)
