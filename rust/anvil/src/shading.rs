@@ -48,7 +48,7 @@ pub fn build(name: &str, stored: &GenericMaterial, surface: Surface, textures: &
     let plain = if stored.water { WATER } else { [0.5; 3] };
     let preview = textures.source(stored.diffuse.spec).map_or(plain, |source| rgb(source.mean));
     let channels = Recipe { g: &graph, stored, surface, textures }.channels();
-    Material::new(name, FAMILY, preview, graph, &channels)
+    Material { two_sided: stored.two_sided, ..Material::new(name, FAMILY, preview, graph, &channels) }
 }
 
 /// The colour of water, for which the game has a shader of its own.

@@ -3,6 +3,7 @@
 //! Each subcommand is a module with its `Arguments` and a `run`.
 
 pub mod console;
+mod export;
 mod extract;
 pub mod failure;
 mod info;
@@ -50,6 +51,7 @@ enum Command {
     List(list::Arguments),
     Extract(extract::Arguments),
     Sample(sample::Arguments),
+    Export(export::Arguments),
     Verify(verify::Arguments),
 }
 
@@ -60,6 +62,7 @@ impl Command {
             Self::List(arguments) => list::run(arguments, console),
             Self::Extract(arguments) => extract::run(arguments, console),
             Self::Sample(arguments) => sample::run(arguments, console),
+            Self::Export(arguments) => export::run(arguments, console),
             Self::Verify(arguments) => verify::run(arguments, console),
         }
     }

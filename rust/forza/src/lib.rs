@@ -123,10 +123,10 @@ pub fn places(path: &Path, progress: &Progress) -> Result<Places> {
     })
 }
 
-/// The ground that a request covers in the track at `path`.
-pub fn area(path: &Path, request: &Request, progress: &Progress) -> Result<trackside_scene::Area> {
-    let Opened { install, folder, chunk, .. } = open(path, progress)?;
-    Ok(places::area(&install, &folder, request)?.0.unwrap_or_else(|| chunk.default_region().into()))
+/// The track at `path`, and the ground of it that a request covers.
+pub fn area(path: &Path, request: &Request, progress: &Progress) -> Result<(Track, trackside_scene::Area)> {
+    let Opened { install, folder, chunk, track, .. } = open(path, progress)?;
+    Ok((track, places::area(&install, &folder, request)?.0.unwrap_or_else(|| chunk.default_region().into())))
 }
 
 /// The pause menu's map of the track at `path`, or else a drawing of its coarsest models.

@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use crate::{Error, Mesh, MeshId, Plan, Report, Result, Texture, TextureId};
+use crate::{Error, Mesh, MeshId, Plan, Report, Result, Texture, TextureId, TextureInfo};
 
 /// Decodes the meshes and textures of a plan, from any thread.
 pub trait Assets: Send + Sync {
@@ -20,6 +20,31 @@ pub struct Scene {
     pub plan: Plan,
     /// The way to its vertices and pixels.
     pub assets: Arc<dyn Assets>,
+}
+
+impl Scene {
+    /// A texture, or its neutral stand-in if it is damaged.
+    pub fn texture(&self, id: TextureId, report: &mut Report) -> Texture {
+        read_texture(&*self.assets, id, &self.plan[id], report)
+    }
+
+    /// A mesh, unless it is damaged or has no triangles.
+    pub fn mesh(&self, id: MeshId, report: &mut Report) -> Option<Mesh> {
+        read_mesh(&*self.assets, id, &self.plan[id].name, report)
+    }
+}
+
+fn read_texture(assets: &dyn Assets, id: TextureId, info: &TextureInfo, report: &mut Report) -> Texture {
+    catch_panic(&info.name, || assets.texture(id)).unwrap_or_else(|error| {
+        report.warn("Damaged textures, replaced by a neutral value", error);
+        Texture::solid(info.neutral)
+    })
+}
+
+fn read_mesh(assets: &dyn Assets, id: MeshId, name: &str, report: &mut Report) -> Option<Mesh> {
+    let mesh = catch_panic(name, || assets.mesh(id, report));
+    let mesh = mesh.map_err(|error| report.warn("Damaged models, left out", error)).ok();
+    mesh.filter(|mesh| !mesh.triangles().is_empty())
 }
 
 /// One decoded asset.
@@ -70,10 +95,7 @@ impl<T: Send + 'static> Stream<T> {
             let info = info.clone();
             let job = move |assets: &dyn Assets| {
                 let (id, mut report) = (TextureId(index), Report::default());
-                let texture = catch_panic(&info.name, || assets.texture(id)).unwrap_or_else(|error| {
-                    report.warn("Damaged textures, replaced by a neutral value", error);
-                    Texture::solid(info.neutral)
-                });
+                let texture = read_texture(assets, id, &info, &mut report);
                 (prepare(Asset::Texture(id, texture)), report)
             };
             waiting.push_back((least, Box::new(job)));
@@ -83,9 +105,8 @@ impl<T: Send + 'static> Stream<T> {
             let name = info.name.clone();
             let job = move |assets: &dyn Assets| {
                 let (id, mut report) = (MeshId(index), Report::default());
-                let mesh = catch_panic(&name, || assets.mesh(id, &mut report));
-                let mesh = mesh.map_err(|error| report.warn("Damaged models, left out", error)).ok();
-                (prepare(Asset::Mesh(id, mesh.filter(|mesh| !mesh.triangles().is_empty()))), report)
+                let mesh = read_mesh(assets, id, &name, &mut report);
+                (prepare(Asset::Mesh(id, mesh)), report)
             };
             waiting.push_back((info.triangles.clamp(least, Self::WINDOW / 3), Box::new(job)));
         }

@@ -162,6 +162,17 @@ impl Texture {
         self.decode(|pixel| pixel)
     }
 
+    /// As [`pixels`](Self::pixels), with sRGB decoded.
+    pub fn linear_pixels(&self) -> Vec<[f32; 4]> {
+        if !self.srgb {
+            return self.pixels();
+        }
+        let decode = |value: f32| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
+        let table: [f32; 256] = std::array::from_fn(|byte| decode(byte as f32 / 255.0));
+        let linear = |value: f32| table[usize::from(to_byte(value))];
+        self.decode(|[r, g, b, a]| [linear(r), linear(g), linear(b), a])
+    }
+
     fn decode<T: Copy + Default>(&self, convert: impl Fn([f32; 4]) -> T) -> Vec<T> {
         let (width, height) = (self.width as usize, self.height as usize);
         let (side, bytes) = self.encoding.block();
@@ -227,7 +238,7 @@ impl Texture {
 }
 
 fn to_byte(value: f32) -> u8 {
-    (value * 255.0).round() as u8
+    (value * 255.0 + 0.5) as u8
 }
 
 /// Decodes one block, or one pixel of an uncompressed encoding, into the start of `out`.

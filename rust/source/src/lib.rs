@@ -6,7 +6,8 @@ use std::path::Path;
 
 use glam::{DVec3, Vec3Swizzles};
 use trackside_scene::{
-    Area, Audit, Catalogue, Error, Overview, Places, Progress, Region, Request, Result, Scene, Season, catch_panic,
+    Area, Audit, Catalogue, Error, Overview, Places, Progress, Region, Request, Result, Scene, Season, Track,
+    catch_panic,
 };
 
 pub use installs::{Install, installs};
@@ -59,8 +60,8 @@ pub fn places(path: &Path, progress: &Progress) -> Result<Places> {
     })
 }
 
-/// The ground that a request covers, for cutting it into tiles.
-pub fn area(path: &Path, request: &Request, progress: &Progress) -> Result<Area> {
+/// The track, and the ground of it that a request covers, for cutting it into tiles.
+pub fn area(path: &Path, request: &Request, progress: &Progress) -> Result<(Track, Area)> {
     with(path, |kind| match kind {
         Kind::Track => {
             request.check().map_err(|cause| Error::at(path, cause))?;
@@ -71,7 +72,8 @@ pub fn area(path: &Path, request: &Request, progress: &Progress) -> Result<Area>
             let plan = load(path, &Request { texture_limit: 0, ..request.clone() }, progress)?.plan;
             let feet =
                 plan.groups.iter().flat_map(|group| group.placements()).map(|one| one.transform.translation.xy());
-            Ok(request.region.unwrap_or_else(|| Region::around(feet).grown(1.0)).into())
+            let region = request.region.unwrap_or_else(|| Region::around(feet).grown(1.0));
+            Ok((plan.track, region.into()))
         }
     })
 }

@@ -39,6 +39,8 @@ pub struct GenericMaterial {
     #[br(map = flag)]
     pub alpha_test: bool,
     pub alpha_reference: u8,
+    #[br(seek_before = Start(36), map = flag)]
+    pub two_sided: bool,
     #[br(seek_before = Start(87))]
     pub self_illumination: f32,
     #[br(map = flag)]

@@ -33,6 +33,17 @@ impl AtomicFile {
         Ok(Self { path: path.into(), partial: BufWriter::new(partial) })
     }
 
+    /// Where it will be.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// A nameless file beside it, for work in progress. The system's temporary folder is often small.
+    pub fn spool(&self) -> Outcome<fs::File> {
+        let folder = self.partial.get_ref().path().parent().unwrap_or(Path::new("."));
+        tempfile::tempfile_in(folder).map_err(Failure::writing(&self.path))
+    }
+
     /// Puts the file in place, over any earlier one.
     pub fn commit(self) -> Outcome {
         let partial = self.partial.into_inner().map_err(|error| error.into_error());

@@ -45,6 +45,8 @@ pub struct Material {
     pub family: String,
     /// A linear colour for views that do not evaluate the graph.
     pub preview: [f32; 3],
+    /// Whether the game draws the backs of its faces, as Blender always does.
+    pub two_sided: bool,
     /// Only the nodes that the channels use, each after its inputs.
     pub nodes: Vec<Node>,
     /// The node behind each channel.
@@ -57,7 +59,7 @@ impl Material {
         let channels: BTreeMap<Channel, Value> = channels.iter().copied().collect();
         let (nodes, roots) = graph.finish(channels.values().copied());
         let channels = channels.into_keys().zip(roots).collect();
-        Self { name: name.into(), family: family.into(), preview, nodes, channels }
+        Self { name: name.into(), family: family.into(), preview, two_sided: false, nodes, channels }
     }
 
     /// A rough surface of one colour.

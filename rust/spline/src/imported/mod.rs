@@ -4,7 +4,7 @@ mod bend;
 mod chains;
 mod path;
 
-pub use bend::bend_vertex;
+pub use bend::{Module, bend_vertex};
 pub use chains::{JOIN_DISTANCE, chain, pack};
 pub use path::{PathPoint, RunPath};
 

@@ -1,0 +1,120 @@
+//! `trackside export`.
+
+mod tiles;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use indicatif::{HumanBytes, HumanCount};
+use serde::Serialize;
+use trackside_gltf::{Error, Options, Summary};
+use trackside_scene::{Progress, Report, Request, Scene, Season};
+
+use crate::console::Console;
+use crate::failure::{Failure, Outcome};
+use crate::output::{self, AtomicFile};
+use crate::selection::{Selection, Source};
+
+const EXAMPLES: &str = "\
+The file holds one season, summer unless another is named.
+
+Examples:
+  trackside export demo -o shrine.glb --place shrine --radius 80 --season autumn
+  trackside export demo -o race.glb --route 101 --width 60 --lod-distance 20
+  trackside export demo -o tiles --tiles --region=6144,-8704,7168,-7680";
+
+/// Write a region as glTF
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    /// The .glb to write, or with --tiles the folder
+    #[arg(long, short, value_name = "OUT")]
+    output: PathBuf,
+    /// Write one file for each 512 m cell, and list them in tiles.json. Run it again to resume
+    #[arg(long)]
+    tiles: bool,
+    /// Write a node for each repeat, for programs without EXT_mesh_gpu_instancing
+    #[arg(long)]
+    plain_nodes: bool,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+#[derive(Serialize)]
+struct Written {
+    file: String,
+    origin: [f64; 3],
+    #[serde(flatten)]
+    summary: Summary,
+}
+
+impl fmt::Display for Written {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Wrote {}: {}", self.file, sizes(&[self.summary]))
+    }
+}
+
+fn sizes(files: &[Summary]) -> String {
+    let sum = |of: fn(&Summary) -> u64| files.iter().map(of).sum();
+    let (placements, triangles) = (HumanCount(sum(|file| file.placements)), HumanCount(sum(|file| file.triangles)));
+    format!("{placements} placements, {triangles} triangles, {}", HumanBytes(sum(|file| file.bytes)))
+}
+
+/// One export, of one file or of many.
+struct Job<'a> {
+    source: &'a Path,
+    request: Request,
+    options: Options,
+    console: &'a Console,
+}
+
+impl Job<'_> {
+    /// Writes a scene and puts the file in place, unless the scene shows nothing.
+    fn write(
+        &self,
+        scene: &Scene,
+        mut file: AtomicFile,
+        progress: &Progress,
+        report: &mut Report,
+    ) -> Outcome<Option<Summary>> {
+        report.merge(scene.plan.report.clone());
+        let advice = match self.request.tile.is_none() {
+            true => "write one file for each cell with --tiles",
+            false => "choose a coarser --lod or a smaller --texture-size",
+        };
+        match trackside_gltf::export(scene, self.options, file.spool()?, &mut file, progress, report) {
+            Ok(summary) => self.console.check().and_then(|()| file.commit()).map(|()| Some(summary)),
+            Err(Error::Empty) => Ok(None),
+            Err(Error::Reading(error)) => Err(error.into()),
+            Err(error @ Error::TooLarge) => Err(Failure::at(file.path(), format_args!("{error}; {advice}"))),
+            Err(error @ Error::Writing(_)) => Err(Failure::at(file.path(), error)),
+        }
+    }
+}
+
+pub fn run(Arguments { source, output, tiles, plain_nodes, selection }: Arguments, console: &Console) -> Outcome {
+    let is_glb = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glb"));
+    if is_glb == tiles {
+        let wanted = if tiles { "a folder, as --tiles writes many files" } else { "a file that ends in .glb" };
+        return Err(Failure::Usage(format!("--output must name {wanted}")));
+    }
+    output::refuse_game_folder(&output, Some(&source.path))?;
+    let request = selection.request(Season::Summer.into());
+    let options = Options { instancing: !plain_nodes, texture_limit: request.texture_limit, ..Options::default() };
+    let job = Job { source: &source.path, request, options, console };
+    if tiles {
+        return tiles::export(job, &output);
+    }
+    let mut report = Report::default();
+    let written = console.watch(|progress| {
+        let scene = trackside_source::load(job.source, &job.request, progress)?;
+        let summary = job.write(&scene, AtomicFile::create(&output)?, progress, &mut report)?;
+        let summary = summary.ok_or_else(|| Failure::at(job.source, Error::Empty))?;
+        Outcome::Ok(Written { file: output.display().to_string(), origin: scene.plan.origin.into(), summary })
+    });
+    console.warn(&report);
+    console.print(&written?)
+}

@@ -1,0 +1,131 @@
+//! Bakes a layer into a PNG, and tells which layers can share one.
+
+use glam::{UVec2, Vec2, Vec4};
+use trackside_scene::material::Filter;
+use trackside_scene::{Key, Texture};
+
+use super::evaluate::{Column, Site, at};
+use super::images::Pixels;
+use super::{Coverage, Input, Layer};
+
+const PROBES: u32 = 16;
+/// Keeps black from dividing.
+const FAINT: f32 = 1e-5;
+
+/// Points spread over one tile.
+pub(super) fn probes() -> impl Iterator<Item = Vec2> {
+    (0..PROBES * PROBES).map(|index| (UVec2::new(index % PROBES, index / PROBES).as_vec2() + 0.5) / PROBES as f32)
+}
+
+/// A layer as it looks at its brightest and most opaque vertices.
+pub struct Picture<'a> {
+    layer: &'a Layer<'a>,
+    sites: [Site<'a>; 2],
+    /// Equal for pictures that differ only by a factor.
+    pub key: Key,
+    /// The mean of its probes.
+    level: Vec4,
+    /// The layer at the sites, with its baked textures at their means.
+    reference: Vec4,
+}
+
+/// What a stored picture is multiplied by, for each unit of a picture's level.
+#[derive(Clone, Copy)]
+pub struct Scale(Vec4);
+
+pub struct Baked {
+    pub png: Vec<u8>,
+    pub scale: Scale,
+}
+
+impl<'a> Picture<'a> {
+    /// `shades` is the layer at each vertex of `site`. There is no picture if the layer has no texture.
+    pub fn new(layer: &'a Layer<'a>, site: Site<'a>, shades: &[Vec4]) -> Option<Self> {
+        layer.baked.first()?;
+        let best =
+            |by: fn(Vec4) -> f32| (0..shades.len()).rev().max_by(|&a, &b| by(shades[a]).total_cmp(&by(shades[b])));
+        let [bright, opaque] = [
+            best(|shade| shade.truncate().element_product() + FAINT * shade.truncate().element_sum())?,
+            best(|shade| shade.w)?,
+        ];
+        let sites = [bright, opaque].map(|vertex| Site { vertices: &site.vertices[vertex..=vertex], ..site });
+        let specimens: Vec<&Pixels> =
+            layer.baked.iter().map(|(read, _)| &layer.images[read.texture].specimens).collect();
+        let values = render(layer, sites, &specimens, &Vec::from_iter(probes()), Filter::Closest);
+        let level = values.iter().sum::<Vec4>() / values.len() as f32;
+        let peak = peak(layer.input, &values);
+        let pattern: Vec<_> = values.iter().map(|value| (value / peak * 128.0 + 0.37).as_u8vec4().to_array()).collect();
+        let reads: Vec<_> =
+            layer.baked.iter().map(|(read, way)| (read.texture, way.to_cols_array().map(f32::to_bits))).collect();
+        let key = Key::of((layer.input, layer.surface.coverage == Coverage::Opaque, reads, pattern));
+        Some(Self { layer, sites, key, level, reference: shades[bright].with_w(shades[opaque].w) })
+    }
+
+    /// What the stored picture is multiplied by at a vertex of this shade.
+    pub fn factor(&self, Scale(scale): Scale, shade: Vec4) -> Vec4 {
+        (scale * (self.level + FAINT) * (shade + FAINT) / (self.reference + FAINT)).min(Vec4::ONE)
+    }
+
+    pub fn name(&self) -> String {
+        format!("{} {:?}", self.layer.surface.name, self.layer.input)
+    }
+
+    /// Enough pixels for every texture, but no more than `limit` or the largest of them has.
+    fn size(&self, limit: u32) -> UVec2 {
+        let sizes = || self.layer.baked.iter().map(|(read, way)| (self.layer.images[read.texture].size(), way.matrix2));
+        let wanted = sizes().map(|(size, way)| way.abs().transpose() * size).fold(Vec2::ONE, Vec2::max);
+        let most = sizes().map(|(size, _)| size).fold(Vec2::splat(limit.min(Texture::MAX_SIDE) as f32), Vec2::max);
+        wanted.min(most).ceil().as_uvec2()
+    }
+
+    pub fn bake(&self, limit: u32) -> Result<Baked, png::EncodingError> {
+        let (layer, size) = (self.layer, self.size(limit));
+        let decoded: Vec<Pixels> = layer.baked.iter().map(|(read, _)| layer.images[read.texture].decode()).collect();
+        let mut values = Vec::with_capacity(size.element_product() as usize);
+        for row in (0..size.y).rev() {
+            let points: Vec<Vec2> =
+                (0..size.x).map(|x| (UVec2::new(x, row).as_vec2() + 0.5) / size.as_vec2()).collect();
+            let line = render(layer, self.sites, &Vec::from_iter(&decoded), &points, Filter::Linear);
+            values.extend((0..points.len()).map(|x| at(&line, x)));
+        }
+        let peak = peak(layer.input, &values);
+        let has_alpha = layer.input == Input::Colour && layer.surface.coverage != Coverage::Opaque;
+        let mut bytes = Vec::with_capacity(values.len() * 4);
+        for value in values {
+            let value = value / peak;
+            let mut stored = (value * 255.0 + 0.5).as_u8vec4().to_array();
+            if layer.input == Input::Colour {
+                stored[..3].copy_from_slice(&value.truncate().to_array().map(to_srgb));
+            }
+            bytes.extend(&stored[..if has_alpha { 4 } else { 3 }]);
+        }
+        let mut png = Vec::new();
+        let mut encoder = png::Encoder::new(&mut png, size.x, size.y);
+        encoder.set_color(if has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
+        encoder.set_compression(png::Compression::Fast);
+        encoder.write_header()?.write_image_data(&bytes)?;
+        Ok(Baked { png, scale: Scale(peak / (self.level + FAINT)) })
+    }
+}
+
+/// Pictures are stored with their peak at 1, since a factor can only darken. A normal has no factor.
+fn peak(input: Input, values: &[Vec4]) -> Vec4 {
+    if input == Input::Normal { Vec4::ONE } else { values.iter().copied().fold(Vec4::splat(FAINT), Vec4::max) }
+}
+
+fn render(layer: &Layer, sites: [Site; 2], pixels: &[&Pixels], points: &[Vec2], filter: Filter) -> Column {
+    layer.values(sites, &|read| {
+        let ((_, way), pixels) = layer.baked.iter().zip(pixels).find(|((own, _), _)| own.node == read.node)?;
+        Some(points.iter().map(|&point| pixels.sample(way.transform_point2(point), read.wrap, filter)).collect())
+    })
+}
+
+fn to_srgb(light: f32) -> u8 {
+    /// Indexed by the square root, so that the darks have entries enough.
+    static TABLE: std::sync::LazyLock<[u8; 4096]> = std::sync::LazyLock::new(|| {
+        let encode =
+            |light: f32| if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 };
+        std::array::from_fn(|index| (encode((index as f32 / 4095.0).powi(2)) * 255.0).round() as u8)
+    });
+    TABLE[((light.sqrt() * 4095.0 + 0.5) as usize).min(4095)]
+}
