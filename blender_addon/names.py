@@ -59,6 +59,14 @@ BEND = "trackside_bend"
 MASKS = "trackside_masks"
 """The game's vertex colours, which are masks for its shaders."""
 
+# The overview map.
+MAP_SOURCE = "trackside_map_source"
+"""On the map's collection, which has the format version too: the path of what it shows."""
+MAP_ORIGIN = "trackside_map_origin"
+"""On the map's collection: scene position + origin = absolute position."""
+MAP_RECTANGLE = "trackside_map_rectangle"
+"""Marks the object that chooses the region."""
+
 # Stills.
 ROLE = "trackside_role"
 """Marks the collection of stills cameras, and the parts of the light."""

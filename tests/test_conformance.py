@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from support.cases import assert_season, copies
+from support.probes import colour_at, white_furnace
 from support.scene import EXPECTED, FORZA, SEASONS, drawn, import_conformance, origin, report
 
 
@@ -15,33 +16,11 @@ def test_each_season_draws_its_cases_and_nothing_else():
 
 
 def test_colour_probes(tmp_path):
-    """Under a white sky and without reflections, an upward face shows its base colour."""
     import_conformance()
-    scene = bpy.context.scene
-    for node in (node for material in bpy.data.materials for node in material.node_tree.nodes):
-        if node.type == "BSDF_PRINCIPLED":
-            node.inputs["Specular IOR Level"].default_value = 0
-    scene.world = bpy.data.worlds.new("White")
-    if not scene.world.node_tree:
-        scene.world.use_nodes = True
-    scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (1, 1, 1, 1)
-    camera = bpy.data.cameras.new("Probe")
-    camera.type, camera.ortho_scale, camera.clip_end = "ORTHO", 0.4, 2000
-    scene.camera = bpy.data.objects.new("Probe", camera)
-    scene.collection.objects.link(scene.camera)
-    render = scene.render
-    render.engine, render.resolution_x, render.resolution_y = "CYCLES", 8, 8
-    render.image_settings.file_format, render.filepath = "OPEN_EXR", str(tmp_path / "probe.exr")
-    scene.cycles.samples, scene.cycles.use_denoising = 32, False
-
+    white_furnace(tmp_path)
     for probe in EXPECTED["colours"]:
         bpy.ops.trackside.set_season(season=probe["season"].upper())
-        scene.camera.location = np.array([*probe["xy"], 400]) - origin()
-        bpy.ops.render.render(write_still=True)
-        image = bpy.data.images.load(render.filepath)
-        seen = np.reshape(image.pixels[:], (-1, 4))[:, :3].mean(0)
-        bpy.data.images.remove(image)
-        assert seen == pytest.approx(probe["base_colour"], abs=0.05), probe["name"]
+        assert colour_at(probe["xy"], origin()) == pytest.approx(probe["base_colour"], abs=0.05), probe["name"]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """The commands of `build.py`. Each takes the arguments that follow its name."""
 
+from . import installed
 from .environment import (
     EEVEE_LIBRARIES,
+    ROOT,
     BuildError,
     blenders,
     environment,
@@ -9,8 +11,9 @@ from .environment import (
     require_rust,
     run,
     run_together,
+    validator,
 )
-from .packaging import build_extension
+from .packaging import build_extension, wheel_in
 
 
 def package(arguments: list[str]) -> None:
@@ -35,10 +38,13 @@ def test(arguments: list[str]) -> None:
     """run every linter, type check and test; with arguments, only pytest, which receives them"""
     pythons = blenders()
     require_libraries(EEVEE_LIBRARIES)
+    validator()
     if not arguments:
         lint([])
         run("cargo", "test", "--workspace", "--exclude", "trackside-python", "--locked", "--quiet")
     extension = build_extension()
+    if not arguments:
+        installed.check(wheel_in(extension))
     run_together([[python, "-m", "pytest", "-q", *arguments] for python in pythons], {"TRACKSIDE_ZIP": str(extension)})
 
 
@@ -50,6 +56,13 @@ def demo(arguments: list[str]) -> None:
 def bench(arguments: list[str]) -> None:
     """run the benchmarks, or those named, and print a table of ratios"""
     _in_blender("bench", arguments)
+
+
+def pip(arguments: list[str]) -> None:
+    """install the committed source with pip, as a user would, and try the command"""
+    _refuse(arguments)
+    require_rust()
+    installed.check(f"git+{ROOT.as_uri()}")
 
 
 def _in_blender(module: str, arguments: list[str]) -> None:

@@ -9,7 +9,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from subprocess import PIPE, STDOUT
+from subprocess import DEVNULL, PIPE, STDOUT
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / ".build"
@@ -29,6 +29,7 @@ BPY_LIBRARIES = {
     "Xrender": "libxrender1",
 }
 EEVEE_LIBRARIES = {"EGL": "libegl1", "EGL_mesa": "libegl-mesa0 libgl1-mesa-dri"}
+VALIDATOR = "gltf-validator@2.0.0-dev.3.10"
 
 
 class BuildError(Exception):
@@ -39,9 +40,10 @@ def _announce(command: Sequence[str | Path]) -> None:
     print("$", " ".join(str(word).removeprefix(f"{ROOT}{os.sep}") for word in command), flush=True)
 
 
-def run(*command: str | Path, env: dict[str, str] | None = None) -> None:
+def run(*command: str | Path, env: dict[str, str] | None = None, cwd: Path = ROOT, quiet: bool = False) -> None:
     _announce(command)
-    if code := subprocess.run(command, cwd=ROOT, env=os.environ | (env or {}), check=False).returncode:
+    output = DEVNULL if quiet else None
+    if code := subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), stdout=output, check=False).returncode:
         raise BuildError(f"that command failed with exit code {code}")
 
 
@@ -86,12 +88,16 @@ def find_python(version: str) -> Path | None:
     return None
 
 
+def program_in(environment: Path, name: str) -> Path:
+    return environment / (f"Scripts/{name}.exe" if os.name == "nt" else f"bin/{name}")
+
+
 def environment(name: str, groups: list[str], python: Path = Path(sys.executable)) -> Path:
     """The Python of an environment that holds the pinned dependency groups of pyproject.toml."""
     pinned = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["dependency-groups"]
     requirements = [requirement for group in groups for requirement in pinned[group]]
     folder = BUILD / name
-    own, stamp = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python"), folder / "installed.txt"
+    own, stamp = program_in(folder, "python"), folder / "installed.txt"
     if not own.exists() or not stamp.exists():
         try:
             run(python, "-m", "venv", "--clear", folder)
@@ -119,20 +125,31 @@ def blenders(first_only: bool = False) -> list[Path]:
 
 
 def require_libraries(libraries: dict[str, str]) -> None:
-    """Install missing system libraries where that needs no password, and otherwise name them."""
-    if not sys.platform.startswith("linux"):
+    """Each library comes with the Debian packages that provide it."""
+    if sys.platform.startswith("linux"):
+        _install([package for library, package in libraries.items() if not ctypes.util.find_library(library)])
+
+
+def require_programs(programs: dict[str, str]) -> None:
+    """Each program comes with the Debian packages that provide it."""
+    _install([package for program, package in programs.items() if not shutil.which(program)])
+
+
+def _install(packages: list[str]) -> None:
+    """Install system packages where that needs no password, and otherwise name them."""
+    if not (missing := " ".join(packages)):
         return
-    missing = " ".join(package for library, package in libraries.items() if not ctypes.util.find_library(library))
-    if not missing:
-        return
-    if os.geteuid() != 0 or not shutil.which("apt-get"):
-        raise BuildError(f"Blender needs system libraries that are missing; on Debian: sudo apt-get install {missing}")
+    if not shutil.which("apt-get") or os.geteuid() != 0:
+        raise BuildError(f"install what these Debian packages provide, and try again: {missing}")
     run("apt-get", "update", "-qq")
-    run(
-        "apt-get",
-        "install",
-        "-qqy",
-        "--no-install-recommends",
-        *missing.split(),
-        env={"DEBIAN_FRONTEND": "noninteractive"},
-    )
+    quiet = {"DEBIAN_FRONTEND": "noninteractive"}
+    run("apt-get", "install", "-qqy", "--no-install-recommends", *missing.split(), env=quiet)
+
+
+def validator() -> Path:
+    """The folder in which Node finds Khronos's glTF validator."""
+    folder = BUILD / VALIDATOR
+    require_programs({"node": "nodejs", "npm": "npm"})
+    if not (folder / "node_modules/gltf-validator").exists():
+        run(shutil.which("npm") or "npm", "install", "--silent", "--no-save", "--prefix", folder, VALIDATOR)
+    return folder

@@ -6,6 +6,7 @@ from .. import names
 from .builder import Field, Tree, data_type, shared_group
 
 NAME = "Run"
+RIGID = "Rigid"
 UP = (0.0, 0.0, 1.0)
 MOST_PIECES_IN_A_SEGMENT = 10_000
 RIGID_AXES = ("x", "y", "z", "origin")
@@ -25,6 +26,7 @@ def _build(t: Tree) -> None:
     start = t.input("Start X", "Float", "The place on the module that goes to a piece's start", subtype="DISTANCE")
     end = t.input("End X", "Float", "The place on the module that goes to its end", subtype="DISTANCE", default_value=1)
     bend_all = t.input("Bend All", "Bool", "Also bend the parts that the game keeps rigid, or a module of your own")
+    is_rigid = t.input(RIGID, "Bool", "Show each piece as a straight instance, which takes almost no memory")
 
     with t.frame("Path, turned back to its imported direction"):
         curves, is_reversed = _imported_direction(t, path)
@@ -35,10 +37,14 @@ def _build(t: Tree) -> None:
     with t.frame("Module"):
         mesh, vertex = _module(t, module, palette)
     with t.frame("One copy of the module for each piece"):
-        mesh, piece = _copies(t, mesh, pieces, piece)
+        instances, number = _instances(t, mesh, pieces)
+        piece = {name: t.sample(pieces, field, number) for name, field in piece.items()}
     with t.frame("Bend"):
-        mesh = _bend(t, mesh, vertex, piece, start, end, bend_all)
-    t.output("Geometry", "Geometry", mesh)
+        bent = _bend(t, t.node("GeometryNodeRealizeInstances", (instances,))[0], vertex, piece, start, end, bend_all)
+    with t.frame("Rigid: each copy spans the chord of its piece"):
+        straight = _span_chords(t, instances, piece, start, end)
+    inputs = {"Switch": is_rigid, "False": bent, "True": straight}
+    t.output("Geometry", "Geometry", t.node("GeometryNodeSwitch", inputs, input_type="GEOMETRY")[0])
 
 
 def _cubic(t: Tree) -> None:
@@ -236,13 +242,26 @@ def _module(t: Tree, module: Field, palette: Field) -> tuple[Field, Fields]:
     return t.node("GeometryNodeDeleteGeometry", (mesh, index < size["Point Count"]))[0], vertex
 
 
-def _copies(t: Tree, module: Field, pieces: Field, piece: Fields) -> tuple[Field, Fields]:
-    """The unbent copies, and each vertex's piece."""
+def _instances(t: Tree, module: Field, pieces: Field) -> tuple[Field, Field]:
+    """The unbent copies, and the number of each one's piece."""
     places = _points(t, pieces, "POINTCLOUD")
     instances = t.node("GeometryNodeInstanceOnPoints", {"Points": places, "Instance": module})[0]
     instances, on_instances = t.capture(instances, "INSTANCE", {"Piece": t.node("GeometryNodeInputIndex")[0]})
-    mesh = t.node("GeometryNodeRealizeInstances", (instances,))[0]
-    return mesh, {name: t.sample(pieces, field, on_instances["Piece"]) for name, field in piece.items()}
+    return instances, on_instances["Piece"]
+
+
+def _span_chords(t: Tree, instances: Field, piece: Fields, start: Field, end: Field) -> Field:
+    along, up = (piece["P3"] - piece["P0"]) / (end - start), t.mix(piece["Up0"], piece["Up3"], 0.5)
+    columns = [along, t.math("NORMALIZE", t.math("CROSS_PRODUCT", up, along)), up, piece["P0"] - along * start]
+    cells = {
+        f"Column {column} Row {row}": value
+        for column, vector in enumerate(columns, 1)
+        for row, value in enumerate(t.components(vector), 1)
+    }
+    inputs = {"Instances": instances, "Transform": t.node("FunctionNodeCombineMatrix", cells)[0]}
+    instances = t.node("GeometryNodeSetInstanceTransform", inputs)[0]
+    stored = {"Geometry": instances, "Name": names.VARIATION, "Value": piece["Variation"]}
+    return t.node("GeometryNodeStoreNamedAttribute", stored, data_type="FLOAT_VECTOR", domain="INSTANCE")[0]
 
 
 def _bend(t: Tree, mesh: Field, vertex: Fields, piece: Fields, start: Field, end: Field, bend_all: Field) -> Field:

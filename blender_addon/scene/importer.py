@@ -1,16 +1,20 @@
 """One import, in small steps, so that an operator can show progress and stop between any two."""
 
+import math
 import time
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import bpy
+import numpy as np
+from numpy.typing import NDArray
 
-from trackside import _core
+from trackside import Estimate, _core
 
 from .. import names
+from ..wording import counted, size
 from . import earlier, levels, meshes, seasons, trees
 from .blocks import Ledger
 from .materials import MaterialMaker
@@ -19,6 +23,7 @@ from .placements import Model, Placer
 POLL_SECONDS = 0.02
 REPORT_NAME = "Trackside Report"
 
+Result = TypeVar("Result")
 Step = tuple[str, float]
 """What is being done, and how much of the whole import is done."""
 
@@ -32,16 +37,38 @@ class Outcome:
     warnings: list[str]
 
 
-def steps(scene: Any, view_layer: Any, path: str, options: dict[str, Any]) -> Generator[Step, None, Outcome]:
-    """Import a track. Nothing joins the scene until the last step, and an error or `close()` leaves no trace."""
-    started, ledger = time.perf_counter(), Ledger()
-    loading = _core.Loading(path, earlier=earlier.find(scene), **options)
+class TooLargeError(_core.TracksideError):
+    """An import that would need more memory than it may take."""
+
+
+def wait(task: _core.Task[Result], share: float = 1.0) -> Generator[Step, None, Result]:
+    """The result of the core's work, which is this share of the whole. Closing the generator cancels it."""
+    stages: dict[str, int] = {}
     try:
-        stages: dict[str, int] = {}
-        while (source := loading.poll(POLL_SECONDS)) is None:
-            stage, done = loading.progress
-            # Readers differ in their stages, so each gets half of what is left of planning's share.
-            yield stage, 0.15 * (1 - (1 - done / 2) / 2 ** stages.setdefault(stage, len(stages)))
+        while (result := task.poll(POLL_SECONDS)) is None:
+            stage, done = task.progress
+            # Readers differ in their stages, so each gets half of what is left.
+            yield stage, share * (1 - (1 - done / 2) / 2 ** stages.setdefault(stage, len(stages)))
+    finally:
+        task.cancel()
+    return result
+
+
+def steps(
+    scene: Any, view_layer: Any, path: str, options: dict[str, Any], memory: float = math.inf
+) -> Generator[Step, None, Outcome]:
+    """Import a track, if it fits in `memory` bytes.
+
+    Nothing joins the scene until the last step, and an error or `close()` leaves no trace.
+    """
+    started = time.perf_counter()
+    source = yield from wait(_core.load(path, _core.Request(earlier=earlier.find(scene), **options)), 0.15)
+    estimate = Estimate.of(source)
+    if (needed := estimate.memory + estimate.texture_memory) > memory:
+        contents = f"{counted(estimate.placements, 'placement')} and {counted(estimate.triangles, 'triangle')}"
+        raise TooLargeError(f"{source.name}: {contents} need about {size(needed)}, and there is {size(memory)}")
+    ledger = Ledger()
+    try:
         builder = _Builder(source, ledger)
         yield from builder.assets()
         yield from builder.objects()
@@ -58,7 +85,6 @@ def steps(scene: Any, view_layer: Any, path: str, options: dict[str, Any]) -> Ge
         if source.seasons:
             seasons.add_layers(scene, view_layer, source.seasons)
     except BaseException:
-        loading.cancel()
         ledger.remove_all()
         raise
     summary = builder.summary(time.perf_counter() - started, len(warnings))
@@ -70,8 +96,8 @@ def _write_report(summary: str, source: _core.Scene, details: str) -> None:
     """The newest import comes first."""
     text = bpy.data.texts.get(REPORT_NAME) or bpy.data.texts.new(REPORT_NAME)
     lines = [summary]
-    if source.region:
-        lines.append("Region: ({:.0f}, {:.0f}) to ({:.0f}, {:.0f})".format(*source.region))
+    if source.area:
+        lines.append(f"Of {source.area}")
     lines.append("Origin: ({:.0f}, {:.0f}, {:.0f})".format(*source.origin))
     text.from_string("\n".join([*lines, details, text.as_string()]).rstrip() + "\n")
     text.cursor_set(0)
@@ -136,11 +162,23 @@ class _Builder:
         self.root = self._new_root()
         for category in sorted({tuple(group.category) for group, _ in groups}):
             self._collection(category)
+        if line := source.line():
+            self._race_line(*line)
         placer = Placer(self._ledger, self.root, source.seasons or seasons.ALL_YEAR)
         for done, (group, shown) in enumerate(groups):
             placer.place(group, shown, partial(self._season_collection, tuple(group.category)))
             self._placed += group.count
             yield "Placing objects", 0.85 + 0.15 * done / len(groups)
+
+    def _race_line(self, name: str, points: NDArray[np.float64], is_loop: bool) -> None:
+        curve: Any = self._ledger.add(bpy.data.curves.new(name, "CURVE"))
+        curve.dimensions, spline = "3D", curve.splines.new("POLY")
+        spline.points.add(len(points) - 1)
+        spline.points.foreach_set("co", np.c_[points, np.ones(len(points))].astype(np.float32).ravel())
+        spline.use_cyclic_u = is_loop
+        obj = self._ledger.add(bpy.data.objects.new(name, curve))
+        obj.show_in_front = True
+        self.root.objects.link(obj)
 
     def _new_root(self) -> Any:
         source = self._source
@@ -179,9 +217,5 @@ class _Builder:
             (sum(m is not None for m in self._meshes), "model"),
             (len(set(self._materials)), "material"),
         )
-        text = f"{self._source.name}: imported {', '.join(_counted(*count) for count in counts)} in {seconds:.1f} s"
-        return f'{text}, with {_counted(warnings, "warning")} (see the text "{REPORT_NAME}")' if warnings else text
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+        text = f"{self._source.name}: imported {', '.join(counted(*count) for count in counts)} in {seconds:.1f} s"
+        return f'{text}, with {counted(warnings, "warning")} (see the text "{REPORT_NAME}")' if warnings else text

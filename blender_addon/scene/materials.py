@@ -27,6 +27,18 @@ class _Template:
     constants: dict[int, list[float]]
 
 
+def pack(image: Any, source: _core.Image) -> None:
+    """Fill a new image with a file that is kept inside the .blend."""
+    # Where Unpack would write it; the key keeps equal names apart.
+    image.filepath_raw = f"//textures/{bpy.path.clean_name(source.name)}_{source.key[:8]}.{source.extension}"
+    file = source.file
+    image.pack(data=file, data_len=len(file))
+    image.source = "FILE"
+    # Alpha is usually a mask or roughness, and must not darken the colour.
+    image.alpha_mode = "CHANNEL_PACKED"
+    image.colorspace_settings.is_data = not source.srgb
+
+
 class MaterialMaker:
     """Builds the nodes of each shape of graph once, and copies them for the rest, which is several times faster."""
 
@@ -36,17 +48,9 @@ class MaterialMaker:
 
     def image(self, source: _core.Image) -> Any:
         if source.key not in self._images:
-            image: Any = self._ledger.add(bpy.data.images.new(source.name, 1, 1))
-            self._images[source.key] = image
+            image = self._images[source.key] = self._ledger.add(bpy.data.images.new(source.name, 1, 1))
             image[names.KEY] = source.key
-            # Where Unpack would write it; the key keeps equal names apart.
-            image.filepath_raw = f"//textures/{bpy.path.clean_name(source.name)}_{source.key[:8]}.{source.extension}"
-            file = source.file
-            image.pack(data=file, data_len=len(file))
-            image.source = "FILE"
-            # Alpha is usually a mask or roughness, and must not darken the colour.
-            image.alpha_mode = "CHANNEL_PACKED"
-            image.colorspace_settings.is_data = not source.srgb
+            pack(image, source)
         return self._images[source.key]
 
     def material(self, source: _core.Material) -> Any:

@@ -71,7 +71,7 @@ class Placer:
             # Curves would render as hair.
             path.location, path.hide_render = layout.pivot, True
             for model, mask in shown:
-                self._follow(add(model.name, self._palette(model), mask), path, model)
+                self._follow(add(model.name, self._palette(model), mask), path, model, group.is_rigid_run)
 
     def _curves(self, name: str, layout: _core.Run) -> Any:
         curves: Any = self._ledger.add(bpy.data.hair_curves.new(f"{name} path"))
@@ -81,12 +81,12 @@ class Placer:
         curves[names.IMPORTED_IDS] = meshes.get(curves, names.ID, 2, np.int32).ravel()
         return curves
 
-    def _follow(self, host: Any, path: Any, model: Model) -> None:
+    def _follow(self, host: Any, path: Any, model: Model, is_rigid: bool) -> None:
         """The host is a mesh object because exporters see nothing that Curves make."""
         host.parent, host.visible_shadow = path, model.casts_shadow
         host.lock_location = host.lock_rotation = host.lock_scale = (True,) * 3
         start, end = model.x_range
-        inputs = {"Module": self._prototype(model), "Path": path, "Start X": start, "End X": end}
+        inputs = {"Module": self._prototype(model), "Path": path, "Start X": start, "End X": end, run.RIGID: is_rigid}
         modifiers.add(host, "Run", run.group(), inputs)
 
     def _palette(self, model: Model) -> Any:

@@ -1,8 +1,9 @@
 """Finding and changing the parts of an imported run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+import bpy
 import numpy as np
 from numpy.typing import NDArray
 
@@ -41,6 +42,21 @@ def set_x_range(host: Any, x_range: Sequence[float]) -> None:
         if get_x_range(other) == old:
             for name, value in zip(("Start X", "End X"), x_range, strict=True):
                 modifiers.set_input(modifiers.find(other, run.NAME), name, value)
+
+
+def is_rigid(host: Any) -> bool:
+    modifier = modifiers.find(host, run.NAME)
+    return bool(modifier and modifiers.get_input(modifier, run.RIGID))
+
+
+def set_rigid(objects: Iterable[Any], rigid: bool) -> int:
+    """Change the runs that these objects are part of, in every season, and return how many runs changed."""
+    paths = {path for obj in objects if (path := path_of(obj))}
+    # Not through `hosts_of`, as each `children` visits the whole file.
+    hosts = [obj for obj in bpy.data.objects if obj.parent in paths and module_of(obj) and is_rigid(obj) != rigid]
+    for host in hosts:
+        modifiers.set_input(modifiers.find(host, run.NAME), run.RIGID, rigid)
+    return len({host.parent for host in hosts})
 
 
 def segments(path: Any) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray[np.intp]]:

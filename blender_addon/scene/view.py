@@ -1,4 +1,4 @@
-"""Pointing the 3D views at an import."""
+"""Pointing the 3D views at an import or a map."""
 
 import math
 from typing import Any
@@ -12,13 +12,27 @@ LOOKING_NORTH_AND_DOWN = Euler((math.radians(55), 0, math.radians(-20)))
 
 def frame(window_manager: Any, scene: Any, root: Any) -> None:
     """Frame the region. The near clip grows with it, or decals a few millimetres above the road would flicker."""
-    areas = (area for window in window_manager.windows if window.scene == scene for area in window.screen.areas)
     # Backdrops stand far outside what is framed.
     farthest = max((obj.location.length for obj in root.all_objects), default=0)
-    for space in (area.spaces.active for area in areas if area.type == "VIEW_3D"):
+    for space in _spaces(window_manager, scene):
         space.clip_end = max(space.clip_end, 2 * farthest)
         if names.BOUNDS in root:
             _look_at(space, Vector(root[names.BOUNDS][:3]), Vector(root[names.BOUNDS][3:]))
+
+
+def look_down(window_manager: Any, scene: Any, picture: Any) -> None:
+    """Show all of a map from above, with north up."""
+    size = max(picture.scale)
+    for space in _spaces(window_manager, scene):
+        view, space.clip_end = space.region_3d, max(space.clip_end, 10 * size)
+        view.view_perspective, view.view_location, view.view_distance = "ORTHO", picture.location, 1.4 * size
+        if not view.lock_rotation:
+            view.view_rotation = (1, 0, 0, 0)
+
+
+def _spaces(window_manager: Any, scene: Any) -> list[Any]:
+    areas = (area for window in window_manager.windows if window.scene == scene for area in window.screen.areas)
+    return [area.spaces.active for area in areas if area.type == "VIEW_3D"]
 
 
 def _look_at(space: Any, low: Vector, high: Vector) -> None:

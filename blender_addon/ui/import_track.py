@@ -1,34 +1,26 @@
 """File > Import > Game Track, and dropping a file on the 3D view."""
 
-import time
+import math
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import (
-    BoolProperty,
-    CollectionProperty,
-    EnumProperty,
-    FloatProperty,
-    FloatVectorProperty,
-    IntProperty,
-    StringProperty,
-)
-from bpy_extras.io_utils import ImportHelper, poll_file_object_drop
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy_extras.io_utils import poll_file_object_drop
 
 from trackside import TracksideError
 
 from .. import names
-from ..scene import importer, seasons, view
+from ..scene import importer, overview, seasons, view
 from ..stills import light
-from .progress import NAVIGATION, status_bar
+from . import preferences, preview, source
+from .overview import show_map
+from .progress import Stepped
+from .region import RegionOptions
 from .seasons import ITEMS as SEASON_ITEMS
 from .trees import LevelOptions
 
-EXTENSIONS = (".minizip", ".pvs", ".modelbin", ".forge")
-SLICE_SECONDS = 0.1
-UNSAVED = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
 OPTIONAL = ("backdrops", "grass", "gated", "underlays")
 
 X_RANGES = [
@@ -39,30 +31,13 @@ X_RANGES = [
 ]
 
 
-class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper, LevelOptions):  # type: ignore[misc]
+class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, LevelOptions):  # type: ignore[misc]
     """Import a region of a game's track from your own install, one of its models, or a .forge level"""
 
     bl_idname = "import_scene.trackside"
     bl_label = "Import Track"
     bl_options = {"PRESET", "UNDO"}
 
-    filepath: StringProperty(
-        name="Path",
-        description="An install, a track folder, a file in it, a model, or a .forge level",
-        subtype="FILE_PATH",
-        options={"SKIP_SAVE", "SKIP_PRESET"},
-    )
-    directory: StringProperty(subtype="DIR_PATH", options=UNSAVED)
-    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=UNSAVED)
-    filter_glob: StringProperty(default=";".join(f"*{extension}" for extension in EXTENSIONS), options=UNSAVED)
-
-    region: FloatVectorProperty(
-        name="Region",
-        description="The box to import, in game metres. All zeros takes 500 m in the middle, or all of a small track",
-        size=4,
-        precision=0,
-        step=5000,
-    )
     seasons: EnumProperty(
         name="Seasons",
         description="The seasons to import, each as a view layer",
@@ -97,117 +72,128 @@ class IMPORT_SCENE_OT_trackside(bpy.types.Operator, ImportHelper, LevelOptions):
         precision=3,
         step=0.1,
     )
+    bend_budget: FloatProperty(
+        name="Bend Budget",
+        description="Millions of triangles that barriers may bend. Farther runs arrive as straight instances",
+        default=20,
+        min=0,
+        max=1e6,
+        precision=1,
+        step=100,
+    )
+    allow_oversize: BoolProperty(description="Import even if it may not fit in memory", options=source.UNSAVED)
+    question: StringProperty(description="Why the import may not fit", options=source.UNSAVED)
 
-    _timer: Any = None
+    def _is_level(self) -> bool:
+        return any(path.lower().endswith(".forge") for path in source.paths(self))
+
+    def _needs_map(self, scene: Any) -> bool:
+        """Whether the region is to be chosen on a map that is not yet on show."""
+        if self.way() != "MAP":
+            return False
+        shown = overview.rectangle(scene) and overview.find(scene)
+        return not shown or shown.hide_viewport or [Path(shown[names.MAP_SOURCE])] != [*map(Path, source.paths(self))]
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
-        if any(name.lower().endswith(".forge") for name in (self.filepath, *self.files.keys())):
+        self.draw_installs(context, layout)
+        if not self._is_level():
+            self.draw_region(layout)
+        self._draw_estimate(context, layout)
+        if self._is_level():
             self.draw_level(layout)
+            self.draw_categories(layout)
             return
-        column = layout.column(align=True)
-        for index, text in enumerate(("Region West", "South", "East", "North")):
-            column.prop(self, "region", index=index, text=text)
-        if not any(self.region):
-            layout.label(text="All zeros: a small central area", icon="INFO")
-        layout.column().prop(self, "seasons")
-        layout.prop(self, "lod")
-        layout.prop(self, "texture_limit")
+        layout.grid_flow(columns=2, align=True, row_major=True).prop(self, "seasons")
+        for name in ("lod", "lod_distance", "texture_limit"):
+            layout.prop(self, name)
         column = layout.column(heading="Include", align=True)
         for name in OPTIONAL:
             column.prop(self, name)
+        self.draw_categories(layout)
         header, body = layout.panel("TRACKSIDE_import_advanced", default_closed=True)
         header.label(text="Advanced")
         if body:
-            body.prop(self, "x_range")
-            body.prop(self, "decal_lift")
+            for name in ("bend_budget", "x_range", "decal_lift"):
+                body.prop(self, name)
+
+    def _draw_estimate(self, context: Any, layout: Any) -> None:
+        try:
+            if self._needs_map(context.scene):
+                raise TracksideError("Import shows the map. Choose the region there")
+            preview.draw_estimate(layout, self.chosen_paths()[0], self._options(context.scene))
+        except TracksideError as error:
+            preview.draw_message(layout.box(), str(error), "INFO")
+
+    def way(self) -> str:
+        """A level's dialog has no choice of region, so what was last chosen for a track must not apply."""
+        return "BOX" if self._is_level() and super().way() != "MAP" else super().way()
 
     def invoke(self, context: Any, event: Any) -> set[Any]:  # type: ignore[override]
+        manager = context.window_manager
+        if self.question:
+            title, message = "This import may not fit in memory", f"{self.question}."
+            return set(
+                manager.invoke_confirm(
+                    self, event, title=title, message=message, confirm_text="Import Anyway", icon="WARNING"
+                )
+            )
+        preview.forget()
+        self.choose_by = self.way()
         if self.properties.is_property_set("filepath") or self.files:
-            return set(context.window_manager.invoke_props_dialog(self, confirm_text="Import", width=340))
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+            return set(manager.invoke_props_dialog(self, confirm_text="Import", width=340))
+        return self.browse(context)
 
-    def execute(self, context: Any) -> set[Any]:
-        if context.mode != "OBJECT":
-            bpy.ops.object.mode_set(mode="OBJECT")
-        self._outcomes: list[importer.Outcome] = []
-        self._steps = self._all_steps(context.scene, context.view_layer)
-        if not self.options.is_invoke or bpy.app.background:
-            return self._advance(context, deadline=float("inf"))
-        self._window = context.window
-        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
-        context.window_manager.modal_handler_add(self)
-        self._step = ("Starting", 0.0)
-        context.workspace.status_text_set(status_bar(*self._step))
-        return {"RUNNING_MODAL"}
-
-    def modal(self, context: Any, event: Any) -> set[Any]:
-        if event.type == "ESC":
-            self.report({"WARNING"}, "Import cancelled")
-            return self._stop(context)
-        if event.type == "TIMER":
-            return self._advance(context, time.monotonic() + SLICE_SECONDS)
-        # Anything else could undo or delete what is half built.
-        return {"PASS_THROUGH"} if event.type in NAVIGATION else {"RUNNING_MODAL"}
-
-    def cancel(self, context: Any) -> None:
-        if self._timer:
-            self._stop(context)
-
-    def _paths(self) -> list[str]:
-        """Several files only make sense as models or levels; any number of a track's files are the one track."""
-        chosen = [Path(self.directory, file.name) for file in self.files if file.name]
-        if len(chosen) > 1 and all(path.suffix.lower() in {".modelbin", ".forge"} for path in chosen):
-            return [str(path) for path in chosen]
-        path = self.filepath or (str(chosen[0]) if chosen else self.directory)
-        if not path:
-            raise TracksideError("No game folder or file was chosen")
-        return [bpy.path.abspath(path)]
-
-    def _options(self) -> dict[str, Any]:
-        return {
-            "region": tuple(self.region) if any(self.region) else None,
+    def _options(self, scene: Any) -> dict[str, Any]:
+        return self.region_options(scene) | {
             "seasons": sum(bit for name, _, _, bit in SEASON_ITEMS if name in self.seasons),
             "lod": self.lod,
             "include": [name.upper() for name in OPTIONAL if getattr(self, name)],
             "x_range": self.x_range,
             "texture_limit": self.texture_limit,
             "decal_lift": self.decal_lift,
+            "bend_budget": round(self.bend_budget * 1e6),
             "level": self.level(),
         }
 
-    def _all_steps(self, scene: Any, view_layer: Any) -> Generator[importer.Step, None, None]:
-        for path in self._paths():
-            self._outcomes.append((yield from importer.steps(scene, view_layer, path, self._options())))
+    def steps(self, context: Any) -> Generator[importer.Step, None, None]:
+        self._outcomes: list[importer.Outcome] = []
+        self._shows_map = False
+        scene, view_layer, paths = context.scene, context.view_layer, self.chosen_paths()
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        if self._needs_map(scene):
+            yield from show_map(self, scene, view_layer, paths[0])
+            self._shows_map = True
+            return
+        for path in paths:
+            memory = math.inf if self.allow_oversize else preferences.memory_limit()
+            self._outcomes.append((yield from importer.steps(scene, view_layer, path, self._options(scene), memory)))
 
-    def _advance(self, context: Any, deadline: float) -> set[Any]:
-        try:
-            for self._step in self._steps:  # noqa: B020
-                if time.monotonic() > deadline:
-                    context.workspace.status_text_set(status_bar(*self._step))
-                    return {"RUNNING_MODAL"}
-        except TracksideError as error:
-            # An error means that nothing was imported.
-            self.report({"WARNING" if self._outcomes else "ERROR"}, str(error))
-        except BaseException:
-            self._stop(context)
-            raise
-        return self._stop(context)
+    def failed(self, error: TracksideError) -> None:
+        if isinstance(error, importer.TooLargeError) and self.options.is_invoke and not bpy.app.background:
+            given: Any = self.as_keywords(ignore=("files", "route_menu", "left_out"))
+            files = [{"name": file.name} for file in self.files]
+            operators: Any = bpy.ops.import_scene
+            operators.trackside(
+                "INVOKE_DEFAULT", True, **given | {"files": files, "question": str(error), "allow_oversize": True}
+            )
+            return
+        advice = "; choose less, or set allow_oversize" if isinstance(error, importer.TooLargeError) else ""
+        # An error means that nothing was imported.
+        self.report({"WARNING" if self._outcomes else "ERROR"}, f"{error}{advice}")
 
-    def _stop(self, context: Any) -> set[Any]:
-        """Undo the import in hand, if there is one, and show those that were completed."""
-        self._steps.close()
-        if self._timer:
-            context.window_manager.event_timer_remove(self._timer)
-            self._timer = None
-            self._window.workspace.status_text_set(None)
+    def finish(self, context: Any) -> bool:
         for outcome in self._outcomes:
             self.report({"WARNING" if outcome.warnings else "INFO"}, outcome.summary)
             if outcome.root:
+                if self.way() == "MAP":
+                    overview.put_away(context.scene, outcome.root)
                 _show(context, outcome)
-        return {"FINISHED"} if self._outcomes else {"CANCELLED"}
+        if (is_done := bool(self._outcomes) or self._shows_map) and self.options.is_invoke:
+            source.remember(self.chosen_paths()[0])
+        return is_done
 
 
 def _show(context: Any, outcome: importer.Outcome) -> None:
@@ -221,7 +207,7 @@ def _show(context: Any, outcome: importer.Outcome) -> None:
 class TRACKSIDE_FH_track(bpy.types.FileHandler):
     bl_label = "Game Track"
     bl_import_operator = IMPORT_SCENE_OT_trackside.bl_idname
-    bl_file_extensions = ";".join(EXTENSIONS)
+    bl_file_extensions = ";".join(source.EXTENSIONS)
 
     @classmethod
     def poll_drop(cls, context: Any) -> bool:

@@ -1,8 +1,17 @@
 """What long operators share while they run."""
 
-from collections.abc import Callable
+import math
+import time
+from collections.abc import Callable, Generator
 from typing import Any
 
+import bpy
+
+from trackside import TracksideError
+
+from ..scene.importer import Step
+
+SLICE_SECONDS = 0.1
 NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "MOUSEMOVE"}
 """The events that cannot change the scene."""
 
@@ -15,3 +24,65 @@ def status_bar(text: str, done: float) -> Callable[[Any, Any], None]:
         row.progress(text=text, factor=done)
 
     return draw
+
+
+class Stepped(bpy.types.Operator):
+    """An operator whose work is a generator. From the interface it shows progress and Escape stops it; from a script
+    it finishes before it returns."""
+
+    _timer: Any = None
+
+    def steps(self, context: Any) -> Generator[Step, None, None]:
+        raise NotImplementedError
+
+    def failed(self, error: TracksideError) -> None:
+        self.report({"ERROR"}, str(error))
+
+    def finish(self, context: Any) -> bool:
+        """Show what was completed, however the work ended, and tell whether anything was."""
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> set[Any]:
+        self._steps = self.steps(context)
+        if not self.options.is_invoke or bpy.app.background:
+            return self._advance(context, math.inf)
+        # The first step reads the context, which does not outlast this call.
+        if (result := self._advance(context, 0)) == {"RUNNING_MODAL"}:
+            self._window = context.window
+            self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+            context.window_manager.modal_handler_add(self)
+        return result
+
+    def modal(self, context: Any, event: Any) -> set[Any]:
+        if event.type == "ESC":
+            self.report({"WARNING"}, f"{self.bl_label}: cancelled")
+            return self._stop(context)
+        if event.type == "TIMER":
+            return self._advance(context, time.monotonic() + SLICE_SECONDS)
+        # Anything else could undo or delete what is half built.
+        return {"PASS_THROUGH"} if event.type in NAVIGATION else {"RUNNING_MODAL"}
+
+    def cancel(self, context: Any) -> None:
+        if self._timer:
+            self._stop(context)
+
+    def _advance(self, context: Any, deadline: float) -> set[Any]:
+        try:
+            for step in self._steps:
+                if time.monotonic() > deadline:
+                    context.workspace.status_text_set(status_bar(*step))
+                    return {"RUNNING_MODAL"}
+        except TracksideError as error:
+            self.failed(error)
+        except BaseException:
+            self._stop(context)
+            raise
+        return self._stop(context)
+
+    def _stop(self, context: Any) -> set[Any]:
+        self._steps.close()
+        if self._timer:
+            context.window_manager.event_timer_remove(self._timer)
+            self._timer = None
+            self._window.workspace.status_text_set(None)
+        return {"FINISHED"} if self.finish(context) else {"CANCELLED"}

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatVectorProperty
 
+from .. import wording
 from ..scene import runs
 from .sidebar import SidebarPanel
 
@@ -59,6 +60,24 @@ class TRACKSIDE_OT_hide_pieces(bpy.types.Operator):
         return {"FINISHED"}
 
 
+class TRACKSIDE_OT_promote_runs(bpy.types.Operator):
+    """Bend the selected barriers that the budget left as straight instances, or turn bent ones back to save memory"""
+
+    bl_idname = "trackside.promote_runs"
+    bl_label = "Bend Selected Runs"
+    bl_options = {"REGISTER", "UNDO"}
+
+    bend: BoolProperty(name="Bend", description="Bend the runs, or else make them rigid", default=True)
+
+    def execute(self, context: Any) -> set[Any]:
+        count = runs.set_rigid([context.active_object, *context.selected_objects], not self.bend)
+        if not count:
+            self.report({"WARNING"}, f"No {'rigid' if self.bend else 'bent'} run is selected")
+            return {"CANCELLED"}
+        self.report({"INFO"}, f"{'Bent' if self.bend else 'Made rigid'}: {wording.counted(count, 'run')}")
+        return {"FINISHED"}
+
+
 class TRACKSIDE_PT_run(SidebarPanel):
     bl_label = "Imported Run"
 
@@ -78,6 +97,9 @@ class TRACKSIDE_PT_run(SidebarPanel):
         obj = context.active_object
         hosts = [obj] if obj.type == "MESH" else [host for host in runs.hosts_of(obj) if host.visible_get()]
         if hosts:
+            is_rigid = runs.is_rigid(hosts[0])
+            text, icon = ("Bend Selected Runs", "MOD_CURVE") if is_rigid else ("Make Rigid", "MOD_ARRAY")
+            layout.operator(TRACKSIDE_OT_promote_runs.bl_idname, text=text, icon=icon).bend = is_rigid
             column = layout.column(align=True)
             column.label(text="Module Range")
             for index, text in enumerate(("Start X", "End X")):
@@ -109,4 +131,4 @@ def unregister() -> None:
     del bpy.types.Object.trackside_x_range  # type: ignore[attr-defined]
 
 
-classes = (TRACKSIDE_OT_edit_path, TRACKSIDE_OT_hide_pieces, TRACKSIDE_PT_run)
+classes = (TRACKSIDE_OT_edit_path, TRACKSIDE_OT_hide_pieces, TRACKSIDE_OT_promote_runs, TRACKSIDE_PT_run)

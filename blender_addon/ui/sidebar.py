@@ -15,6 +15,14 @@ class SidebarPanel(bpy.types.Panel):
     bl_category = "Trackside"
 
 
+def show_text(context: Any, text: Any) -> None:
+    """In a window of its own."""
+    bpy.ops.wm.window_new()
+    area = context.window_manager.windows[-1].screen.areas[0]
+    area.type = "TEXT_EDITOR"
+    area.spaces.active.text, area.spaces.active.show_word_wrap, area.spaces.active.top = text, True, 0
+
+
 class TRACKSIDE_OT_show_report(bpy.types.Operator):
     """Open the report of what each import left out or had to guess"""
 
@@ -26,11 +34,7 @@ class TRACKSIDE_OT_show_report(bpy.types.Operator):
         return importer.REPORT_NAME in bpy.data.texts and not bpy.app.background
 
     def execute(self, context: Any) -> set[Any]:
-        bpy.ops.wm.window_new()
-        area = context.window_manager.windows[-1].screen.areas[0]
-        area.type = "TEXT_EDITOR"
-        area.spaces.active.text = bpy.data.texts[importer.REPORT_NAME]
-        area.spaces.active.show_word_wrap = True
+        show_text(context, bpy.data.texts[importer.REPORT_NAME])
         return {"FINISHED"}
 
 
@@ -43,6 +47,9 @@ class TRACKSIDE_PT_track(SidebarPanel):
         row.operator("import_scene.trackside", text="Import Track", icon="IMPORT")
         if importer.REPORT_NAME in bpy.data.texts:
             row.operator(TRACKSIDE_OT_show_report.bl_idname, text="", icon="TEXT")
+        row = layout.row(align=True)
+        row.operator("trackside.overview", text="Map", icon="WORLD")
+        row.operator("trackside.verify", text="Verify", icon="CHECKMARK")
 
 
 classes = (TRACKSIDE_OT_show_report, TRACKSIDE_PT_track)

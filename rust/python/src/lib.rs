@@ -1,12 +1,14 @@
 //! `trackside._core`. Buffers cross as float32 and int32 arrays, and the GIL is released while Rust works.
 
+mod arrays;
 mod attributes;
 mod layouts;
-mod loading;
 mod meshes;
+mod request;
 mod scene;
 mod spline;
 mod stream;
+mod task;
 mod trees;
 
 use std::ffi::OsString;
@@ -41,6 +43,20 @@ fn race_line(py: Python, path: PathBuf) -> PyResult<(Vec<[f64; 3]>, bool)> {
     Ok((points.into_iter().map(Into::into).collect(), is_loop))
 }
 
+/// The game, the store and the folder of each install that is found.
+#[pyfunction]
+fn installs(py: Python) -> Vec<(&'static str, &'static str, PathBuf)> {
+    py.detach(trackside_source::installs).into_iter().map(|found| (found.game, found.store, found.path)).collect()
+}
+
+/// The bytes that programs can still take without swapping; 0 if the system does not tell.
+#[pyfunction]
+fn free_memory() -> u64 {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    system.available_memory()
+}
+
 #[pymodule]
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
@@ -48,12 +64,20 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("spline", spline::module(module.py())?)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
     module.add_function(wrap_pyfunction!(race_line, module)?)?;
+    module.add_function(wrap_pyfunction!(installs, module)?)?;
+    module.add_function(wrap_pyfunction!(free_memory, module)?)?;
+    module.add_function(wrap_pyfunction!(task::load, module)?)?;
+    module.add_function(wrap_pyfunction!(task::places, module)?)?;
+    module.add_function(wrap_pyfunction!(task::overview, module)?)?;
+    module.add_function(wrap_pyfunction!(task::verify, module)?)?;
     module.add_class::<attributes::Attribute>()?;
     module.add_class::<layouts::Single>()?;
     module.add_class::<layouts::Scatter>()?;
     module.add_class::<layouts::Run>()?;
-    module.add_class::<loading::Earlier>()?;
-    module.add_class::<loading::Loading>()?;
+    module.add_class::<request::Earlier>()?;
+    module.add_class::<request::Request>()?;
+    module.add_class::<task::Overview>()?;
+    module.add_class::<task::Task>()?;
     module.add_class::<scene::Group>()?;
     module.add_class::<scene::Material>()?;
     module.add_class::<scene::Model>()?;

@@ -2,17 +2,29 @@
 
 use std::sync::Arc;
 
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use trackside_scene::material::Op;
-use trackside_scene::{self as core, Key, MaterialId, ModelId};
+use trackside_scene::{self as core, Key, MaterialId, ModelId, Report, TextureId};
 
-use crate::loading::track_token;
+use crate::request::track_token;
 use crate::stream::Stream;
-use crate::{layouts, refused};
+use crate::{arrays, layouts, refused};
 
 #[pyclass(frozen, module = "trackside._core")]
 pub struct Scene(pub Arc<core::Scene>);
+
+fn item<T>(items: &[T], index: usize) -> PyResult<&T> {
+    items.get(index).ok_or_else(|| PyIndexError::new_err("the scene has no such item"))
+}
+
+impl Scene {
+    fn model_mesh(&self, py: Python, model: usize) -> PyResult<core::Mesh> {
+        let id = item(&self.0.plan.models, model)?.mesh;
+        py.detach(|| self.0.assets.mesh(id, &mut Report::default())).map_err(refused)
+    }
+}
 
 #[pymethods]
 impl Scene {
@@ -37,8 +49,40 @@ impl Scene {
     }
 
     #[getter]
-    fn region(&self) -> Option<[f64; 4]> {
-        self.0.plan.region().map(Into::into)
+    fn area(&self) -> Option<String> {
+        self.0.plan.area.as_ref().map(ToString::to_string)
+    }
+
+    fn line(&self, py: Python) -> PyResult<Option<(&str, Py<PyAny>, bool)>> {
+        let Some(line) = &self.0.plan.line else { return Ok(None) };
+        let points: Vec<_> = line.points.iter().map(|point| point - self.0.plan.origin).collect();
+        Ok(Some((&line.name, arrays::points(py, &points)?, line.closed)))
+    }
+
+    fn estimate(&self) -> PyResult<String> {
+        serde_json::to_string(&self.0.plan.estimate()).map_err(refused)
+    }
+
+    fn warnings(&self) -> Vec<&str> {
+        self.0.plan.report.warnings().collect()
+    }
+
+    fn texture_names(&self) -> Vec<&str> {
+        self.0.plan.textures.iter().map(|texture| texture.name.as_str()).collect()
+    }
+
+    fn pixels(&self, py: Python, texture: usize) -> PyResult<Py<PyAny>> {
+        item(&self.0.plan.textures, texture)?;
+        arrays::pixels(py, &py.detach(|| self.0.assets.texture(TextureId(texture))).map_err(refused)?)
+    }
+
+    fn mesh(&self, py: Python, model: usize) -> PyResult<Py<PyDict>> {
+        arrays::mesh(py, self.model_mesh(py, model)?)
+    }
+
+    fn bent(&self, py: Python, group: usize, model: usize) -> PyResult<[Py<PyAny>; 2]> {
+        let plan = &self.0.plan;
+        arrays::bent(py, item(&plan.groups, group)?, item(&plan.models, model)?, &self.model_mesh(py, model)?)
     }
 
     #[getter]
@@ -145,7 +189,16 @@ impl Group {
 
     #[getter]
     fn count(&self) -> usize {
-        self.get().placements().count()
+        self.get().count()
+    }
+
+    #[getter]
+    fn is_rigid_run(&self) -> bool {
+        self.scene.plan.rigid_runs.contains(&self.index)
+    }
+
+    fn arrays(&self, py: Python) -> PyResult<Py<PyDict>> {
+        arrays::placements(py, self.get())
     }
 
     fn layout(&self, py: Python) -> PyResult<Py<PyAny>> {

@@ -5,23 +5,39 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use trackside_scene::{self as core, Asset, Key, MeshId, TextureId};
+use trackside_scene::{self as core, Asset, Key, MeshId, Texture, TextureId};
 
 use crate::attributes::{Attribute, to_python};
 use crate::meshes::MeshBuffers;
 
+pub struct ImageFile {
+    key: Key,
+    srgb: bool,
+    bytes: Vec<u8>,
+    extension: &'static str,
+}
+
+impl ImageFile {
+    pub fn of(texture: &Texture) -> Self {
+        let (bytes, extension) = texture.to_file();
+        Self { key: texture.key(), srgb: texture.is_srgb(), bytes, extension }
+    }
+
+    pub fn into_image(self, py: Python, index: usize, name: String) -> Image {
+        let Self { key, srgb, bytes, extension } = self;
+        Image { index, name, key: key.to_string(), srgb, file: PyBytes::new(py, &bytes).unbind(), extension }
+    }
+}
+
 enum Ready {
-    Image { id: TextureId, key: Key, srgb: bool, file: Vec<u8>, extension: &'static str },
+    Image(TextureId, ImageFile),
     Mesh(MeshId, MeshBuffers),
     Lost,
 }
 
 fn prepare(asset: Asset) -> Ready {
     match asset {
-        Asset::Texture(id, texture) => {
-            let (file, extension) = texture.to_file();
-            Ready::Image { id, key: texture.key(), srgb: texture.is_srgb(), file, extension }
-        }
+        Asset::Texture(id, texture) => Ready::Image(id, ImageFile::of(&texture)),
         Asset::Mesh(id, Some(mesh)) => Ready::Mesh(id, MeshBuffers::of(mesh)),
         Asset::Mesh(_, None) => Ready::Lost,
     }
@@ -79,9 +95,8 @@ impl Stream {
     fn poll(&self, py: Python, timeout: f64) -> PyResult<Option<Py<PyAny>>> {
         let plan = &self.scene.plan;
         Ok(match py.detach(|| self.lock().poll(Duration::try_from_secs_f64(timeout).unwrap_or_default())) {
-            Some(Ready::Image { id, key, srgb, file, extension }) => {
-                let (name, file) = (plan[id].name.clone(), PyBytes::new(py, &file).unbind());
-                Some(Py::new(py, Image { index: id.0, name, key: key.to_string(), srgb, file, extension })?.into_any())
+            Some(Ready::Image(id, file)) => {
+                Some(Py::new(py, file.into_image(py, id.0, plan[id].name.clone()))?.into_any())
             }
             Some(Ready::Mesh(id, mesh)) => {
                 let MeshBuffers { counts, stamp, buffers } = crate::trees::skeleton_buffers(plan, id).unwrap_or(mesh);

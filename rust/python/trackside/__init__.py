@@ -1,5 +1,28 @@
-"""Trackside's core: game tracks for Blender. `_core` serves the add-on, and is not a public interface."""
+"""Game tracks as NumPy arrays: `trackside.open(path).load(place="Shrine")`.
+
+Positions are in metres, with X east, Y north and Z up. `_core` serves the add-on, and is not a public interface.
+"""
 
 from ._core import TracksideError, __version__, race_line
+from .scene import Estimate, Group, Material, Mesh, Model, Scene, Texture
+from .track import Install, Place, Route, Track, Verification, installs
+from .track import open as open
 
-__all__ = ["TracksideError", "__version__", "race_line"]
+__all__ = [
+    "Estimate",
+    "Group",
+    "Install",
+    "Material",
+    "Mesh",
+    "Model",
+    "Place",
+    "Route",
+    "Scene",
+    "Texture",
+    "Track",
+    "TracksideError",
+    "Verification",
+    "__version__",
+    "installs",
+    "race_line",
+]

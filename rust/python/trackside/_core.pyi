@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any, final
+from pathlib import Path
+from typing import Any, Generic, TypeVar, final
 
 import numpy as np
 from numpy.typing import NDArray
 
 __version__: str
+_Result = TypeVar("_Result")
 
 class TracksideError(Exception):
     """Input that cannot be used. The message names it and the cause."""
@@ -17,6 +19,41 @@ def run_command(arguments: Sequence[str], *, main: bool = False) -> int:
 
 def race_line(path: str | PathLike[str]) -> tuple[list[list[float]], bool]:
     """The points of a race line file in absolute metres, and whether they form a loop."""
+
+def installs() -> list[tuple[str, str, Path]]:
+    """The game, the store and the folder of each install that is found."""
+
+def free_memory() -> int:
+    """The bytes that programs can still take without swapping; 0 if the system does not tell."""
+
+def load(path: str | PathLike[str], request: Request) -> Task[Scene]: ...
+def places(path: str | PathLike[str]) -> Task[str]:
+    """JSON, as `trackside info` gives it."""
+
+def overview(path: str | PathLike[str], season: int) -> Task[Overview]: ...
+def verify(path: str | PathLike[str]) -> Task[tuple[int, str, str]]:
+    """The number of faults, and the report as text and as JSON."""
+
+@final
+class Task(Generic[_Result]):
+    """Work on another thread. Dropping it cancels it."""
+
+    @property
+    def progress(self) -> tuple[str, float]: ...
+    def poll(self, timeout: float) -> _Result | None: ...
+    def wait(self) -> _Result: ...
+    def cancel(self) -> None: ...
+
+@final
+class Overview:
+    name: str
+    track: str
+    region: list[float]
+    """The ground that the image covers."""
+    suggested: list[float]
+    size: list[int]
+    image: Image
+    warnings: list[str]
 
 @final
 class Earlier:
@@ -40,27 +77,29 @@ class Level:
     ) -> Level: ...
 
 @final
-class Loading:
-    """An import being planned on another thread."""
-
+class Request:
     def __new__(
         cls,
-        path: str | PathLike[str],
         *,
         region: Sequence[float] | None = None,
+        place: str | None = None,
+        radius: float | None = None,
+        route: int | None = None,
+        width: float = 100.0,
+        cells: Sequence[Sequence[int]] | None = None,
+        only: Sequence[str] = ...,
+        without: Sequence[str] = ...,
         seasons: int = 15,
         lod: int = 0,
+        lod_distance: float | None = None,
+        bend_budget: int | None = None,
         include: Sequence[str] = ...,
         x_range: str = "LOD_FILES",
         texture_limit: int = 1024,
         decal_lift: float = 0.0,
         level: Level | None = None,
         earlier: Sequence[Earlier] = ...,
-    ) -> Loading: ...
-    @property
-    def progress(self) -> tuple[str, float]: ...
-    def poll(self, timeout: float) -> Scene | None: ...
-    def cancel(self) -> None: ...
+    ) -> Request: ...
 
 @final
 class Scene:
@@ -70,7 +109,8 @@ class Scene:
     origin: list[float]
     to_game: list[float]
     """The rows of the 3 x 3 matrix that turns absolute positions into the game's coordinates."""
-    region: list[float] | None
+    area: str | None
+    """The ground that was read, in words."""
     bounds: list[list[float]] | None
     seasons: int
     """0 if the source has no seasons."""
@@ -78,6 +118,17 @@ class Scene:
     """Whether the source has a grey and a restored state."""
     realizes_crowns: bool
 
+    def line(self) -> tuple[str, NDArray[np.float64], bool] | None:
+        """The chosen race's name, its points in the scene, and whether they form a loop."""
+
+    def estimate(self) -> str:
+        """JSON."""
+
+    def warnings(self) -> list[str]: ...
+    def texture_names(self) -> list[str]: ...
+    def pixels(self, texture: int) -> NDArray[np.float32]: ...
+    def mesh(self, model: int) -> dict[str, Any]: ...
+    def bent(self, group: int, model: int) -> list[NDArray[np.float32]]: ...
     def mesh_keys(self) -> list[str]: ...
     def materials(self, image_keys: Sequence[str]) -> list[Material]: ...
     def models(self) -> list[Model]: ...
@@ -158,7 +209,9 @@ class Group:
     shown: list[tuple[int, int]]
     """Each model, with its seasons."""
     count: int
+    is_rigid_run: bool
 
+    def arrays(self) -> dict[str, Any]: ...
     def layout(self) -> Single | Scatter | Run: ...
 
 @final

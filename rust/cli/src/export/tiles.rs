@@ -78,7 +78,8 @@ impl List {
 }
 
 fn cells(area: &Area) -> Outcome<Vec<IVec2>> {
-    let [first, last] = [area.bounds().min, area.bounds().max].map(|corner| (corner / SIDE).floor());
+    let [first, last] =
+        [area.bounds().min, area.bounds().max.map(f64::next_down)].map(|corner| (corner / SIDE).floor());
     if (last - first + 1.0).element_product() > MOST_CELLS {
         return Err(Failure::Usage(
             "the region is far larger than any track; `trackside info` shows its extent".into(),

@@ -1,18 +1,11 @@
-//! Planning an import on a thread of its own, so that Blender stays responsive and can cancel it.
+//! What to import, from Python's keyword arguments.
 
-use std::path::PathBuf;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
-
-use glam::DVec2;
+use glam::{DVec2, IVec2};
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use trackside_scene::{self as core, Include, Key, Progress, Region, Request, Seasons, Track, XRange};
+use trackside_scene::{self as core, Categories, Focus, Include, Key, Region, Seasons, Track, XRange};
 
-use crate::refused;
-use crate::scene::Scene;
 use crate::trees::Level;
 
 /// A track's identity as text that a `.blend` file can keep.
@@ -47,26 +40,32 @@ impl Earlier {
     }
 }
 
-/// An import being planned.
+/// What to import.
 #[pyclass(frozen, module = "trackside._core")]
-pub struct Loading {
-    progress: Arc<Progress>,
-    result: Mutex<Receiver<core::Result<core::Scene>>>,
-}
+pub struct Request(pub core::Request);
 
 #[pymethods]
-impl Loading {
+impl Request {
     #[new]
     #[pyo3(signature = (
-        path, *, region=None, seasons=15, lod=0, include=Vec::new(), x_range="LOD_FILES", texture_limit=1024,
-        decal_lift=0.0, level=None, earlier=Vec::new(),
+        *, region=None, place=None, radius=None, route=None, width=Focus::USUAL_WIDTH, cells=None, only=Vec::new(),
+        without=Vec::new(), seasons=15, lod=0, lod_distance=None, bend_budget=None, include=Vec::new(),
+        x_range="LOD_FILES", texture_limit=1024, decal_lift=0.0, level=None, earlier=Vec::new(),
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
     fn new(
-        path: PathBuf,
         region: Option<[f64; 4]>,
+        place: Option<String>,
+        radius: Option<f64>,
+        route: Option<u32>,
+        width: f64,
+        cells: Option<Vec<[i32; 2]>>,
+        only: Vec<String>,
+        without: Vec<String>,
         seasons: u8,
         lod: u8,
+        lod_distance: Option<f64>,
+        bend_budget: Option<u64>,
         include: Vec<String>,
         x_range: &str,
         texture_limit: u32,
@@ -74,51 +73,34 @@ impl Loading {
         level: Option<PyRef<Level>>,
         earlier: Vec<PyRef<Earlier>>,
     ) -> PyResult<Self> {
-        let request = Request {
+        let focuses = [
+            place.map(|name| Focus::Place { name, radius }),
+            route.map(|id| Focus::Route { id, width }),
+            cells.map(|cells| Focus::Cells(cells.into_iter().map(IVec2::from).collect())),
+        ];
+        if focuses.iter().flatten().count() > 1 {
+            return Err(PyValueError::new_err("only one of place, route and cells can be given"));
+        }
+        Ok(Self(core::Request {
             region: region.map(|[x0, y0, x1, y1]| Region::between(DVec2::new(x0, y0), DVec2::new(x1, y1))),
+            focus: focuses.into_iter().flatten().next(),
+            tile: None,
+            categories: Categories { only, without },
             seasons: Seasons::from_bits(seasons),
             lod,
+            lod_distance,
+            bend_budget,
             include: parse_include(&include)?,
             x_range: parse_x_range(x_range)?,
             texture_limit,
             decal_lift,
             level: level.map(|level| level.0).unwrap_or_default(),
             earlier: earlier.iter().map(|earlier| earlier.0.clone()).collect(),
-            ..Request::default()
-        };
-        let (progress, (sender, receiver)) = (Arc::<Progress>::default(), channel());
-        let watched = progress.clone();
-        std::thread::Builder::new().name("trackside".into()).spawn(move || {
-            let _ = sender.send(trackside_source::load(&path, &request, &watched));
-        })?;
-        Ok(Self { progress, result: Mutex::new(receiver) })
+        }))
     }
 
-    /// The scene, or `None` if it is not ready within `timeout` seconds.
-    fn poll(&self, py: Python, timeout: f64) -> PyResult<Option<Scene>> {
-        let timeout = Duration::try_from_secs_f64(timeout).unwrap_or_default();
-        match py.detach(|| self.result.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(timeout)) {
-            Ok(result) => result.map(|scene| Some(Scene(Arc::new(scene)))).map_err(refused),
-            Err(RecvTimeoutError::Timeout) => Ok(None),
-            Err(RecvTimeoutError::Disconnected) => Err(PyValueError::new_err("the scene was already taken")),
-        }
-    }
-
-    /// The current stage, and the fraction of it that is done.
-    #[getter]
-    fn progress(&self) -> (&'static str, f32) {
-        self.progress.current()
-    }
-
-    /// Stops the work.
-    fn cancel(&self) {
-        self.progress.cancel();
-    }
-}
-
-impl Drop for Loading {
-    fn drop(&mut self) {
-        self.cancel();
+    fn __repr__(&self) -> String {
+        format!("{:?}", self.0)
     }
 }
 

@@ -1,0 +1,100 @@
+"""A map of a whole track in the viewport, with a rectangle that chooses a region."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from trackside import Place, _core
+
+from .. import names
+from . import earlier, materials
+
+CORNERS = [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]
+
+
+def find(scene: Any) -> Any:
+    """The map's collection, or None."""
+    return next((own for own in scene.collection.children_recursive if names.MAP_SOURCE in own), None)
+
+
+def rectangle(scene: Any) -> Any:
+    collection = find(scene)
+    return collection and next((obj for obj in collection.objects if names.MAP_RECTANGLE in obj), None)
+
+
+def chosen_box(scene: Any) -> tuple[float, ...] | None:
+    """The box round the rectangle, in whole game metres."""
+    if not (obj := rectangle(scene)):
+        return None
+    east, north = find(scene)[names.MAP_ORIGIN][:2]
+    # The basis is current even while the map is hidden, and so not evaluated.
+    xs, ys, _ = zip(*(obj.matrix_basis @ vertex.co for vertex in obj.data.vertices), strict=True)
+    return tuple(float(round(value)) for value in (min(xs) + east, min(ys) + north, max(xs) + east, max(ys) + north))
+
+
+def add(scene: Any, path: str, source: _core.Overview, places: Sequence[Place]) -> Any:
+    """Put the map in the scene in place of any other, in line with earlier imports of its track."""
+    remove(scene)
+    collection = bpy.data.collections.new(f"{source.name} Map")
+    centre, half = _centre_and_half(source.suggested)
+    imports = [root for root in earlier.roots(scene) if root.get(names.TRACK) == source.track]
+    origin = Vector(imports[0][names.ORIGIN][:2] if imports else (round(centre.x), round(centre.y)))
+    collection[names.VERSION], collection[names.MAP_SOURCE] = names.FORMAT_VERSION, path
+    collection[names.MAP_ORIGIN] = origin.to_tuple()
+    collection.hide_render = True
+
+    def put(name: str, data: Any, place: Vector) -> Any:
+        obj = bpy.data.objects.new(name, data)
+        obj.location, obj.hide_select = (place - origin).to_3d(), True
+        collection.objects.link(obj)
+        return obj
+
+    middle, reach = _centre_and_half(source.region)
+    # An image empty shows in every shading mode. Its longer side is one unit.
+    picture = put(f"{source.name} Map", None, middle)
+    picture.empty_display_type, picture.data = "IMAGE", bpy.data.images.new(source.image.name, 1, 1)
+    materials.pack(picture.data, source.image)
+    picture.scale = (*(2 * reach[axis] * max(source.size) / source.size[axis] for axis in range(2)), 1)
+    picture.empty_image_depth = "BACK"
+    for place in (place for place in places if place.kind == "landmark"):
+        marker = put(place.name, None, Vector(place.centre[:2]))
+        marker.show_name, marker.empty_display_size = True, max(reach.x, reach.y) / 100
+
+    mesh = bpy.data.meshes.new("Import Region")
+    mesh.from_pydata(CORNERS, [], [range(4)])
+    box = put(mesh.name, mesh, centre)
+    box[names.MAP_RECTANGLE], box.hide_select, box.scale = True, False, (half.x, half.y, 1)
+    box.display_type, box.show_in_front = "WIRE", True
+    box.lock_rotation, box.lock_location[2], box.lock_scale[2] = (True,) * 3, True, True
+    scene.collection.children.link(collection)
+    return collection
+
+
+def put_away(scene: Any, root: Any) -> None:
+    """Hide the map, and move it under the import that was chosen on it."""
+    collection, origin = find(scene), Vector(root[names.ORIGIN][:2])
+    shift = (Vector(collection[names.MAP_ORIGIN]) - origin).to_3d()
+    for obj in collection.objects:
+        obj.location += shift
+    collection[names.MAP_ORIGIN], collection.hide_viewport = origin.to_tuple(), True
+
+
+def remove(scene: Any) -> None:
+    """What the user has put in the map's collection stays in the scene."""
+    if not (collection := find(scene)):
+        return
+    ours = [
+        obj for obj in collection.objects if names.MAP_RECTANGLE in obj or (obj.type == "EMPTY" and obj.hide_select)
+    ]
+    for obj in set(collection.objects) - set(ours) - set(scene.collection.objects):
+        scene.collection.objects.link(obj)
+    for child in set(collection.children) - set(scene.collection.children):
+        scene.collection.children.link(child)
+    bpy.data.batch_remove([collection, *ours, *(obj.data for obj in ours if obj.data and obj.data.users == 1)])
+
+
+def _centre_and_half(box: Sequence[float]) -> tuple[Vector, Vector]:
+    low, high = Vector(box[:2]), Vector(box[2:])
+    return (low + high) / 2, (high - low) / 2

@@ -1,0 +1,49 @@
+"""What Trackside remembers from one file to the next."""
+
+import math
+from typing import Any
+
+import bpy
+from bpy.props import FloatProperty, StringProperty
+
+from trackside import _core
+
+PACKAGE = __package__.rpartition(".")[0]
+
+
+class TRACKSIDE_Preferences(bpy.types.AddonPreferences):
+    bl_idname = PACKAGE
+
+    folder: StringProperty(
+        name="Game Folder",
+        description="Where the import dialog opens. Each import from the dialog sets it",
+        subtype="DIR_PATH",
+    )
+    memory_limit: FloatProperty(
+        name="Memory Limit (GB)",
+        description="Ask before an import that needs more than this. At 0, the limit is the memory that is free",
+        min=0,
+        soft_max=256,
+        precision=1,
+        step=100,
+    )
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split = True
+        layout.prop(self, "folder")
+        layout.prop(self, "memory_limit")
+
+
+def get() -> Any:
+    """None if the add-on was enabled without being added to the preferences."""
+    preferences: Any = bpy.context.preferences
+    return getattr(preferences.addons.get(PACKAGE), "preferences", None)
+
+
+def memory_limit() -> float:
+    """In bytes."""
+    return getattr(get(), "memory_limit", 0) * 2**30 or _core.free_memory() or math.inf
+
+
+classes = (TRACKSIDE_Preferences,)

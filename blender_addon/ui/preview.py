@@ -1,0 +1,105 @@
+"""What a source holds and what an import would cost, worked out in the background while a panel shows it."""
+
+import textwrap
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+import bpy
+
+from trackside import Estimate, Track, TracksideError, _core
+
+from ..wording import size
+from . import preferences
+
+Result = TypeVar("Result")
+PATIENCE_SECONDS = 0.05
+"""Most answers come this soon, and then nothing flickers."""
+
+
+class Answer(Generic[Result]):
+    """The answer to the latest question of one kind. A new question cancels the one before."""
+
+    def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        self._question: object = None
+        self._task: _core.Task[Any] | None = None
+        self.value: Result | None = None
+        self.error = ""
+
+    def ask(self, question: object, start: Callable[[], _core.Task[Any]], read: Callable[[Any], Result]) -> None:
+        if question != self._question:
+            self.forget()
+            self._question, self._task, self._read = question, start(), read
+            if self.is_pending(PATIENCE_SECONDS) and not bpy.app.timers.is_registered(_redraw_when_answered):
+                bpy.app.timers.register(_redraw_when_answered)
+
+    def is_pending(self, patience: float = 0.0) -> bool:
+        try:
+            if self._task and (result := self._task.poll(patience)) is not None:
+                self._task, self.value = None, self._read(result)
+        except TracksideError as error:
+            self._task, self.error = None, str(error)
+        return self._task is not None
+
+
+_track, _estimate = Answer[Track](), Answer[Estimate]()
+
+
+def _redraw_when_answered() -> float | None:
+    is_pending = [answer.is_pending() for answer in (_track, _estimate)]
+    manager: Any = bpy.context.window_manager
+    for area in (area for window in manager.windows for area in window.screen.areas):
+        for region in (region for region in area.regions if region.type in {"UI", "TOOL_PROPS"}):
+            region.tag_redraw()
+    return 0.2 if any(is_pending) else None
+
+
+def forget() -> None:
+    """The files may have changed since a dialog was last open."""
+    _track.forget()
+    _estimate.forget()
+
+
+def track(path: str) -> Track | None:
+    """None until it is known, and if there is no track."""
+    _track.ask(path, lambda: _core.places(path), lambda described: Track(path, described))
+    _track.is_pending()
+    return _track.value
+
+
+def draw_message(layout: Any, text: str, icon: str) -> None:
+    column = layout.column(align=True)
+    for number, line in enumerate(textwrap.wrap(text, 30)):
+        column.label(text=line, icon="BLANK1" if number else icon)
+
+
+def draw_estimate(layout: Any, path: str, options: dict[str, Any]) -> None:
+    request, box = _core.Request(**options), layout.box()
+    _estimate.ask((path, repr(request)), lambda: _core.load(path, request), Estimate.of)
+    if _estimate.is_pending():
+        box.label(text="Counting...", icon="SORTTIME")
+    elif not (estimate := _estimate.value):
+        cause = _estimate.error.partition(": ")[2] or _estimate.error
+        draw_message(box, cause[:1].upper() + cause[1:], "INFO")
+    else:
+        needed, column = estimate.memory + estimate.texture_memory, box.column(align=True)
+        rows = {"Placements": f"{estimate.placements:,}", "Triangles": f"{estimate.triangles:,}"}
+        rows |= {"Rigid Pieces": f"{estimate.rigid_pieces:,}"} if estimate.rigid_pieces else {}
+        for label, text in (rows | {"Memory": size(estimate.memory), "With Textures": size(needed)}).items():
+            row = column.split(factor=0.5)
+            row.label(text=label)
+            row.label(text=text)
+        if needed > (limit := preferences.memory_limit()):
+            box.alert = True
+            draw_message(box, f"More than the {size(limit)} available", "ERROR")
+
+
+def unregister() -> None:
+    forget()
+    if bpy.app.timers.is_registered(_redraw_when_answered):
+        bpy.app.timers.unregister(_redraw_when_answered)
+
+
+classes = ()

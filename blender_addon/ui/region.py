@@ -1,0 +1,176 @@
+"""The options of an import that say where, and which kinds of thing."""
+
+import itertools
+import sys
+from typing import Any
+
+from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, IntVectorProperty, StringProperty
+
+from trackside import Track, TracksideError
+
+from ..scene import overview
+from . import preview, source
+
+MOST_CELLS = 10_000
+MOST_FLAGS = 31
+WAYS = [
+    ("BOX", "Box", "Between four coordinates, or a small area in the middle"),
+    ("PLACE", "Landmark", "Round a place that the game has a name for"),
+    ("ROUTE", "Race", "Along a race, with what it adds and without what it removes, and with its line as a curve"),
+    ("CELLS", "Terrain Cells", "Whole squares of the terrain's grid"),
+    ("MAP", "Overview Map", "With a rectangle that you move and scale on a map in the viewport"),
+]
+
+
+def _track(options: Any) -> Track | None:
+    return next((preview.track(path) for path in source.paths(options)), None)
+
+
+def _split(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _search_places(options: Any, context: Any, typed: str) -> list[tuple[str, str]]:
+    return [(place.name, place.kind.title()) for place in getattr(_track(options), "places", ())]
+
+
+_kept: set[str] = set()
+
+
+def _item(identifier: str, name: str, number: int) -> tuple[str, str, str, int]:
+    """Blender does not keep the texts of a computed menu alive."""
+    identifier, name = sys.intern(identifier), sys.intern(name)
+    _kept.update((identifier, name))
+    return identifier, name, "", number
+
+
+def _route_items(options: Any, context: Any) -> list[tuple[str, str, str, int]]:
+    routes = getattr(_track(options), "routes", ())
+    items = [_item(str(own.id), f"{own.name}, {own.length / 1000:.1f} km", own.id + 1) for own in routes]
+    return [_item("NONE", "Choose a Race" if items else "No Races Here", 0), *items]
+
+
+def _categories(options: Any) -> list[str]:
+    return list(getattr(_track(options), "categories", ()))[:MOST_FLAGS]
+
+
+def _category_items(options: Any, context: Any) -> list[tuple[str, str, str, int]]:
+    return [_item(name, name, 1 << bit) for bit, name in enumerate(_categories(options))]
+
+
+def _get_left_out(options: Any) -> int:
+    return sum(1 << bit for bit, name in enumerate(_categories(options)) if name in _split(options.without))
+
+
+def _set_left_out(options: Any, mask: int) -> None:
+    options.without = ", ".join(name for bit, name in enumerate(_categories(options)) if mask >> bit & 1)
+
+
+def _set_route(options: Any, number: int) -> None:
+    options.route = number - 1
+
+
+def _length(name: str, description: str, default: float = 0.0, least: float = 0.0) -> Any:
+    return FloatProperty(
+        name=name, description=description, default=default, min=least, unit="LENGTH", precision=0, step=1000
+    )
+
+
+class RegionOptions:
+    choose_by: EnumProperty(
+        name="Choose By",
+        description="How the region is chosen. A script can leave it out, and give a place, a route or cells",
+        items=WAYS,
+    )
+    region: FloatVectorProperty(
+        name="Region",
+        description="The box to import, in game metres. All zeros takes 500 m in the middle, or all of a small track",
+        size=4,
+        precision=0,
+        step=5000,
+    )
+    place: StringProperty(name="Place", description="A landmark, or part of its name", search=_search_places)
+    radius: _length("Radius", "How far round the place. At 0, its own extent")
+    route: IntProperty(name="Route", description="The game's number for a race", default=-1, min=-1)
+    width: _length("Width", "The width of the corridor along the race", 100.0, 1.0)
+    cells: IntVectorProperty(
+        name="Cells",
+        description="The first and the last cell, each east and north. A cell is 512 m, and cell 0 starts at 0",
+        size=4,
+    )
+    only: StringProperty(name="Only", description="Import only these categories, with commas between them")
+    without: StringProperty(name="Without", description="Leave out these categories, with commas between them")
+    lod_distance: _length("Coarser Every", "Go one LOD coarser at each multiple of this from the middle or the race")
+
+    route_menu: EnumProperty(
+        name="Race", items=_route_items, get=lambda options: options.route + 1, set=_set_route, options=source.UNSAVED
+    )
+    left_out: EnumProperty(
+        name="Leave Out",
+        description="The categories to leave out. Shift-click for several",
+        items=_category_items,
+        get=_get_left_out,
+        set=_set_left_out,
+        options={"ENUM_FLAG", *source.UNSAVED},
+    )
+    properties: Any
+
+    def way(self) -> str:
+        if not self.properties.is_property_set("choose_by"):
+            given = {"PLACE": self.place, "ROUTE": self.route >= 0, "CELLS": self.properties.is_property_set("cells")}
+            return next((way for way, is_given in given.items() if is_given), "BOX")
+        return str(self.choose_by)
+
+    def region_options(self, scene: Any) -> dict[str, Any]:
+        filters = {
+            "only": _split(self.only),
+            "without": _split(self.without),
+            "lod_distance": self.lod_distance or None,
+        }
+        return filters | self._where(scene)
+
+    def _where(self, scene: Any) -> dict[str, Any]:
+        way = self.way()
+        if way == "PLACE":
+            if not self.place.strip():
+                raise TracksideError("Choose a place")
+            return {"place": self.place, "radius": self.radius or None}
+        if way == "ROUTE":
+            if self.route < 0:
+                raise TracksideError("Choose a race")
+            return {"route": self.route, "width": self.width}
+        if way == "CELLS":
+            spans = [range(min(ends), max(ends) + 1) for ends in zip(self.cells[:2], self.cells[2:], strict=True)]
+            if len(spans[0]) * len(spans[1]) > MOST_CELLS:
+                raise TracksideError("That is more cells than any track has")
+            return {"cells": list(itertools.product(*spans))}
+        if way == "MAP":
+            return {"region": overview.chosen_box(scene)}
+        return {"region": tuple(self.region) if any(self.region) else None}
+
+    def draw_region(self, layout: Any) -> None:
+        layout.prop(self, "choose_by")
+        way, column, track = self.way(), layout.column(align=True), _track(self)
+        if way == "PLACE":
+            column.prop(self, "place", icon="VIEWZOOM")
+            layout.prop(self, "radius")
+        elif way == "ROUTE":
+            column.prop(self, "route_menu")
+            layout.prop(self, "width")
+        elif way in {"BOX", "CELLS"}:
+            for index, text in enumerate(("West", "South", "East", "North")):
+                column.prop(self, "region" if way == "BOX" else "cells", index=index, text=text)
+            if way == "BOX" and not any(self.region):
+                layout.label(text="All zeros: a small central area", icon="INFO")
+            elif track and track.extent:
+                side = track.cell_size if way == "CELLS" and track.cell_size else 1
+                west, south, east, north = (int((edge - (k > 1)) // side) for k, edge in enumerate(track.extent))
+                preview.draw_message(layout, f"The track spans {west} to {east}, and {south} to {north}", "INFO")
+
+    def draw_categories(self, layout: Any) -> None:
+        header, body = layout.panel("TRACKSIDE_import_categories", default_closed=True)
+        count = len(_split(self.without))
+        header.label(text=f"Leave Out ({count})" if count else "Leave Out")
+        if body:
+            body.use_property_split = False
+            body.grid_flow(columns=2, align=True).prop(self, "left_out", expand=True)

@@ -1,0 +1,98 @@
+"""Choosing the game's folder or file, for every operator that reads one."""
+
+import functools
+import os
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, StringProperty
+from bpy_extras.io_utils import ImportHelper
+
+import trackside
+from trackside import TracksideError
+
+from . import preferences
+
+EXTENSIONS = (".minizip", ".pvs", ".modelbin", ".forge")
+UNSAVED = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
+
+installs = functools.cache(trackside.installs)
+
+
+def start_folder() -> str:
+    """The folder of the last import, or else the first game that is found, or else nothing."""
+    remembered = bpy.path.abspath(getattr(preferences.get(), "folder", ""))
+    if remembered and Path(remembered).is_dir():
+        return remembered
+    return next((str(found.path) for found in installs()), "")
+
+
+def remember(path: str) -> None:
+    folder = str(Path(path) if Path(path).is_dir() else Path(path).parent)
+    if (own := preferences.get()) and own.folder != folder:
+        blender: Any = bpy.context.preferences
+        own.folder, blender.is_dirty = folder, True
+
+
+def paths(chooser: Any) -> list[str]:
+    """Several files only make sense as models or levels; any number of a track's files are the one track."""
+    chosen = [Path(chooser.directory, file.name) for file in chooser.files if file.name]
+    if len(chosen) > 1 and all(path.suffix.lower() in {".modelbin", ".forge"} for path in chosen):
+        return [str(path) for path in chosen]
+    path = chooser.filepath or (str(chosen[0]) if chosen else chooser.directory)
+    return [bpy.path.abspath(path)] if path else []
+
+
+class SourceChooser(ImportHelper):
+    filepath: StringProperty(
+        name="Path",
+        description="An install, a track folder, a file in it, a model, or a .forge level",
+        subtype="FILE_PATH",
+        options={"SKIP_SAVE", "SKIP_PRESET"},
+    )
+    directory: StringProperty(subtype="DIR_PATH", options=UNSAVED)
+    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=UNSAVED)
+    filter_glob: StringProperty(default=";".join(f"*{extension}" for extension in EXTENSIONS), options=UNSAVED)
+
+    def chosen_paths(self) -> list[str]:
+        if not (chosen := paths(self)):
+            raise TracksideError("No game folder or file was chosen")
+        return chosen
+
+    def browse(self, context: Any) -> set[Any]:
+        installs.cache_clear()
+        if folder := start_folder():
+            self.filepath = self.directory = folder.rstrip("/\\") + os.sep
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def draw_installs(self, context: Any, layout: Any) -> None:
+        if getattr(context.space_data, "type", "") == "FILE_BROWSER":
+            for found in installs():
+                text = f"{found.game} ({found.store})"
+                layout.operator(TRACKSIDE_OT_go_to_install.bl_idname, text=text, icon="FILE_FOLDER").folder = str(
+                    found.path
+                )
+
+
+class TRACKSIDE_OT_go_to_install(bpy.types.Operator):
+    """Go to the folder in which this game is installed"""
+
+    bl_idname = "trackside.go_to_install"
+    bl_label = "Go to Install"
+    bl_options = {"INTERNAL"}
+
+    folder: StringProperty(subtype="DIR_PATH")
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return getattr(context.space_data, "type", "") == "FILE_BROWSER"
+
+    def execute(self, context: Any) -> set[Any]:
+        context.space_data.params.filename = ""
+        bpy.ops.file.select_bookmark(dir=self.folder)
+        return {"FINISHED"}
+
+
+classes = (TRACKSIDE_OT_go_to_install,)

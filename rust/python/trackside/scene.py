@@ -1,0 +1,163 @@
+"""One season of a region, as arrays."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The size of an import into Blender."""
+
+    placements: int
+    triangles: int
+    """Those drawn in the fullest season, counting every copy."""
+    unique_triangles: int
+    bent_triangles: int
+    rigid_pieces: int
+    """Spline pieces past the bend budget."""
+    materials: int
+    textures: int
+    memory: int
+    """The bytes that Blender needs to import it and evaluate one season."""
+    texture_memory: int
+    """The bytes more that it needs once it shows or renders the textures."""
+
+    @classmethod
+    def of(cls, source: _core.Scene) -> Self:
+        return cls(**json.loads(source.estimate()))
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    positions: NDArray[np.float32]
+    """(vertices, 3)"""
+    normals: NDArray[np.float32]
+    """(vertices, 3)"""
+    triangles: NDArray[np.int32]
+    """(triangles, 3), anticlockwise from outside."""
+    slots: NDArray[np.uint16]
+    """(triangles,): places in the model's materials."""
+    uvs: dict[int, NDArray[np.float32]]
+    """(vertices, 2) for each set, with v running up the image."""
+    masks: NDArray[np.uint8] | None
+    """(vertices, 4): the game's vertex colours."""
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    name: str
+    _read: Callable[[], NDArray[np.float32]] = field(repr=False)
+
+    def pixels(self) -> NDArray[np.float32]:
+        """(height, width, 4): linear RGBA, with the top row first."""
+        return self._read()
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    name: str
+    family: str
+    """The game's name for the shader."""
+    colour: tuple[float, ...]
+    """Linear RGB that stands for the whole."""
+    textures: list[Texture]
+    """Those of the base colour come first."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    name: str
+    materials: list[Material] = field(repr=False)
+    _read: Callable[[], Mesh] = field(repr=False)
+
+    def mesh(self) -> Mesh:
+        """Decode the mesh, in its own axes."""
+        return self._read()
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Copies of one model."""
+
+    name: str
+    category: tuple[str, ...]
+    model: Model = field(repr=False)
+    matrices: NDArray[np.float64] = field(repr=False)
+    """(copies, 4, 4): from the model to the scene, for column vectors. They may mirror and shear."""
+    ids: NDArray[np.uint64] = field(repr=False)
+    """(copies,): the same in every region and season."""
+    variations: NDArray[np.float32] = field(repr=False)
+    """(copies, 2): from 0 to 1, which choose a tint and whether lights are on."""
+    curves: NDArray[np.float64] | None = field(repr=False)
+    """For spline pieces, (copies, 2, 4, 3): the Bézier control points of the path, and of its up vector."""
+    _bend: Callable[[], list[NDArray[np.float32]]] = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self.matrices)
+
+    def mesh(self) -> Mesh:
+        """Every copy in its place in the scene, one after the other, with spline pieces bent."""
+        own, copies, linear = self.model.mesh(), len(self), self.matrices[:, :3, :3]
+        triangles = own.triangles + len(own.positions) * np.arange(copies, dtype=np.int32)[:, None, None]
+        if self.curves is not None:
+            positions, normals = self._bend()
+        else:
+            positions = (own.positions @ linear.swapaxes(1, 2) + self.matrices[:, None, :3, 3]).astype(np.float32)
+            turned = own.normals @ np.linalg.pinv(linear)
+            normals = (turned / np.linalg.norm(turned, axis=2, keepdims=True).clip(1e-30)).astype(np.float32)
+            mirrored = np.linalg.det(linear) < 0
+            triangles[mirrored] = triangles[mirrored, :, ::-1]
+        return Mesh(
+            positions.reshape(-1, 3),
+            normals.reshape(-1, 3),
+            triangles.reshape(-1, 3),
+            np.tile(own.slots, copies),
+            {number: np.tile(uvs, (copies, 1)) for number, uvs in own.uvs.items()},
+            None if own.masks is None else np.tile(own.masks, (copies, 1)),
+        )
+
+
+class Scene:
+    """A region. A level comes in its restored state, with its trees as plain triangles."""
+
+    def __init__(self, source: _core.Scene) -> None:
+        self.name = source.name
+        self.origin: NDArray[np.float64] = np.array(source.origin)
+        """Scene position + origin = absolute position."""
+        self.estimate = Estimate.of(source)
+        self.warnings = source.warnings()
+        line = source.line()
+        self.race_line: NDArray[np.float64] | None = line[1] if line else None
+        """(points, 3), if a route was chosen."""
+
+        self.textures = [Texture(name, partial(source.pixels, k)) for k, name in enumerate(source.texture_names())]
+        self.materials = [
+            Material(own.name, own.family, tuple(own.preview), [self.textures[k] for _, k in own.images()])
+            for own in source.materials([texture.name for texture in self.textures])
+        ]
+        models = source.models()
+        self.models = [
+            Model(own.name, [self.materials[slot] for slot in own.materials], partial(_decode, source, k))
+            for k, own in enumerate(models)
+        ]
+        self.groups = [
+            Group(own.name, tuple(own.category), self.models[k], **own.arrays(), _bend=partial(source.bent, index, k))
+            for index, own in enumerate(source.groups())
+            for k, _ in own.shown
+            if models[k].only_in != "GREY"
+        ]
+
+    def __repr__(self) -> str:
+        return f"<Scene of {self.name!r}: {self.estimate.placements:,} placements>"
+
+
+def _decode(source: _core.Scene, model: int) -> Mesh:
+    return Mesh(**source.mesh(model))

@@ -1,0 +1,131 @@
+"""Opening a track or a level, and choosing a region of it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from . import _core
+from .scene import Scene
+
+Season = Literal["spring", "summer", "autumn", "winter"]
+Extra = Literal["grass", "backdrops", "underlays", "gated", "helpers", "effects", "characters", "missions"]
+Box = tuple[float, float, float, float]
+"""West, south, east and north, in game metres."""
+
+_LEVEL_EXTRAS = {"HELPERS", "EFFECTS", "CHARACTERS", "MISSIONS"}
+
+
+@dataclass(frozen=True)
+class Install:
+    game: str
+    store: str
+    path: Path
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str
+    kind: Literal["landmark", "region", "spot"]
+    centre: tuple[float, float, float]
+    radius: float
+
+
+@dataclass(frozen=True)
+class Route:
+    id: int
+    name: str
+    length: float
+    closed: bool
+
+
+@dataclass(frozen=True)
+class Verification:
+    faults: int
+    text: str
+    data: dict[str, Any]
+    """The report as `trackside verify --json` gives it."""
+
+
+class Track:
+    """What is at a path: a track, a level, a folder of levels or one model."""
+
+    def __init__(self, path: str | PathLike[str], described: str) -> None:
+        found = json.loads(described)
+        self.path = Path(path).absolute()
+        self.game: str = found["game"]
+        self.name: str = found["name"]
+        self.extent: Box | None = found["extent"] and tuple(found["extent"])
+        self.default_region: Box | None = found["default_region"] and tuple(found["default_region"])
+        """What is loaded if nothing is chosen, unless that is everything."""
+        self.places = [Place(p["name"], p["kind"], tuple(p["centre"]), p["radius"]) for p in found["places"]]
+        self.routes = [Route(r["id"], r["name"], r["length"], r["closed"]) for r in found["routes"]]
+        self.categories: list[str] = found["categories"]
+        self.cell_size: float | None = found["cell_size"]
+        self.levels: list[str] = found["levels"]
+
+    def __repr__(self) -> str:
+        return f"<Track {self.name!r} of {self.game}>"
+
+    def load(
+        self,
+        region: Sequence[float] | None = None,
+        *,
+        place: str | None = None,
+        radius: float | None = None,
+        route: int | None = None,
+        width: float = 100.0,
+        cells: Sequence[tuple[int, int]] | None = None,
+        season: Season = "summer",
+        lod: int = 0,
+        lod_distance: float | None = None,
+        only: Sequence[str] = (),
+        without: Sequence[str] = (),
+        include: Sequence[Extra] = (),
+        texture_size: int = 1024,
+    ) -> Scene:
+        """Plan one season of a region. This is cheap: vertices and pixels are decoded when they are asked for.
+
+        The arguments are those of `trackside export`. A box cuts down a place, a route or cells.
+        """
+        if season.lower() not in get_args(Season):
+            raise ValueError(f"{season!r} is not one of {', '.join(get_args(Season))}")
+        extras = {extra.upper() for extra in _names(include)}
+        request = _core.Request(
+            region=region,
+            place=place,
+            radius=radius,
+            route=route,
+            width=width,
+            cells=cells,
+            only=_names(only),
+            without=_names(without),
+            seasons=1 << get_args(Season).index(season.lower()),
+            lod=lod,
+            lod_distance=lod_distance,
+            include=sorted(extras - _LEVEL_EXTRAS),
+            texture_limit=texture_size,
+            level=_core.Level(include=sorted(extras & _LEVEL_EXTRAS)),
+        )
+        return Scene(_core.load(self.path, request).wait())
+
+    def verify(self) -> Verification:
+        """Read everything strictly, as `trackside verify` does."""
+        faults, text, data = _core.verify(self.path).wait()
+        return Verification(faults, text, json.loads(data))
+
+
+def _names(names: Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def open(path: str | PathLike[str]) -> Track:
+    """Open a game's folder, a track folder or a file in it, a .forge or a .modelbin."""
+    return Track(path, _core.places(path).wait())
+
+
+def installs() -> list[Install]:
+    """The games that Steam and the Xbox app have installed."""
+    return [Install(*found) for found in _core.installs()]

@@ -1,0 +1,104 @@
+"""The `trackside` command, apart from what it exports."""
+
+import json
+import shutil
+import signal
+import sys
+import time
+
+import pytest
+
+from support import command
+from support.scene import DATA, EXPECTED, FORZA
+
+ANVIL = DATA / "anvil"
+
+
+@pytest.mark.parametrize("name", ["info", "list", "extract", "sample", "export", "verify"])
+def test_help_has_examples_and_wrong_usage_is_code_2(name):
+    assert f"  trackside {name} " in command.run(name, "--help")[0]
+    assert "Usage:" in command.run(name, "--no-such-flag", code=2)[1]
+
+
+def test_a_missing_source_is_named(tmp_path):
+    for name in ("info", "list", "verify"):
+        out, errors = command.run(name, tmp_path / "nowhere", code=1)
+        assert not out and errors.startswith("error: ") and "nowhere" in errors
+
+
+def test_info_gives_the_places_and_races_of_the_conformance_set():
+    info = command.result("info", FORZA)
+    found = {place["name"].lower().replace(" ", "_"): place["centre"] for place in info["places"]}
+    assert found.keys() == EXPECTED["landmarks"].keys()
+    for name, centre in EXPECTED["landmarks"].items():
+        assert found[name] == pytest.approx(centre, abs=1e-3)
+    assert [route["id"] for route in info["routes"]] == [4102]
+    assert "4102" in command.run("info", FORZA)[0]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Windows asks the registry where Steam is")
+def test_steam_libraries_are_searched(tmp_path):
+    library = tmp_path / "Other Disk"
+    shutil.copytree(FORZA, library / "steamapps/common/ForzaHorizon6")
+    listing = tmp_path / ".local/share/Steam/steamapps/libraryfolders.vdf"
+    listing.parent.mkdir(parents=True)
+    listing.write_text(f'"libraryfolders"\n{{\n\t"0"\n\t{{\n\t\t"path"\t\t"{library}"\n\t}}\n}}\n')
+    (found,) = command.result("info", env={"HOME": str(tmp_path), "XDG_DATA_HOME": ""})["installs"]
+    assert (found["store"], found["path"]) == ("Steam", str(library / "steamapps/common/ForzaHorizon6"))
+
+
+@pytest.mark.parametrize(("source", "pattern", "start"), [(FORZA, "*.MODELBIN", b"burG"), (ANVIL, "*", b"")])
+def test_extract_writes_what_list_shows(source, pattern, start, tmp_path):
+    listed = command.result("list", source, pattern)["files"]
+    written = command.result("extract", source, pattern, "-o", tmp_path)["files"]
+    files = command.files_in(tmp_path)
+    assert listed and len(files) == len(listed)
+    assert [(file["name"], len(files[file["path"]])) for file in written] == [(f["name"], f["size"]) for f in listed]
+    assert all(content.startswith(start) for content in files.values())
+    assert "no file matches" in command.run("list", source, "*.nothing", code=1)[1]
+
+
+def test_nothing_is_written_into_the_game(tmp_path):
+    game = shutil.copytree(FORZA, tmp_path / "game")
+    before = command.files_in(tmp_path)
+    for arguments in (["extract"], ["export", "--tiles"], ["verify"]):
+        assert "game's folder" in command.run(*arguments, game, "-o", game / "media/../out", code=1)[1]
+    assert "game's folder" in command.run("sample", game, code=1)[1]
+    assert command.files_in(tmp_path) == before
+
+
+@pytest.mark.parametrize("source", [FORZA, ANVIL])
+def test_verify_passes_the_conformance_sets(source):
+    report = command.result("verify", source)
+    assert all(check["passed"] and not check["failed"] for check in report["checks"])
+    assert len(report["notes"][0]["lines"]) == (4 if source == FORZA else 2), "the x ranges, or the trees"
+
+
+def test_verify_finds_a_stray_byte_and_tells_nothing_personal(tmp_path):
+    game = shutil.copytree(FORZA, tmp_path / "Private Name/game")
+    (pvs,) = game.rglob("*.pvs")
+    pvs.write_bytes(pvs.read_bytes() + b"\0")
+    next(game.rglob("*.owt")).write_bytes(b"short")
+    text = command.run("verify", game, "-o", tmp_path / "report.txt", code=1)[0]
+    data = command.run("verify", game, "--json", code=1)[0]
+    failed = [check["name"] for check in json.loads(data)["checks"] if check["failed"]]
+    assert failed == ["The .pvs walks to its last byte", "Race lines walk to their last byte"]
+    assert (tmp_path / "report.txt").read_text(encoding="utf-8") == text
+    assert "Private" not in text + data and tmp_path.name not in text + data
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs signals and a pseudo-terminal")
+def test_a_terminal_gets_a_bar_and_ctrl_c_leaves_no_file(sample, tmp_path):
+    import os
+    import pty
+
+    ours, theirs = pty.openpty()
+    process = command.start("export", sample[0], "-o", tmp_path / "a.glb", stderr=theirs, env={"TERM": "xterm", "RAYON_NUM_THREADS": "1"})
+    os.close(theirs)
+    shown = b""
+    while b"%" not in shown or not any(tmp_path.iterdir()):
+        shown += os.read(ours, 4096)
+        time.sleep(0.001)
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == -signal.SIGINT and not any(tmp_path.iterdir())
+    os.close(ours)
