@@ -14,7 +14,7 @@ from tools.environment import BuildError
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     choices = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (commands.demo, commands.test, commands.lint, commands.package, commands.bench):
+    for command in commands.ALL:
         choices.add_parser(command.__name__, help=command.__doc__).set_defaults(command=command)
     arguments, rest = parser.parse_known_args()
     try:

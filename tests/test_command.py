@@ -93,7 +93,9 @@ def test_a_terminal_gets_a_bar_and_ctrl_c_leaves_no_file(sample, tmp_path):
     import pty
 
     ours, theirs = pty.openpty()
-    process = command.start("export", sample[0], "-o", tmp_path / "a.glb", stderr=theirs, env={"TERM": "xterm", "RAYON_NUM_THREADS": "1"})
+    process = command.start(
+        "export", sample[0], "-o", tmp_path / "a.glb", stderr=theirs, env={"TERM": "xterm", "RAYON_NUM_THREADS": "1"}
+    )
     os.close(theirs)
     shown = b""
     while b"%" not in shown or not any(tmp_path.iterdir()):

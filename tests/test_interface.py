@@ -6,7 +6,7 @@ import bpy
 import pytest
 
 from support.cases import assert_season
-from support.layout import Layout, draw
+from support.panels import Invoked, Layout, draw
 from support.scene import EXPECTED, FORZA, drawn, hosts, import_conformance, select, snapshot
 from tools.in_blender.session import addon
 
@@ -21,7 +21,8 @@ def test_the_import_is_in_the_file_menu_with_presets_and_undo():
 
 def test_panels_appear_for_what_is_selected():
     panels = [getattr(bpy.types, f"TRACKSIDE_PT_{name}") for name in ("seasons", "materials", "run", "scatter")]
-    assert draw(bpy.types.TRACKSIDE_PT_track) == ["import_scene.trackside"] and not any(map(draw, panels))
+    assert draw(bpy.types.TRACKSIDE_PT_track) == ["import_scene.trackside", "trackside.overview", "trackside.verify"]
+    assert not any(map(draw, panels))
     import_conformance()
     seasons, materials, run, scatter = panels
     assert draw(seasons) == ["trackside.set_season"] * 4 and draw(materials) and not draw(run) and not draw(scatter)
@@ -29,7 +30,9 @@ def test_panels_appear_for_what_is_selected():
     select(next(obj for obj in bpy.context.view_layer.objects if addon("scene.scatters").model_of(obj)))
     assert "trackside.make_editable" in draw(scatter) and not draw(run)
     select(hosts("chain_banked")[0])
-    assert draw(run) == ["trackside.edit_path", "trackside_x_range", "trackside_x_range"] and not draw(scatter)
+    assert {"trackside.edit_path", "trackside.promote_runs", "trackside_x_range"} <= set(draw(run)) and not draw(
+        scatter
+    )
     bpy.ops.trackside.edit_path()
     assert "trackside.hide_pieces" in draw(run)
 
@@ -37,12 +40,12 @@ def test_panels_appear_for_what_is_selected():
 @pytest.fixture
 def modal(monkeypatch):
     """The operator's own methods, as they run after `invoke`. Without a display Blender sends no events."""
-    module = addon("ui.import_track")
-    monkeypatch.setattr(module, "SLICE_SECONDS", -1)
-    methods = {name: value for name, value in vars(module.IMPORT_SCENE_OT_trackside).items() if callable(value)}
-    operator = type("Running", (), methods | {"reports": [], "report": lambda self, *args: self.reports.append(args)})()
-    operator._paths, operator._options = lambda: [str(FORZA)], lambda: {"region": EXPECTED["region"]}
-    operator._outcomes, operator._steps = [], operator._all_steps(bpy.context.scene, bpy.context.view_layer)
+    progress, shown = addon("ui.progress"), []
+    monkeypatch.setattr(progress, "SLICE_SECONDS", -1)
+    monkeypatch.setattr(progress, "status_bar", lambda text, done: shown.append(done))
+    importing = addon("ui.import_track").IMPORT_SCENE_OT_trackside
+    operator = Invoked(importing, filepath=str(FORZA), region=EXPECTED["region"])
+    operator._steps, operator.fractions = operator.steps(bpy.context), shown
     operator._window = bpy.context.window
     operator._timer = bpy.context.window_manager.event_timer_add(1, window=bpy.context.window)
     return operator, lambda kind: operator.modal(bpy.context, SimpleNamespace(type=kind))
@@ -54,12 +57,13 @@ def test_escape_cancels_and_leaves_no_trace(modal):
         assert send("TIMER") == {"RUNNING_MODAL"}
     assert (send("Z"), send("MIDDLEMOUSE")) == ({"RUNNING_MODAL"}, {"PASS_THROUGH"})
     assert send("ESC") == {"CANCELLED"} and snapshot() == before
-    assert operator.reports == [({"WARNING"}, "Import cancelled")] and operator._timer is None
+    assert operator.reports == [({"WARNING"}, "Import Track: cancelled")] and operator._timer is None
 
 
 def test_progress_rises_until_the_import_is_done(modal):
-    (operator, send), fractions = modal, []
+    operator, send = modal
     while (result := send("TIMER")) == {"RUNNING_MODAL"}:
-        fractions.append(operator._step[1])
+        pass
+    fractions = operator.fractions
     assert result == {"FINISHED"} and fractions == sorted(fractions) and 0.95 < fractions[-1] <= 1
     assert_season(drawn(), "Summer")

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from support.forge import BASE, Level, floats, slot, words
-from support.layout import Layout, draw
 from support.levels import EXPECTED, HARBOUR, add_tree, render_pass, switch
+from support.panels import Invoked, draw
 from support.scene import drawn, import_track, report, snapshot
 from tools.in_blender.session import addon
 
@@ -209,16 +209,13 @@ def test_the_panels_appear_with_a_level_and_with_tree_assets():
     assert level.poll(bpy.context) and trees.poll(bpy.context)
     widgets = shown(lambda layout: level.draw(SimpleNamespace(layout=layout), bpy.context))
     assert all(label in widgets for label in ("Grey World", "Growth", "Sides", "Realize Crown"))
-    assert draw(trees) == ["trackside.plant_tree"] * 2
+    assert draw(trees).count("trackside.plant_tree") == 2
 
 
 def test_the_import_dialog_offers_the_options_of_a_level_for_a_forge():
-    offered, options = [], addon("ui.trees").LevelOptions
-    operator = SimpleNamespace(layout=Layout(offered), filepath="Game/DataPC_01.FORGE", files={}, content="LEVEL")
-    operator.bl_rna = bpy.ops.import_scene.trackside.get_rna_type()
-    operator.draw_level = lambda layout: options.draw_level(operator, layout)
-    addon("ui.import_track").IMPORT_SCENE_OT_trackside.draw(operator, bpy.context)
-    assert {*options.__annotations__, "lod", "texture_limit"} == set(offered)
+    offered = Invoked(addon("ui.import_track").IMPORT_SCENE_OT_trackside, filepath=str(HARBOUR)).dialog()
+    assert {*addon("ui.trees").LevelOptions.__annotations__, "lod", "texture_limit"} <= set(offered)
+    assert not {"choose_by", "seasons", "grass"} & set(offered)
 
 
 def warning_about(name):

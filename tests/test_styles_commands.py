@@ -231,10 +231,10 @@ def test_a_preset_model_can_be_brought_into_the_scene_and_edited():
 def test_the_sidebar_shows_common_settings_first_and_every_setting_somewhere():
     panels, curve = addon("ui.styles.panels"), line(5.5)
     main = panels.TRACKSIDE_PT_style
-    assert "Lay Module" in draw(main)
+    assert "trackside.lay" in draw(main)
     layer = lay(curve, bar())
     select(curve.children[0])
-    assert "Edit Curve" in draw(main) and "pieces are 138%" in " ".join(draw(main)) and status(curve).warnings
+    assert "trackside.edit_curve" in draw(main) and "pieces are 138%" in " ".join(draw(main)) and status(curve).warnings
     assert {"source", "shape", "fit", "gap", "upright", "side_offset"} <= set(draw(main)) and "seed" not in draw(main)
     assert all("DEFAULT_CLOSED" in panel.bl_options for panel in panels.classes if issubclass(panel, panels.Section))
 

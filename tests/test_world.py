@@ -42,7 +42,7 @@ def test_without_a_region_a_large_track_gives_500_metres_in_its_middle(tmp_path)
     for cell in range(5):
         track.terrain(Model([marker(f"cell {cell}", (512 * cell + 250, 0, 250))]))
     import_track(track.write(tmp_path))
-    assert seen() == ["cell 2"] and "Region: (1030, 6) to (1530, 506)" in report()
+    assert seen() == ["cell 2"] and "Of the region from (1030, 6) to (1530, 506)" in report()
 
 
 def test_a_region_includes_its_minimum_and_not_its_maximum(tmp_path):

@@ -1,6 +1,8 @@
 """The commands of `build.py`. Each takes the arguments that follow its name."""
 
-from . import installed
+import argparse
+
+from . import installed, platforms
 from .environment import (
     EEVEE_LIBRARIES,
     ROOT,
@@ -13,13 +15,14 @@ from .environment import (
     run_together,
     validator,
 )
-from .packaging import build_extension, wheel_in
+from .packaging import build_extension
 
 
 def package(arguments: list[str]) -> None:
-    """build the extension zip and the wheel in dist/"""
-    _refuse(arguments)
-    build_extension()
+    """build the extension zip and the wheel in dist/, for this machine or for --platform"""
+    parser = argparse.ArgumentParser("build.py package")
+    parser.add_argument("--platform", choices=platforms.TARGETS, default=platforms.HOST)
+    build_extension(parser.parse_args(arguments).platform)
 
 
 def lint(arguments: list[str]) -> None:
@@ -44,8 +47,10 @@ def test(arguments: list[str]) -> None:
         run("cargo", "test", "--workspace", "--exclude", "trackside-python", "--locked", "--quiet")
     extension = build_extension()
     if not arguments:
-        installed.check(wheel_in(extension))
-    run_together([[python, "-m", "pytest", "-q", *arguments] for python in pythons], {"TRACKSIDE_ZIP": str(extension)})
+        installed.check(extension.wheel)
+    run_together(
+        [[python, "-m", "pytest", "-q", *arguments] for python in pythons], {"TRACKSIDE_ZIP": str(extension.zip)}
+    )
 
 
 def demo(arguments: list[str]) -> None:
@@ -67,9 +72,12 @@ def pip(arguments: list[str]) -> None:
 
 def _in_blender(module: str, arguments: list[str]) -> None:
     (python,) = blenders(first_only=True)
-    run(python, "-m", f"tools.in_blender.{module}", *arguments, env={"TRACKSIDE_ZIP": str(build_extension())})
+    run(python, "-m", f"tools.in_blender.{module}", *arguments, env={"TRACKSIDE_ZIP": str(build_extension().zip)})
 
 
 def _refuse(arguments: list[str]) -> None:
     if arguments:
         raise BuildError(f"unexpected arguments: {' '.join(arguments)}")
+
+
+ALL = (demo, test, lint, package, bench, pip)

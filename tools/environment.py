@@ -31,6 +31,9 @@ BPY_LIBRARIES = {
 EEVEE_LIBRARIES = {"EGL": "libegl1", "EGL_mesa": "libegl-mesa0 libgl1-mesa-dri"}
 VALIDATOR = "gltf-validator@2.0.0-dev.3.10"
 
+UTF8 = {"PYTHONUTF8": "1"}
+"""Blender's own Python always runs so. `bpy` on Windows would otherwise use the local code page."""
+
 
 class BuildError(Exception):
     """A failure that one line explains."""
@@ -43,7 +46,9 @@ def _announce(command: Sequence[str | Path]) -> None:
 def run(*command: str | Path, env: dict[str, str] | None = None, cwd: Path = ROOT, quiet: bool = False) -> None:
     _announce(command)
     output = DEVNULL if quiet else None
-    if code := subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), stdout=output, check=False).returncode:
+    if code := subprocess.run(
+        command, cwd=cwd, env=os.environ | UTF8 | (env or {}), stdout=output, check=False
+    ).returncode:
         raise BuildError(f"that command failed with exit code {code}")
 
 
@@ -51,7 +56,7 @@ def run_together(commands: list[list[str | Path]], env: dict[str, str]) -> None:
     """Run commands at the same time. The first prints as it goes, and the others when it has ended."""
 
     def quiet(command: list[str | Path]) -> subprocess.CompletedProcess[bytes]:
-        return subprocess.run(command, cwd=ROOT, env=os.environ | env, stdout=PIPE, stderr=STDOUT, check=False)
+        return subprocess.run(command, cwd=ROOT, env=os.environ | UTF8 | env, stdout=PIPE, stderr=STDOUT, check=False)
 
     first, *others = commands
     with ThreadPoolExecutor() as pool:
@@ -80,9 +85,9 @@ def _candidates(version: str) -> Iterator[list[str]]:
 
 
 def find_python(version: str) -> Path | None:
-    probe = "import sys; print('%d.%d' % sys.version_info[:2]); print(sys.executable)"
+    probe = ("-X", "utf8", "-c", "import sys; print('%d.%d' % sys.version_info[:2]); print(sys.executable)")
     for command in filter(lambda command: shutil.which(command[0]), _candidates(version)):
-        lines = subprocess.run([*command, "-c", probe], capture_output=True, text=True, check=False).stdout.splitlines()
+        lines = subprocess.run([*command, *probe], capture_output=True).stdout.decode(errors="replace").splitlines()
         if lines[:1] == [version]:
             return Path(lines[1])
     return None
@@ -92,11 +97,15 @@ def program_in(environment: Path, name: str) -> Path:
     return environment / (f"Scripts/{name}.exe" if os.name == "nt" else f"bin/{name}")
 
 
+def pinned(groups: list[str]) -> list[str]:
+    """The requirements of some dependency groups of pyproject.toml."""
+    known = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["dependency-groups"]
+    return [requirement for group in groups for requirement in known[group]]
+
+
 def environment(name: str, groups: list[str], python: Path = Path(sys.executable)) -> Path:
-    """The Python of an environment that holds the pinned dependency groups of pyproject.toml."""
-    pinned = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["dependency-groups"]
-    requirements = [requirement for group in groups for requirement in pinned[group]]
-    folder = BUILD / name
+    """The Python of an environment that holds some dependency groups."""
+    requirements, folder = pinned(groups), BUILD / name
     own, stamp = program_in(folder, "python"), folder / "installed.txt"
     if not own.exists() or not stamp.exists():
         try:
@@ -107,6 +116,16 @@ def environment(name: str, groups: list[str], python: Path = Path(sys.executable
         run(own, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *requirements)
         stamp.write_text("\n".join(requirements))
     return own
+
+
+def conda_environment(folder: Path, packages: list[str], platform: str | None = None) -> Path:
+    """Packages of conda-forge, for what PyPI does not have."""
+    if not any(folder.glob("conda-meta/*.json")):
+        if not shutil.which("micromamba"):
+            raise BuildError(f"micromamba is needed to fetch {' '.join(packages)}; see https://mamba.readthedocs.io")
+        options = ["--platform", platform] if platform else []
+        run("micromamba", "create", "--quiet", "--yes", "--prefix", folder, "-c", "conda-forge", *options, *packages)
+    return folder
 
 
 def blenders(first_only: bool = False) -> list[Path]:

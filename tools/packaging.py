@@ -5,46 +5,39 @@ import shutil
 import tempfile
 import zipfile
 from pathlib import Path
+from typing import NamedTuple
 
-from .environment import ROOT, BuildError, environment, require_rust, run
+from . import platforms
+from .environment import ROOT, environment, require_rust, run
 
 ADDON = ROOT / "blender_addon"
 DIST = ROOT / "dist"
 MANIFEST = "blender_manifest.toml"
 
 
-def _blender_platform(wheel_tag: str) -> str:
-    system = next(
-        (name for key, name in (("linux", "linux"), ("win", "windows"), ("macosx", "macos")) if key in wheel_tag), None
-    )
-    processor = (
-        "x64"
-        if wheel_tag.endswith(("x86_64", "amd64"))
-        else "arm64"
-        if wheel_tag.endswith(("arm64", "aarch64"))
-        else None
-    )
-    if not system or not processor:
-        raise BuildError(f"Blender does not run on {wheel_tag}")
-    return f"{system}-{processor}"
+class Built(NamedTuple):
+    zip: Path
+    wheel: Path
 
 
-def build_wheel() -> Path:
+def build_wheel(platform: str) -> Path:
     require_rust()
-    python = environment("package", ["package"])
+    arguments, variables = platforms.maturin_options(platform)
+    python = environment("package", ["package", *(["zig"] if "--zig" in arguments else [])])
+    variables["PATH"] = f"{python.parent}{os.pathsep}{os.environ['PATH']}"
+    variables["CARGO_ZIGBUILD_PYTHON_PATH"] = str(python)
     DIST.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         command = ("-m", "maturin", "build", "--release", "--locked", "--quiet", "--out", folder)
-        run(python, *command, env={"PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}"})
+        run(python, *command, *arguments, env=variables)
         (wheel,) = Path(folder).glob("*.whl")
         return Path(shutil.copy(wheel, DIST))
 
 
-def build_extension() -> Path:
+def build_extension(platform: str = platforms.HOST) -> Built:
     """Write dist/trackside-<version>-<platform>.zip."""
-    wheel = build_wheel()
-    _, version, *_, tag = wheel.stem.split("-")
-    platform = _blender_platform(tag)
+    wheel = build_wheel(platform)
+    version = wheel.name.split("-")[1]
     added = f'version = "{version}"\nplatforms = ["{platform}"]\nwheels = ["./wheels/{wheel.name}"]\n'
     target = DIST / f"trackside-{version}-{platform}.zip"
     partial = target.with_suffix(".partial")
@@ -57,4 +50,4 @@ def build_extension() -> Path:
                 archive.write(path, path.relative_to(ADDON).as_posix())
     partial.replace(target)
     print(f"Built {target.relative_to(ROOT)}", flush=True)
-    return target
+    return Built(target, wheel)

@@ -15,7 +15,7 @@ from trackside import TracksideError
 from . import preferences
 
 EXTENSIONS = (".minizip", ".pvs", ".modelbin", ".forge")
-UNSAVED = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
+UNSAVED = {"HIDDEN", "SKIP_SAVE"}
 
 installs = functools.cache(trackside.installs)
 
