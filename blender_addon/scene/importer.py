@@ -67,7 +67,12 @@ def steps(
     if (needed := estimate.memory + estimate.texture_memory) > memory:
         contents = f"{counted(estimate.placements, 'placement')} and {counted(estimate.triangles, 'triangle')}"
         raise TooLargeError(f"{source.name}: {contents} need about {size(needed)}, and there is {size(memory)}")
-    ledger = Ledger()
+    return (yield from build(scene, view_layer, source, time.perf_counter() - started))
+
+
+def build(scene: Any, view_layer: Any, source: _core.Scene, planning: float = 0.0) -> Generator[Step, None, Outcome]:
+    """The steps after the `planning` seconds."""
+    started, ledger = time.perf_counter() - planning, Ledger()
     try:
         builder = _Builder(source, ledger)
         yield from builder.assets()

@@ -44,11 +44,17 @@ def addon(module: str) -> Any:
     return importlib.import_module(f"{PACKAGE}.{module}")
 
 
-def write_sample(folder: Path, preset: str = "pass", scale: float = 1.0) -> dict[str, Any]:
-    """Run `trackside sample`, and return its sample.json."""
+def command(*arguments: object) -> int:
+    """Run the `trackside` command in this process."""
     from trackside import _core
 
-    if _core.run_command(["trackside", "sample", str(folder), "--preset", preset, "--scale", str(scale)]):
+    return _core.run_command(["trackside", *map(str, arguments)])
+
+
+def write_sample(folder: Path, preset: str = "pass", scale: float = 1.0, **factors: float) -> dict[str, Any]:
+    """Run `trackside sample`, and return its sample.json."""
+    options = (f"--{name}={value}" for name, value in {"preset": preset, "scale": scale, **factors}.items())
+    if command("sample", folder, *options):
         raise RuntimeError(f"the {preset} sample could not be written")
     return dict(json.loads((folder / "sample.json").read_text(encoding="utf-8")))
 

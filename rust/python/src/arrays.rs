@@ -32,6 +32,8 @@ pub fn mesh(py: Python, mesh: Mesh) -> PyResult<Py<PyDict>> {
     fields.set_item("uvs", uvs)?;
     let colours = (!mesh.colours().is_empty()).then(|| array(py, mesh.colours().as_flattened().into(), &[4]));
     fields.set_item("masks", colours.transpose()?)?;
+    let bends = (0..mesh.positions().len()).map(|vertex| mesh.bends().get(vertex).map_or(0, |&bend| bend as i8));
+    fields.set_item("bends", array(py, bends.collect(), &[])?)?;
     fields.set_item("slots", array(py, mesh.slots().into(), &[])?)?;
     let (positions, normals, triangles) = mesh.into_geometry();
     fields.set_item("positions", vectors(py, positions)?)?;

@@ -49,6 +49,8 @@ class Mesh:
     """(vertices, 2) for each set, with v running up the image."""
     masks: NDArray[np.uint8] | None
     """(vertices, 4): the game's vertex colours."""
+    bends: NDArray[np.int8]
+    """(vertices,): on a spline piece, 0 stays rigid, 1 bends, and 2 bends with heights vertical."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +78,8 @@ class Material:
 class Model:
     name: str
     materials: list[Material] = field(repr=False)
+    x_range: tuple[float, ...] = field(repr=False)
+    """The extent along X that is mapped onto a spline piece."""
     _read: Callable[[], Mesh] = field(repr=False)
 
     def mesh(self) -> Mesh:
@@ -103,12 +107,16 @@ class Group:
     def __len__(self) -> int:
         return len(self.matrices)
 
+    def bent(self) -> list[NDArray[np.float32]]:
+        """The positions and the normals alone of `mesh`, for spline pieces. Other groups have none."""
+        return self._bend()
+
     def mesh(self) -> Mesh:
         """Every copy in its place in the scene, one after the other, with spline pieces bent."""
         own, copies, linear = self.model.mesh(), len(self), self.matrices[:, :3, :3]
         triangles = own.triangles + len(own.positions) * np.arange(copies, dtype=np.int32)[:, None, None]
         if self.curves is not None:
-            positions, normals = self._bend()
+            positions, normals = self.bent()
         else:
             positions = (own.positions @ linear.swapaxes(1, 2) + self.matrices[:, None, :3, 3]).astype(np.float32)
             turned = own.normals @ np.linalg.pinv(linear)
@@ -122,6 +130,7 @@ class Group:
             np.tile(own.slots, copies),
             {number: np.tile(uvs, (copies, 1)) for number, uvs in own.uvs.items()},
             None if own.masks is None else np.tile(own.masks, (copies, 1)),
+            np.tile(own.bends, copies),
         )
 
 
@@ -145,7 +154,7 @@ class Scene:
         ]
         models = source.models()
         self.models = [
-            Model(own.name, [self.materials[slot] for slot in own.materials], partial(_decode, source, k))
+            Model(own.name, [self.materials[slot] for slot in own.materials], tuple(own.x_range), partial(_decode, source, k))
             for k, own in enumerate(models)
         ]
         self.groups = [

@@ -9,7 +9,7 @@ import bpy
 from .. import session
 from . import Row
 
-BENCHMARKS = ("track", "styles", "forest", "junctions")
+BENCHMARKS = ("city", "gltf", "scaling", "core", "estimate", "styles", "forest", "junctions")
 """Modules of this package, each with `rows(scratch)`."""
 
 
@@ -23,14 +23,11 @@ def main() -> None:
     for name in names:
         session.reset()
         with tempfile.TemporaryDirectory() as scratch:
-            rows += importlib.import_module(f"{__package__}.{name}").rows(Path(scratch))
+            for row in importlib.import_module(f"{__package__}.{name}").rows(Path(scratch)):
+                print(row, flush=True)
+                rows.append(row)
     print(f"\nBlender {bpy.app.version_string}, {os.cpu_count()} cores, synthetic data\n")
-    print("| Measure | Trackside | Baseline | Ratio |\n|---|---|---|---|")
-    for row in rows:
-        ours, baseline = (
-            f"{value:.{0 if value >= 100 else 1 if value >= 10 else 2}f}" for value in (row.ours, row.baseline)
-        )
-        print(f"| {row.measure} | {ours} {row.unit} | {baseline} {row.unit} | {row.ours / row.baseline:.2f} |")
+    print("| Measure | Trackside | Baseline | Ratio | Target |\n|---|---|---|---|---|", *rows, sep="\n")
 
 
 session.run_main(main)
