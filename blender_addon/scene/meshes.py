@@ -33,13 +33,15 @@ def get(data: Any, name: str, width: int = 1, dtype: type = np.float32) -> NDArr
 
 def fill(mesh: Any, source: _core.Mesh) -> None:
     """The core's meshes are valid and come with their edges, so neither `validate` nor `calc_edges` is needed."""
-    vertices, edges, triangles = source.counts
+    vertices, triangles = source.counts
     mesh.vertices.add(vertices)
-    mesh.edges.add(edges)
     mesh.loops.add(3 * triangles)
     mesh.polygons.add(triangles)
     mesh.polygons.foreach_set("loop_start", np.arange(0, 3 * triangles, 3, dtype=np.int32))
-    put_all(mesh, source.attributes)
+    while attribute := source.next_attribute():
+        if attribute.name == ".edge_verts":
+            mesh.edges.add(len(attribute.values) // 2)
+        put_all(mesh, [attribute])
     if mesh.uv_layers:
         mesh.uv_layers.active_index = 0
         mesh.uv_layers[0].active_render = True

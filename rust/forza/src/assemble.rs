@@ -56,10 +56,16 @@ pub fn scene(
             .map(|()| ((source, variant, season), look::layers(&models[source], variant, season, &materials)))
     });
     let looks: FxHashMap<_, _> = looks.collect::<Result<_>>()?;
-    drop(materials);
 
     progress.begin("Arranging placements", batches.len())?;
-    let mut tables = Tables::new(plan, request, &textures);
+    let distinct: FxHashMap<usize, &Arc<Material>> =
+        looks.values().flatten().flat_map(|layer| &layer.materials).map(|own| (address(own), own)).collect();
+    // Copying, hashing and freeing thousands of graphs is most of the work here, so it is shared out.
+    let copy = |(address, own): (usize, &Arc<Material>)| {
+        (address, (own.key(|handle| Key(handle.0 as u64)), Material::clone(own)))
+    };
+    let (copies, ()) = rayon::join(|| distinct.into_par_iter().map(copy).collect(), || drop(materials));
+    let mut tables = Tables::new(plan, request, &textures, copies);
     let mut groups = BTreeMap::<(Vec<String>, Vec<(ModelId, Seasons)>), Vec<Item>>::new();
     for (batch, mut items) in batches {
         progress.step()?;
@@ -96,6 +102,7 @@ pub fn scene(
     }
 
     let Tables { mut plan, mesh_recipes: meshes, texture_choices, .. } = tables;
+    rayon::spawn(move || drop((looks, models)));
     plan.groups.sort_by(|a, b| a.name.cmp(&b.name));
     plan.to_game = axes::SWAP;
     plan.report = log.into_report();
@@ -139,6 +146,10 @@ fn move_to_scene(item: &mut Item, pivot: DVec3, origin: DVec3) {
     }
 }
 
+fn address(material: &Arc<Material>) -> usize {
+    Arc::as_ptr(material).addr()
+}
+
 /// A plan being filled, with the look-ups that keep each thing in it once.
 struct Tables<'a> {
     plan: Plan,
@@ -148,18 +159,26 @@ struct Tables<'a> {
     texture_choices: Vec<TextureChoice>,
     textures: FxHashMap<TextureId, TextureId>,
     materials: FxHashMap<Key, MaterialId>,
-    materials_by_address: FxHashMap<*const Material, MaterialId>,
+    /// The key and a copy of each material that is not yet in the plan, by its address.
+    unplaced: FxHashMap<usize, (Key, Material)>,
+    materials_by_address: FxHashMap<usize, MaterialId>,
     material_names: FxHashSet<String>,
     meshes: FxHashMap<Key, MeshId>,
     models: FxHashMap<(MeshId, Vec<MaterialId>, [u64; 2]), ModelId>,
 }
 
 impl<'a> Tables<'a> {
-    fn new(plan: Plan, request: &'a Request, library: &'a Textures) -> Self {
+    fn new(
+        plan: Plan,
+        request: &'a Request,
+        library: &'a Textures,
+        unplaced: FxHashMap<usize, (Key, Material)>,
+    ) -> Self {
         Self {
             plan,
             request,
             library,
+            unplaced,
             mesh_recipes: Vec::new(),
             texture_choices: Vec::new(),
             textures: FxHashMap::default(),
@@ -182,15 +201,14 @@ impl<'a> Tables<'a> {
     }
 
     fn material(&mut self, material: &Arc<Material>, model: &str, season: Season) -> MaterialId {
-        if let Some(&id) = self.materials_by_address.get(&Arc::as_ptr(material)) {
-            return id;
-        }
-        let mut own = Material::clone(material);
+        let Some((key, mut own)) = self.unplaced.remove(&address(material)) else {
+            return self.materials_by_address[&address(material)];
+        };
         own.nodes
             .iter_mut()
             .filter_map(|node| node.texture.as_mut())
             .for_each(|texture| *texture = self.texture(*texture));
-        let id = *self.materials.entry(own.key(|texture| Key(texture.0 as u64))).or_insert_with(|| {
+        let id = *self.materials.entry(key).or_insert_with(|| {
             // Names such as Material__27 repeat between models, and stay when only the parent changes with the season.
             if !self.material_names.insert(own.name.clone()) {
                 let season = if season == Season::Summer { String::new() } else { format!(", {}", season.name()) };
@@ -199,7 +217,7 @@ impl<'a> Tables<'a> {
             self.plan.materials.push(own);
             MaterialId(self.plan.materials.len() - 1)
         });
-        self.materials_by_address.insert(Arc::as_ptr(material), id);
+        self.materials_by_address.insert(address(material), id);
         id
     }
 

@@ -5,7 +5,7 @@ use numpy::ndarray::Array;
 use numpy::{Element, IntoPyArray};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use trackside_scene::{Group, Layout, Mesh, Model, Piece, Texture};
+use trackside_scene::{Group, Layout, Lists, Mesh, Model, Piece, Texture};
 use trackside_spline::imported::Module;
 
 use crate::refused;
@@ -35,7 +35,7 @@ pub fn mesh(py: Python, mesh: Mesh) -> PyResult<Py<PyDict>> {
     let bends = (0..mesh.positions().len()).map(|vertex| mesh.bends().get(vertex).map_or(0, |&bend| bend as i8));
     fields.set_item("bends", array(py, bends.collect(), &[])?)?;
     fields.set_item("slots", array(py, mesh.slots().into(), &[])?)?;
-    let (positions, normals, triangles) = mesh.into_geometry();
+    let Lists { positions, normals, triangles, .. } = mesh.into_lists();
     fields.set_item("positions", vectors(py, positions)?)?;
     fields.set_item("normals", vectors(py, normals)?)?;
     fields.set_item("triangles", array::<i32>(py, bytemuck::cast_vec(triangles.into_flattened()), &[3])?)?;

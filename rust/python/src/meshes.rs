@@ -1,63 +1,85 @@
-//! A mesh as Blender's attributes.
+//! A mesh as Blender's attributes. Those of a large mesh arrive one by one, so that Blender fills it meanwhile.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{Receiver, channel};
 
 use rayon::prelude::*;
-use trackside_scene::{Mesh, Part};
+use trackside_scene::{Edges, Lists, Mesh, Part};
 
 use crate::attributes::Buffer;
 
 pub struct MeshBuffers {
-    /// Vertices, edges and triangles.
-    pub counts: [usize; 3],
+    /// Vertices and triangles.
+    pub counts: [usize; 2],
     /// What the add-on's `meshes.stamp` gives until the mesh is edited.
     pub stamp: String,
-    pub buffers: Vec<Buffer>,
+    /// `None` follows the last. If it never comes, the mesh is incomplete.
+    pub buffers: Receiver<Option<Buffer>>,
+}
+
+fn stamp(counts: [usize; 2], positions: &Buffer) -> String {
+    format!("{} {} {:08x}", counts[0], counts[1], positions.crc().unwrap_or_default())
 }
 
 impl MeshBuffers {
-    /// The positions come first in `buffers`.
-    pub fn new(counts: [usize; 3], buffers: Vec<Buffer>) -> Self {
-        let crc = buffers.first().and_then(Buffer::crc).unwrap_or_default();
-        Self { counts, stamp: format!("{} {} {crc:08x}", counts[0], counts[2]), buffers }
+    /// The positions come first in `all`.
+    pub fn new(counts: [usize; 2], all: Vec<Buffer>) -> Self {
+        let ((sender, buffers), stamp) = (channel(), stamp(counts, &all[0]));
+        all.into_iter().map(Some).chain([None]).for_each(|buffer| drop(sender.send(buffer)));
+        Self { counts, stamp, buffers }
     }
 
     pub fn of(mesh: Mesh) -> Self {
-        // A worker that waits for another takes up a later mesh meanwhile, which only pays for a large one.
-        let (edges, optional) = match mesh.triangles().len() > Part::GRAIN {
-            true => rayon::join(|| mesh.edges(), || optional_attributes(&mesh)),
-            false => (mesh.edges(), optional_attributes(&mesh)),
+        let mut lists = mesh.into_lists();
+        let counts = [lists.positions.len(), lists.triangles.len()];
+        let positions =
+            Buffer::rows::<3>("position", "POINT", bytemuck::cast_vec(std::mem::take(&mut lists.positions)));
+        let ((sender, buffers), stamp) = (channel(), stamp(counts, &positions));
+        let is_large = counts[1] > 8 * Part::GRAIN;
+        let work = move || {
+            let send = |buffer| drop(sender.send(Some(buffer)));
+            send(positions);
+            send(Buffer::rows::<3>("custom_normal", "POINT", bytemuck::cast_vec(std::mem::take(&mut lists.normals))));
+            let edges = || {
+                let edges = Edges::of(&lists.triangles, counts[0]);
+                send(Buffer::ints(".edge_verts", "EDGE", edges.vertices));
+                send(Buffer::ints(".corner_edge", "CORNER", edges.of_corners));
+            };
+            // A worker that waits for another takes up a later mesh meanwhile, which only pays for a large one.
+            if is_large {
+                rayon::join(edges, || send_optional(&lists, send));
+            } else {
+                edges();
+                send_optional(&lists, send);
+            }
+            send(Buffer::ints(".corner_vert", "CORNER", lists.triangles.into_flattened()));
+            drop(sender.send(None));
         };
-        let (positions, normals, triangles) = mesh.into_geometry();
-        let counts = [positions.len(), edges.vertices.len(), triangles.len()];
-        let mut buffers = vec![
-            Buffer::rows::<3>("position", "POINT", bytemuck::cast_vec(positions)),
-            Buffer::ints(".edge_verts", "EDGE", edges.vertices),
-            Buffer::ints(".corner_vert", "CORNER", triangles.into_flattened()),
-            Buffer::ints(".corner_edge", "CORNER", edges.of_corners),
-            Buffer::rows::<3>("custom_normal", "POINT", bytemuck::cast_vec(normals)),
-        ];
-        buffers.extend(optional);
-        Self::new(counts, buffers)
+        // A panic that left a rayon job would abort the process.
+        if is_large {
+            rayon::spawn(|| drop(catch_unwind(AssertUnwindSafe(work))))
+        } else {
+            work()
+        }
+        Self { counts, stamp, buffers }
     }
 }
 
-fn optional_attributes(mesh: &Mesh) -> Vec<Buffer> {
-    let mut buffers = Vec::new();
-    for (set, uvs) in mesh.uvs() {
-        let corners = mesh.triangles().as_flattened().par_iter().with_min_len(3 * Part::GRAIN);
+fn send_optional(mesh: &Lists, send: impl Fn(Buffer)) {
+    for (set, uvs) in &mesh.uvs {
+        let corners = mesh.triangles.as_flattened().par_iter().with_min_len(3 * Part::GRAIN);
         let values: Vec<_> = corners.map(|&vertex| uvs[vertex as usize].to_array()).collect();
-        buffers.push(Buffer::rows::<2>(&format!("TEXCOORD{set}"), "CORNER", values.into_flattened()));
+        send(Buffer::rows::<2>(&format!("TEXCOORD{set}"), "CORNER", values.into_flattened()));
     }
-    if mesh.slots().iter().any(|&slot| slot > 0) {
-        let slots = mesh.slots().iter().map(|&slot| i32::from(slot));
-        buffers.push(Buffer::ints("material_index", "FACE", slots.collect()));
+    if mesh.slots.iter().any(|&slot| slot > 0) {
+        send(Buffer::ints("material_index", "FACE", mesh.slots.iter().map(|&slot| i32::from(slot)).collect()));
     }
-    if !mesh.colours().is_empty() {
+    if !mesh.colours.is_empty() {
         // As floats, because Blender's byte colours are sRGB and would shift a mask's values.
-        let values = mesh.colours().iter().map(|colour| colour.map(|byte| f32::from(byte) / 255.0));
-        buffers.push(Buffer::floats("trackside_masks", "POINT", values));
+        let values = mesh.colours.iter().map(|colour| colour.map(|byte| f32::from(byte) / 255.0));
+        send(Buffer::floats("trackside_masks", "POINT", values));
     }
-    if !mesh.bends().is_empty() {
-        buffers.push(Buffer::bytes("trackside_bend", "POINT", mesh.bends().iter().map(|&bend| bend as i8)));
+    if !mesh.bends.is_empty() {
+        send(Buffer::bytes("trackside_bend", "POINT", mesh.bends.iter().map(|&bend| bend as i8)));
     }
-    buffers
 }

@@ -1,5 +1,6 @@
 //! Meshes and images, made ready for Blender on the worker threads.
 
+use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -7,8 +8,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use trackside_scene::{self as core, Asset, Key, MeshId, Texture, TextureId};
 
-use crate::attributes::{Attribute, to_python};
+use crate::attributes::{Attribute, Buffer, to_python};
 use crate::meshes::MeshBuffers;
+use crate::refused;
 
 pub struct ImageFile {
     key: Key,
@@ -53,14 +55,27 @@ pub struct Image {
     extension: &'static str,
 }
 
-#[pyclass(frozen, get_all, module = "trackside._core")]
+#[pyclass(frozen, module = "trackside._core")]
 pub struct Mesh {
+    #[pyo3(get)]
     index: usize,
+    #[pyo3(get)]
     name: String,
-    /// Vertices, edges and triangles.
-    counts: [usize; 3],
+    #[pyo3(get)]
+    counts: [usize; 2],
+    #[pyo3(get)]
     stamp: String,
-    attributes: Vec<Py<Attribute>>,
+    buffers: Mutex<Receiver<Option<Buffer>>>,
+}
+
+#[pymethods]
+impl Mesh {
+    fn next_attribute(&self, py: Python) -> PyResult<Option<Py<Attribute>>> {
+        let next = py.detach(|| self.buffers.lock().unwrap_or_else(PoisonError::into_inner).recv());
+        let next = next
+            .map_err(|_| refused(format!("{}: decoding it hit a bug in Trackside; please report this", self.name)))?;
+        Ok(to_python(py, next)?.pop())
+    }
 }
 
 #[pyclass(frozen, module = "trackside._core")]
@@ -101,7 +116,7 @@ impl Stream {
             Some(Ready::Mesh(id, mesh)) => {
                 let MeshBuffers { counts, stamp, buffers } = crate::trees::skeleton_buffers(plan, id).unwrap_or(mesh);
                 let name = plan[id].name.clone();
-                let mesh = Mesh { index: id.0, name, counts, stamp, attributes: to_python(py, buffers)? };
+                let mesh = Mesh { index: id.0, name, counts, stamp, buffers: Mutex::new(buffers) };
                 Some(Py::new(py, mesh)?.into_any())
             }
             Some(Ready::Lost) | None => None,

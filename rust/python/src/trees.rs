@@ -117,12 +117,12 @@ pub fn skeleton_buffers(plan: &Plan, id: MeshId) -> Option<MeshBuffers> {
         }
     }
 
-    let counts = [points.len(), edges.len(), corners.len() / 3];
+    let counts = [points.len(), corners.len() / 3];
     let mut buffers = point_buffers(&points);
     buffers.push(Buffer::ints(".edge_verts", "EDGE", edges));
     if !corners.is_empty() {
         buffers.extend([
-            Buffer::ints("material_index", "FACE", vec![1; counts[2]]),
+            Buffer::ints("material_index", "FACE", vec![1; counts[1]]),
             Buffer::ints(".corner_vert", "CORNER", corners),
             Buffer::ints(".corner_edge", "CORNER", corner_edges),
             Buffer::floats("TEXCOORD0", "CORNER", uvs),

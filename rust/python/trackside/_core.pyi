@@ -169,10 +169,12 @@ class Mesh:
     index: int
     name: str
     counts: list[int]
-    """Vertices, edges and triangles."""
+    """Vertices and triangles."""
     stamp: str
     """The counts of vertices and triangles, and the CRC-32 of the positions."""
-    attributes: list[Attribute]
+
+    def next_attribute(self) -> Attribute | None:
+        """Hand each over once, waiting for it if need be, and then None."""
 
 @final
 class Material:

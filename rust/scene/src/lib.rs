@@ -31,7 +31,7 @@ pub use estimate::Estimate;
 pub use key::Key;
 pub use level::{Content, LevelRequest, TreeReading, WorldState};
 pub use material::Material;
-pub use mesh::{Bend, Edges, Mesh, Part};
+pub use mesh::{Bend, Edges, Lists, Mesh, Part};
 pub use overview::Overview;
 pub use places::{Place, PlaceKind, Places, Route, find_place, plain_name};
 pub use plan::*;

@@ -2,15 +2,17 @@
 
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 from .. import session
 from . import Row, best_time
 from .cases import ALL_SEASONS, importing, written
-from .process import cost, evaluate
+from .process import cost
 
 SUMMER = 0b10
 
@@ -30,16 +32,15 @@ class DecodedStream:
     def __init__(self, stream: Any) -> None:
         self._assets: list[Any] = []
         while stream.remaining:
-            self._assets += filter(None, [stream.poll(1)])
-        self._assets.reverse()
-        self.image_count, self.report = stream.image_count, stream.report
-
-    @property
-    def remaining(self) -> int:
-        return len(self._assets)
+            if hasattr(asset := stream.poll(1), "next_attribute"):
+                asset = Decoded(asset, next_attribute=partial(next, iter([*iter(asset.next_attribute, None)]), None))
+            self._assets.append(asset)
+        self.image_count, self.report, self.remaining = stream.image_count, stream.report, len(self._assets)
 
     def poll(self, timeout: float) -> Any:
-        return self._assets.pop()
+        # They are kept, since freeing them is no part of building.
+        self.remaining -= 1
+        return self._assets[-1 - self.remaining]
 
 
 def building(path: str, region: list[float], is_decoded: bool) -> Callable[[], object]:
@@ -57,32 +58,22 @@ def building(path: str, region: list[float], is_decoded: bool) -> Callable[[], o
     return lambda: list(importer.build(scene, layer, ready))
 
 
-def _longest_wait(path: Path, region: list[float]) -> float:
-    """The longest that Escape can take: the longest step, and then removing all but the last step's work."""
-    importer = session.addon("scene.importer")
-    steps = importer.steps(bpy.context.scene, bpy.context.view_layer, path, {"region": region})
-    longest, last = 0.0, time.perf_counter()
-    for _, done in steps:
-        longest, last = max(longest, time.perf_counter() - last), time.perf_counter()
-        if done > 0.999:
-            break
-    steps.close()
-    return longest + time.perf_counter() - last
+def _longest_step(path: Path, region: list[float]) -> float:
+    """Blender redraws, and hears Escape, between steps."""
+    steps = session.addon("scene.importer").steps(bpy.context.scene, bpy.context.view_layer, path, {"region": region})
+    return float(np.diff([time.perf_counter(), *(time.perf_counter() for _ in steps), time.perf_counter()]).max())
 
 
-def _moving_a_point(path: Path, region: list[float]) -> float:
-    """On the run with the most triangles."""
-    importing(str(path), region, ALL_SEASONS)()
+def _moving_a_point() -> float:
+    """In Edit Mode, on the run with the most triangles."""
+    operators: Any = bpy.ops
+    layer: Any = bpy.context.view_layer
     runs, graph = session.addon("scene.runs"), bpy.context.evaluated_depsgraph_get()
-    host = max((obj for obj in graph.objects if runs.module_of(obj.original)), key=lambda obj: len(obj.data.polygons))
-    curves = runs.path_of(host.original).data
-
-    def move() -> None:
-        curves.points[1].position.z += 0.01
-        curves.update_tag()
-        evaluate()
-
-    return best_time(move, repeats=10)
+    hosts: list[Any] = [obj for obj in graph.objects if runs.module_of(obj.original)]
+    layer.objects.active = max(hosts, key=lambda obj: len(obj.data.polygons)).original
+    operators.trackside.edit_path()
+    layer.objects.active.data.attributes[".selection"].data[1].value = True
+    return best_time(lambda: (operators.transform.translate(value=(0, 0, 0.01)), layer.update()), repeats=20)
 
 
 def rows(scratch: Path) -> Iterator[Row]:
@@ -93,6 +84,5 @@ def rows(scratch: Path) -> Iterator[Row]:
     yield Row("`city` in four seasons, against one", four.seconds, one.seconds, most=1.5)
     yield Row("`city` in four seasons, against one: peak memory", four.peak, one.peak, "MB", 1.5)
     yield Row("`city`: peak memory, against the finished scene", four.peak, four.finished, "MB", 1.5)
-    yield Row("`city`: the longest wait for Escape, against a second", _longest_wait(*city), 1, most=1)
-    session.reset()
-    yield Row("`city`: moving a point of its largest run, against 30 ms", 1000 * _moving_a_point(*city), 30, "ms", 1)
+    yield Row("`city`: the longest step of the import, against a second", _longest_step(*city), 1, most=1)
+    yield Row("`city`: moving a point of its largest run, against 30 ms", 1000 * _moving_a_point(), 30, "ms", 1)

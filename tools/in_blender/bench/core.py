@@ -26,7 +26,9 @@ def decoding(path: str, region: list[float]) -> Callable[[], None]:
     def work() -> None:
         stream = _core.load(path, _core.Request(region=region)).wait().stream([])
         while stream.remaining:
-            stream.poll(1)
+            asset = stream.poll(1)
+            while isinstance(asset, _core.Mesh) and asset.next_attribute():
+                pass
 
     return work
 

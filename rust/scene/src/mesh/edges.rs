@@ -1,7 +1,5 @@
 use rustc_hash::FxHashMap;
 
-use super::Mesh;
-
 /// The distinct edges of a mesh. Blender needs them, and finding them here keeps the work off its main thread.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Edges {
@@ -11,17 +9,17 @@ pub struct Edges {
     pub of_corners: Vec<u32>,
 }
 
-impl Mesh {
+impl Edges {
     /// Finds the edges in the order of their first use.
     ///
     /// Each vertex lists the edges that lead up from it, which stays in cache where a hash map would not. Only the hub
     /// of a large fan overflows into one.
-    pub fn edges(&self) -> Edges {
+    pub fn of(triangles: &[[u32; 3]], vertex_count: usize) -> Self {
         const NONE: u32 = u32::MAX;
         const LONGEST_LIST: usize = 16;
-        let expected = self.triangles.len() + self.positions.len();
+        let expected = triangles.len() + vertex_count;
         let mut vertices = Vec::<[u32; 2]>::with_capacity(expected);
-        let (mut first, mut next) = (vec![NONE; self.positions.len()], Vec::<u32>::with_capacity(expected));
+        let (mut first, mut next) = (vec![NONE; vertex_count], Vec::<u32>::with_capacity(expected));
         let mut overflow = FxHashMap::default();
         let mut edge_between = |a: u32, b: u32| {
             let (low, high) = (a.min(b), a.max(b));
@@ -45,15 +43,15 @@ impl Mesh {
             vertices.push([low, high]);
             new
         };
-        let sides =
-            self.triangles.iter().map(|&[a, b, c]| [edge_between(a, b), edge_between(b, c), edge_between(c, a)]);
+        let sides = triangles.iter().map(|&[a, b, c]| [edge_between(a, b), edge_between(b, c), edge_between(c, a)]);
         let of_corners = sides.collect::<Vec<_>>().into_flattened();
-        Edges { vertices, of_corners }
+        Self { vertices, of_corners }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::Edges;
     use glam::DVec3;
 
     use crate::{Mesh, Part};
@@ -63,7 +61,7 @@ mod tests {
         let positions = vec![DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::ONE];
         let mut mesh = Mesh::default();
         mesh.add(Part { positions, triangles: vec![[0, 1, 2], [2, 1, 3]], ..Part::default() }).unwrap();
-        let edges = mesh.edges();
+        let edges = Edges::of(mesh.triangles(), mesh.positions().len());
         assert_eq!(edges.vertices, [[0, 1], [1, 2], [0, 2], [1, 3], [2, 3]]);
         assert_eq!(edges.of_corners, [0, 1, 2, 1, 3, 4]);
     }
@@ -75,7 +73,7 @@ mod tests {
         let mut mesh = Mesh::default();
         mesh.add(Part { positions: [DVec3::Z].into_iter().chain(rim).collect(), triangles, ..Part::default() })
             .unwrap();
-        let edges = mesh.edges();
+        let edges = Edges::of(mesh.triangles(), mesh.positions().len());
         assert_eq!(edges.vertices.len(), 200);
         for (&[a, b, c], sides) in mesh.triangles().iter().zip(edges.of_corners.as_chunks::<3>().0) {
             let expected = [[a, b], [b, c], [c, a]].map(|[from, to]| [from.min(to), from.max(to)]);

@@ -53,6 +53,18 @@ pub struct Mesh {
     two_sided: BTreeSet<u16>,
 }
 
+/// A mesh taken apart. Each list is as the method of [`Mesh`] with its name describes it.
+#[allow(missing_docs)]
+pub struct Lists {
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub uvs: BTreeMap<u8, Vec<Vec2>>,
+    pub colours: Vec<[u8; 4]>,
+    pub bends: Vec<Bend>,
+    pub triangles: Vec<[u32; 3]>,
+    pub slots: Vec<u16>,
+}
+
 impl Mesh {
     /// Appends a part without its collapsed and repeated triangles and its unused vertices. Nothing is welded.
     ///
@@ -93,9 +105,10 @@ impl Mesh {
         Ok(())
     }
 
-    /// The positions, normals and triangles, without copying them.
-    pub fn into_geometry(self) -> (Vec<Vec3>, Vec<Vec3>, Vec<[u32; 3]>) {
-        (self.positions, self.normals, self.triangles)
+    /// Its lists, without copying them.
+    pub fn into_lists(self) -> Lists {
+        let Self { positions, normals, uvs, colours, bends, triangles, slots, .. } = self;
+        Lists { positions, normals, uvs, colours, bends, triangles, slots }
     }
 
     /// Vertex positions.

@@ -1,5 +1,6 @@
-use glam::{DMat3, DVec3, Vec3};
+use glam::{Affine3A, DAffine3, DMat3, DVec3, Mat3A, Vec3, Vec3A};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use trackside_scene::{Bend, Piece};
 
 /// The vertices of a model that is laid on pieces.
@@ -17,73 +18,61 @@ pub struct Module<'a> {
 impl Module<'_> {
     /// The positions, relative to `zero`, and the normals of one copy for each piece, one copy after the other.
     pub fn bend(&self, pieces: &[Piece], zero: DVec3) -> (Vec<Vec3>, Vec<Vec3>) {
-        // A modelled piece has few distinct X, and each is one frame of the curve.
-        let mut stations: Vec<f32> = self.positions.iter().map(|position| position.x).collect();
-        stations.sort_unstable_by(f32::total_cmp);
-        stations.dedup();
-        let station = |position: &Vec3| stations.partition_point(|x| *x < position.x);
-        let places: Vec<usize> = self.positions.iter().map(station).collect();
+        // A modelled piece has few distinct X, and all the vertices at one share a frame.
+        let (mut stations, mut numbers) = (Vec::new(), FxHashMap::default());
+        let station = |(vertex, position): (usize, &Vec3)| {
+            let bend = self.bends.get(vertex).copied().unwrap_or_default();
+            let x = if bend == Bend::Rigid { 0.0 } else { position.x };
+            *numbers.entry((bend, x.to_bits())).or_insert_with(|| {
+                stations.push((bend, x));
+                stations.len() - 1
+            })
+        };
+        let places: Vec<usize> = self.positions.iter().enumerate().map(station).collect();
 
         let count = self.positions.len();
         let zeros = || bytemuck::zeroed_vec::<Vec3>(count * pieces.len());
-        let (mut positions, mut normals) = (zeros(), zeros());
+        let (mut positions, mut normals) = rayon::join(zeros, zeros);
         let copies = positions.par_chunks_mut(count.max(1)).zip(normals.par_chunks_mut(count.max(1))).zip(pieces);
         copies.for_each_init(Vec::new, |frames, ((positions, normals), piece)| {
             frames.clear();
-            frames.extend(stations.iter().map(|&x| Frame::at(piece, self.x_range, x.into())));
-            for (vertex, (position, normal)) in positions.iter_mut().zip(normals).enumerate() {
-                let (point, facing) = (self.positions[vertex].as_dvec3(), self.normals[vertex].as_dvec3());
-                let (point, facing) = match self.bends.get(vertex).copied().unwrap_or_default() {
-                    Bend::Rigid => place_rigidly(piece, point, facing),
-                    bend => frames[places[vertex]].place(bend, point, facing),
-                };
-                (*position, *normal) = ((point - zero).as_vec3(), facing.as_vec3().normalize_or_zero());
+            frames.extend(stations.iter().map(|&(bend, x)| {
+                let (place, turn) = frame(piece, self.x_range, bend, x.into());
+                let place =
+                    Affine3A::from_mat3_translation(place.matrix3.as_mat3(), (place.translation - zero).as_vec3());
+                (place, Mat3A::from(turn.as_mat3()))
+            }));
+            let sources = self.positions.iter().zip(self.normals).zip(&places);
+            for ((position, normal), ((&point, &facing), &station)) in positions.iter_mut().zip(normals).zip(sources) {
+                let (place, turn) = &frames[station];
+                (*position, *normal) =
+                    (place.transform_point3(point), (*turn * Vec3A::from(facing)).normalize_or_zero().into());
             }
         });
         (positions, normals)
     }
 }
 
-/// A piece at one place along it.
-struct Frame {
-    origin: DVec3,
-    along: DVec3,
-    side: DVec3,
-    up: DVec3,
-    height: f64,
-}
-
-impl Frame {
-    fn at(piece: &Piece, x_range: [f64; 2], x: f64) -> Self {
-        let t = ((x - x_range[0]) / (x_range[1] - x_range[0])).clamp(0.0, 1.0);
-        let (along, stored_up) = (piece.path.slope(t).normalize_or_zero(), piece.up.at(t));
-        let up = stored_up.normalize_or_zero();
-        Self { origin: piece.path.at(t), along, side: up.cross(along), up, height: stored_up.length() }
+/// What places the vertices at one X of a model on a piece, and what turns their normals.
+///
+/// `t` is not arc length and the side vector is not normalised, because the game does neither.
+fn frame(piece: &Piece, x_range: [f64; 2], bend: Bend, x: f64) -> (DAffine3, DMat3) {
+    if bend == Bend::Rigid {
+        let transform = piece.placement.transform;
+        let [x, y, z] = [0, 1, 2].map(|axis| transform.matrix3.col(axis).normalize_or_zero());
+        return (transform, DMat3::from_cols(x, y, z));
     }
-
-    /// The normal is not yet of unit length.
-    fn place(&self, bend: Bend, point: DVec3, normal: DVec3) -> (DVec3, DVec3) {
-        let rise = if bend == Bend::Upright { DVec3::Z } else { self.up };
-        let position = self.origin + point.y * self.side + point.z * self.height * rise;
-        (position, normal.x * self.along + normal.y * self.side + normal.z * rise)
-    }
-}
-
-fn place_rigidly(piece: &Piece, point: DVec3, normal: DVec3) -> (DVec3, DVec3) {
-    let transform = &piece.placement.transform;
-    let [x, y, z] = [0, 1, 2].map(|axis| transform.matrix3.col(axis).normalize_or_zero());
-    (transform.transform_point3(point), DMat3::from_cols(x, y, z) * normal)
+    let t = ((x - x_range[0]) / (x_range[1] - x_range[0])).clamp(0.0, 1.0);
+    let (along, up) = (piece.path.slope(t).normalize_or_zero(), piece.up.at(t));
+    let side = up.normalize_or_zero().cross(along);
+    let rise = if bend == Bend::Upright { DVec3::Z } else { up.normalize_or_zero() };
+    (DAffine3::from_cols(DVec3::ZERO, side, up.length() * rise, piece.path.at(t)), DMat3::from_cols(along, side, rise))
 }
 
 /// Where a model's vertex and its normal go on a piece. The add-on's run node group is the same formula.
-///
-/// `t` is not arc length and the side vector is not normalised, because the game does neither.
 pub fn bend_vertex(piece: &Piece, x_range: [f64; 2], bend: Bend, point: DVec3, normal: DVec3) -> (DVec3, DVec3) {
-    let (position, normal) = match bend {
-        Bend::Rigid => place_rigidly(piece, point, normal),
-        bend => Frame::at(piece, x_range, point.x).place(bend, point, normal),
-    };
-    (position, normal.normalize_or_zero())
+    let (place, turn) = frame(piece, x_range, bend, point.x);
+    (place.transform_point3(point), (turn * normal).normalize_or_zero())
 }
 
 #[cfg(test)]
