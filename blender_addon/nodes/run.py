@@ -1,5 +1,6 @@
 """The node group that bends a module along a run's path by the game's formula. `docs/runs.md` describes the data."""
 
+from collections.abc import Callable
 from typing import Any
 
 from .. import names
@@ -37,12 +38,24 @@ def _build(t: Tree) -> None:
     with t.frame("Module"):
         mesh, vertex = _module(t, module, palette)
     with t.frame("One copy of the module for each piece"):
-        instances, number = _instances(t, mesh, pieces)
-        piece = {name: t.sample(pieces, field, number) for name, field in piece.items()}
+        instances = t.node(
+            "GeometryNodeInstanceOnPoints", {"Points": _points(t, pieces, "POINTCLOUD"), "Instance": mesh}
+        )[0]
+        # Looked up by index, because what is captured on the copies would stay in memory.
+        index, size = (
+            t.node("GeometryNodeInputIndex")[0],
+            t.node("GeometryNodeAttributeDomainSize", (mesh,))["Point Count"],
+        )
+        copy, within = (
+            t.node("FunctionNodeIntegerMath", (index, size), operation=op)[0] for op in ("DIVIDE", "MODULO")
+        )
+        of_vertex = {name: t.sample(mesh, field, within) for name, field in vertex.items()}
+        of_copy = {name: t.sample(pieces, field, copy) for name, field in piece.items()}
     with t.frame("Bend"):
-        bent = _bend(t, t.node("GeometryNodeRealizeInstances", (instances,))[0], vertex, piece, start, end, bend_all)
+        copies = t.node("GeometryNodeRealizeInstances", (instances,))[0]
+        bent = _bend(t, copies, of_vertex, of_copy, start, end, bend_all)
     with t.frame("Rigid: each copy spans the chord of its piece"):
-        straight = _span_chords(t, instances, piece, start, end)
+        straight = _span_chords(t, instances, lambda name: t.sample(pieces, piece[name], index), start, end)
     inputs = {"Switch": is_rigid, "False": bent, "True": straight}
     t.output("Geometry", "Geometry", t.node("GeometryNodeSwitch", inputs, input_type="GEOMETRY")[0])
 
@@ -242,17 +255,10 @@ def _module(t: Tree, module: Field, palette: Field) -> tuple[Field, Fields]:
     return t.node("GeometryNodeDeleteGeometry", (mesh, index < size["Point Count"]))[0], vertex
 
 
-def _instances(t: Tree, module: Field, pieces: Field) -> tuple[Field, Field]:
-    """The unbent copies, and the number of each one's piece."""
-    places = _points(t, pieces, "POINTCLOUD")
-    instances = t.node("GeometryNodeInstanceOnPoints", {"Points": places, "Instance": module})[0]
-    instances, on_instances = t.capture(instances, "INSTANCE", {"Piece": t.node("GeometryNodeInputIndex")[0]})
-    return instances, on_instances["Piece"]
-
-
-def _span_chords(t: Tree, instances: Field, piece: Fields, start: Field, end: Field) -> Field:
-    along, up = (piece["P3"] - piece["P0"]) / (end - start), t.mix(piece["Up0"], piece["Up3"], 0.5)
-    columns = [along, t.math("NORMALIZE", t.math("CROSS_PRODUCT", up, along)), up, piece["P0"] - along * start]
+def _span_chords(t: Tree, instances: Field, piece: Callable[[str], Field], start: Field, end: Field) -> Field:
+    first = piece("P0")
+    along, up = (piece("P3") - first) / (end - start), t.mix(piece("Up0"), piece("Up3"), 0.5)
+    columns = [along, t.math("NORMALIZE", t.math("CROSS_PRODUCT", up, along)), up, first - along * start]
     cells = {
         f"Column {column} Row {row}": value
         for column, vector in enumerate(columns, 1)
@@ -260,7 +266,7 @@ def _span_chords(t: Tree, instances: Field, piece: Fields, start: Field, end: Fi
     }
     inputs = {"Instances": instances, "Transform": t.node("FunctionNodeCombineMatrix", cells)[0]}
     instances = t.node("GeometryNodeSetInstanceTransform", inputs)[0]
-    stored = {"Geometry": instances, "Name": names.VARIATION, "Value": piece["Variation"]}
+    stored = {"Geometry": instances, "Name": names.VARIATION, "Value": piece("Variation")}
     return t.node("GeometryNodeStoreNamedAttribute", stored, data_type="FLOAT_VECTOR", domain="INSTANCE")[0]
 
 

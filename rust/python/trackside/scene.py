@@ -154,7 +154,12 @@ class Scene:
         ]
         models = source.models()
         self.models = [
-            Model(own.name, [self.materials[slot] for slot in own.materials], tuple(own.x_range), partial(_decode, source, k))
+            Model(
+                own.name,
+                [self.materials[slot] for slot in own.materials],
+                tuple(own.x_range),
+                partial(_decode, source, k),
+            )
             for k, own in enumerate(models)
         ]
         self.groups = [

@@ -8,7 +8,9 @@ use crate::{Group, Layout, MeshInfo, Plan, Season};
 /// Bytes that Blender 4.5 takes for each thing, evaluated in one view layer. `build.py bench estimate` checks them.
 mod cost {
     pub const IMPORT: u64 = 25_000_000;
-    pub const MATERIAL: u64 = 150_000;
+    pub const MATERIAL: u64 = 30_000;
+    /// An operation of a material's graph, constants included.
+    pub const NODE: u64 = 11_000;
     pub const MESH: u64 = 8_000;
     pub const OBJECT: u64 = 10_000;
     pub const EVALUATED_OBJECT: u64 = 20_000;
@@ -68,6 +70,9 @@ impl Plan {
             ..Estimate::default()
         };
         let mut stored = cost::IMPORT + estimate.materials * cost::MATERIAL + self.models.len() as u64 * cost::OBJECT;
+        stored += self.materials.iter().map(|material| material.nodes.len() as u64 * cost::NODE).sum::<u64>();
+        // The largest mesh is in the core's buffers too while Blender copies it.
+        stored += self.meshes.iter().map(MeshInfo::memory).max().unwrap_or(0) * 2 / 3;
         stored += self.textures.iter().map(|texture| texture.bytes).sum::<u64>();
         stored += self.meshes.iter().map(|mesh| cost::MESH + mesh.memory()).sum::<u64>();
         let (mut drawn, mut bent, mut evaluated) = ([0; 4], [0; 4], [0; 4]);

@@ -47,10 +47,12 @@ def import_model(path: Path) -> None:
         indices = indices[first:].astype(np.int64) + base
         low, high = int(indices.min()), int(indices.max()) + 1
         layout, bindings = struct.unpack_from("<2i", data, at + 62)
-        records, fields = _layout(data, blobs[b"VLay"][layout][1]), {}
+        records, fields = _layout(data, blobs[b"VLay"][layout][1]), dict[str, Array]()
         for binding in range(bindings):
             buffer, slot, stride, start = struct.unpack_from("<i3I", data, at + 70 + 20 * binding)
-            values = np.frombuffer(data, records[slot], high - low, blobs[b"VerB"][buffer][1] + 16 + start + low * stride)
+            values = np.frombuffer(
+                data, records[slot], high - low, blobs[b"VerB"][buffer][1] + 16 + start + low * stride
+            )
             fields |= {name: values[name] for name in values.dtype.names or ()}
         numbers = np.frombuffer(data, "<f4", 28, at + 86 + 20 * bindings).reshape(7, 4)
 
@@ -63,7 +65,7 @@ def import_model(path: Path) -> None:
         mesh.from_pydata(positions.tolist(), [], triangles.tolist(), shade_flat=False)
         for number, (u, u_scale, v, v_scale) in enumerate(numbers[:5]):
             if (stored := fields.get(f"TEXCOORD{number}")) is not None:
-                uvs = stored * np.float32([u_scale / 65535, -v_scale / 65535]) + np.float32([u, 1 - v])
+                uvs = stored * np.array([u_scale, -v_scale], "f4") / 65535 + np.array([u, 1 - v], "f4")
                 mesh.uv_layers.new(name=f"TEXCOORD{number}").uv.foreach_set("vector", uvs[triangles].ravel())
         mesh.normals_split_custom_set(_unit(normals)[triangles.ravel()])
         scene: Any = bpy.context.scene

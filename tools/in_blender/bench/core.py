@@ -43,7 +43,10 @@ def _bending(path: Path, region: list[float]) -> Row:
         mesh = run.model.mesh()
         cases.append((run.curves, mesh.positions, mesh.normals, run.model.x_range, mesh.bends, run.matrices))
     for run, case in zip(runs, cases, strict=True):
-        if max(np.abs(ours - theirs).max() for ours, theirs in zip(run.bent(), baselines.bend(*case), strict=True)) > 1e-3:
+        if (
+            max(np.abs(ours - theirs).max() for ours, theirs in zip(run.bent(), baselines.bend(*case), strict=True))
+            > 1e-3
+        ):
             raise RuntimeError(f"the two bends of {run.name} differ")
     ours = best_time(lambda: [len(run.bent()) for run in runs])
     theirs = best_time(lambda: [len(baselines.bend(*case)) for case in cases])
@@ -54,7 +57,9 @@ def rows(scratch: Path) -> Iterator[Row]:
     folder, region = written(scratch / "model", "model")
     file = next(folder.glob("*.modelbin"))
     ours, theirs = cost(importing, file, region, repeats=5), cost(importing_with_numpy, file, repeats=2)
-    yield Row("A model of 2 million triangles, against NumPy and `from_pydata`", ours.seconds, theirs.seconds, most=1 / 30)
+    yield Row(
+        "A model of 2 million triangles, against NumPy and `from_pydata`", ours.seconds, theirs.seconds, most=1 / 30
+    )
     city = written(scratch / "city", "city")
     two, one = (cost(decoding, *city, threads=threads, repeats=5).seconds for threads in (2, 1))
     yield Row("Decoding `city` on two threads, against one", two, one, most=1 / 1.7)

@@ -18,4 +18,6 @@ def rows(scratch: Path) -> Iterator[Row]:
         path = next(folder.glob("*.modelbin"), folder)
         predicted = Estimate.of(_core.load(path, _core.Request(region=region)).wait()).memory / MB
         measured = cost(importing, path, region, ALL_SEASONS, repeats=1).peak
-        yield Row(f"Estimated memory of `{preset}` at scale {scale}, against the peak", predicted, measured, "MB", 1.3, 0.7)
+        yield Row(
+            f"Estimated memory of `{preset}` at scale {scale}, against the peak", predicted, measured, "MB", 1.3, 0.7
+        )

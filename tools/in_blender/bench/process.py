@@ -36,7 +36,14 @@ Case = Callable[..., Callable[[], object]]
 """A function of a module, which takes JSON values, prepares, and returns the work to measure."""
 
 
-def cost(case: Case, *arguments: Any, repeats: int = 3, threads: int | None = None, timeout: float | None = None, **options: Any) -> Cost:
+def cost(
+    case: Case,
+    *arguments: Any,
+    repeats: int = 3,
+    threads: int | None = None,
+    timeout: float | None = None,
+    **options: Any,
+) -> Cost:
     """That of the fastest of some runs; infinite if one passes the timeout."""
     env = os.environ | {"BENCH_CACHE": os.environ["TRACKSIDE_CACHE"], "RAYON_NUM_THREADS": str(threads or 0)}
     call, runs = json.dumps([case.__module__, case.__name__, arguments, options], default=str), []

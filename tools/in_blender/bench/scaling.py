@@ -19,6 +19,6 @@ def rows(scratch: Path) -> Iterator[Row]:
         yield Row(f"{name}: peak memory", more.peak, base.peak, "MB", most)
     # Its region is that same city. The first import fills the cache.
     world = written(scratch / "world", "world")
-    for time, most, repeats in (("first", None, 1), ("second", 1.5, 3)):
+    for time, target, repeats in (("first", None, 1), ("second", 1.5, 3)):
         name = f"A region of `world` the {time} time, against a track that holds nothing else"
-        yield Row(name, cost(importing, *world, repeats=repeats).seconds, base.seconds, most=most)
+        yield Row(name, cost(importing, *world, repeats=repeats).seconds, base.seconds, most=target)
