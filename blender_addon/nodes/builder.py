@@ -105,12 +105,15 @@ class Tree:
 
     @contextmanager
     def frame(self, label: str) -> Iterator[None]:
-        """Put the nodes added inside the block in a labelled frame."""
+        """Put the nodes added inside the block in a labelled frame, if there are several."""
         self._frame = Node("NodeFrame", {"label": label})
         self._draft.nodes.append(self._frame)
         yield
-        if self._draft.nodes[-1] is self._frame:
-            self._draft.nodes.pop()
+        inside = [node for node in self._draft.nodes if node.frame is self._frame]
+        if len(inside) < 2:
+            self._draft.nodes[:] = [node for node in self._draft.nodes if node is not self._frame]
+            for node in inside:
+                node.frame = None
         self._frame = None
 
     def math(self, operation: str, *values: Input) -> Field:

@@ -93,7 +93,7 @@ class Placer:
         """A host's own mesh, a speck of each material. Converting a barrier replaces it, so no other may use it."""
         mesh: Any = self._ledger.add(bpy.data.meshes.new(f"{model.name} materials"))
         count = len(model.materials)
-        mesh.from_pydata(SPECK * count, [], np.arange(3 * count).reshape(-1, 3).tolist())
+        mesh.from_pydata(SPECK * count, [], np.arange(3 * count).reshape(-1, 3).tolist(), shade_flat=False)
         meshes.put(mesh, "material_index", "INT", "FACE", np.arange(count, dtype=np.int32))
         for material in model.materials:
             mesh.materials.append(material)

@@ -78,7 +78,7 @@ def _moving_a_point() -> float:
 
 def rows(scratch: Path) -> Iterator[Row]:
     city = written(scratch, "city")
-    whole, bare = (cost(building, *city, is_decoded) for is_decoded in (False, True))
+    whole, bare = (cost(building, *city, is_decoded, repeats=5) for is_decoded in (False, True))
     yield Row("`city`, against creating its data-blocks from decoded buffers", whole.seconds, bare.seconds, most=1.3)
     one, four = cost(importing, *city), cost(importing, *city, ALL_SEASONS)
     yield Row("`city` in four seasons, against one", four.seconds, one.seconds, most=1.5)

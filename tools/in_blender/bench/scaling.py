@@ -11,7 +11,7 @@ SCALE = 0.1
 
 
 def rows(scratch: Path) -> Iterator[Row]:
-    base = cost(importing, *written(scratch / "base", "city", SCALE))
+    base = cost(importing, *written(scratch / "base", "city", SCALE), repeats=5)
     for count, most in (("placements", 12), ("models", 12), ("materials", None)):
         more = cost(importing, *written(scratch / count, "city", SCALE, **{count: 10}))
         name = f"Ten times the {count} of `city` at scale {SCALE}"
@@ -19,6 +19,6 @@ def rows(scratch: Path) -> Iterator[Row]:
         yield Row(f"{name}: peak memory", more.peak, base.peak, "MB", most)
     # Its region is that same city. The first import fills the cache.
     world = written(scratch / "world", "world")
-    for time, target, repeats in (("first", None, 1), ("second", 1.5, 3)):
+    for time, target, repeats in (("first", None, 1), ("second", 1.5, 5)):
         name = f"A region of `world` the {time} time, against a track that holds nothing else"
         yield Row(name, cost(importing, *world, repeats=repeats).seconds, base.seconds, most=target)

@@ -46,7 +46,7 @@ impl RaceLine {
     pub fn parse(bytes: &[u8]) -> Parsed<Self> {
         let header: Header = parse(bytes)?;
         let records = slice(bytes, header.nodes_start(), u64::from(header.nodes) * NODE_SIZE)
-            .ok_or(format!("it is too short for its {} nodes", header.nodes))?;
+            .ok_or_else(|| format!("it is too short for its {} nodes", header.nodes))?;
         let mut nodes: Vec<[f32; 3]> = records.chunks(NODE_SIZE as usize).map(parse).collect::<Parsed<_>>()?;
         nodes.retain(|node| node.iter().all(|value| value.is_finite()));
         if nodes.len() < 2 {

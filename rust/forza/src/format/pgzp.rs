@@ -73,7 +73,8 @@ impl Header {
             }
             if let Some(previous) = entries.last_mut() {
                 let size = start.checked_sub(previous.start + padding).and_then(|size| size.try_into().ok());
-                previous.stored_size = size.ok_or(format!("its index is damaged: entry {index} is out of order"))?;
+                previous.stored_size =
+                    size.ok_or_else(|| format!("its index is damaged: entry {index} is out of order"))?;
             }
             padding = u64::from(record.method_and_padding >> method_bits);
             let method = record.method_and_padding & ((1 << method_bits) - 1);
