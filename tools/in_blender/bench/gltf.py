@@ -1,6 +1,6 @@
 """Importing `city`, against Blender's glTF importer on our export of the same region."""
 
-import os
+import math
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from .cases import importing, written
 from .process import cost, evaluate
 
 TEN_MINUTES = 600
-SCALES = (0.1, *map(float, os.environ.get("BENCH_SCALES", "0.4 0.6 0.8 1").split()))
+MOST_TENTHS = 10
 
 
 def importing_gltf(file: str) -> Callable[[], None]:
@@ -28,21 +28,28 @@ def importing_gltf(file: str) -> Callable[[], None]:
     return work
 
 
+def _compare(scratch: Path, tenths: int, most: float) -> list[Row]:
+    """Nothing if the glTF importer takes over ten minutes."""
+    (path, region), file = written(scratch / str(tenths), "city", tenths / 10), scratch / "city.glb"
+    session.command("export", path, "-o", file, "--region=" + ",".join(map(str, region)))
+    theirs = cost(importing_gltf, file, repeats=1, timeout=TEN_MINUTES + 30)
+    if theirs.seconds > TEN_MINUTES:
+        return []
+    ours, name = cost(importing, path, region), f"`city` at scale {tenths / 10:g}, against the glTF importer"
+    return [
+        Row(name, ours.seconds, theirs.seconds, most=most),
+        Row(f"{name}: peak memory", ours.peak, theirs.peak, "MB", 0.5),
+    ]
+
+
 def rows(scratch: Path) -> Iterator[Row]:
-    """At the first scale, and at the last that the importer finishes in ten minutes."""
-    last: list[Row] = []
-    for scale in SCALES:
-        (path, region), file = written(scratch / str(scale), "city", scale), scratch / f"{scale}.glb"
-        session.command("export", path, "-o", file, "--region=" + ",".join(map(str, region)))
-        theirs = cost(importing_gltf, file, repeats=1, timeout=TEN_MINUTES + 10)
-        if theirs.seconds > TEN_MINUTES:
-            break
-        ours, name = cost(importing, path, region), f"`city` at scale {scale:g}, against the glTF importer"
-        last = [
-            Row(name, ours.seconds, theirs.seconds, most=1 / 10 if scale == SCALES[0] else 1 / 20),
-            Row(f"{name}: peak memory", ours.peak, theirs.peak, "MB", 1 / 2),
-        ]
-        if scale == SCALES[0]:
-            yield from last
-            last = []
-    yield from last
+    """At scale 0.1, and at the largest tenth that the importer finishes in ten minutes. Its time grows as the square."""
+    first = last = _compare(scratch, 1, 1 / 10)
+    yield from first
+    reached, most = 1, MOST_TENTHS
+    while (tenths := min(math.floor(reached * math.sqrt(TEN_MINUTES / last[0].baseline)), most)) > reached:
+        if found := _compare(scratch, tenths, 1 / 20):
+            reached, last = tenths, found
+        else:
+            most = tenths - 1
+    yield from last if reached > 1 else ()
