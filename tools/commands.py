@@ -2,7 +2,7 @@
 
 import argparse
 
-from . import installed, platforms
+from . import fuzzing, installed, platforms
 from .environment import (
     EEVEE_LIBRARIES,
     ROOT,
@@ -70,6 +70,15 @@ def pip(arguments: list[str]) -> None:
     installed.check(f"git+{ROOT.as_uri()}")
 
 
+def fuzz(arguments: list[str]) -> None:
+    """run cargo fuzz on every parser, or on those named"""
+    parser = argparse.ArgumentParser("build.py fuzz")
+    parser.add_argument("names", nargs="*", metavar="TARGET")
+    parser.add_argument("--seconds", type=int, default=120, help="for each target")
+    require_rust()
+    fuzzing.fuzz(**vars(parser.parse_args(arguments)))
+
+
 def _in_blender(module: str, arguments: list[str]) -> None:
     (python,) = blenders(first_only=True)
     run(python, "-m", f"tools.in_blender.{module}", *arguments, env={"TRACKSIDE_ZIP": str(build_extension().zip)})
@@ -80,4 +89,4 @@ def _refuse(arguments: list[str]) -> None:
         raise BuildError(f"unexpected arguments: {' '.join(arguments)}")
 
 
-ALL = (demo, test, lint, package, bench, pip)
+ALL = (demo, test, lint, package, bench, pip, fuzz)

@@ -287,6 +287,8 @@ impl Object {
 
 /// The entries of one file.
 pub struct Forge {
+    /// Its path and its size.
+    pub file: (PathBuf, u64),
     pub entries: Vec<Arc<Entry>>,
     /// How many entries its index lists.
     pub listed: usize,
@@ -306,8 +308,14 @@ impl Forge {
         let disk = Arc::new(Disk { path: path.into(), file: Mutex::new(file), length });
         let index = disk.index().map_err(|cause| Error::at(path, cause))?;
 
+        // One damaged size costs only its entry, but entries that overlap could multiply the work without end.
+        let sizes = index.iter().map(|(record, _)| u64::from(record.size)).filter(|size| *size <= length);
+        if sizes.sum::<u64>() > 4 * length {
+            return Err(Error::at(path, "its entries overlap, as together they are far larger than the file"));
+        }
         let fingerprint = Key::of(index.iter().map(|(record, _)| (record.id, record.size)).collect::<Vec<_>>());
         let mut forge = Self {
+            file: (path.into(), length),
             entries: Vec::new(),
             listed: index.len(),
             damaged: Vec::new(),

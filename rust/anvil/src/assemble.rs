@@ -1,6 +1,7 @@
 //! From a survey to a plan: which placements are wanted, and the models that they show.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -30,9 +31,14 @@ enum MeshSource {
 struct LevelAssets {
     meshes: Vec<MeshSource>,
     textures: Vec<Planned>,
+    archives: Vec<(PathBuf, u64)>,
 }
 
 impl Assets for LevelAssets {
+    fn archives(&self) -> Vec<(PathBuf, u64)> {
+        self.archives.clone()
+    }
+
     fn mesh(&self, id: MeshId, _: &mut Report) -> Result<Mesh> {
         match &self.meshes[id.0] {
             MeshSource::Ranges(place, ranges) => place.open()?.parse(|body| geometry::decode(body, ranges)),
@@ -81,7 +87,7 @@ pub fn assemble(
     }
     let textures;
     (plan.textures, textures) = materials.textures.planned.into_iter().unzip();
-    Ok(Scene { plan, assets: Arc::new(LevelAssets { meshes: sources, textures }) })
+    Ok(Scene { plan, assets: Arc::new(LevelAssets { meshes: sources, textures, archives: install.archives() }) })
 }
 
 impl Target {

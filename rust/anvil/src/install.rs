@@ -61,6 +61,12 @@ impl Install {
         self.others.iter().map(|(path, _)| path.as_path())
     }
 
+    /// The forges that are open, with their sizes.
+    pub fn archives(&self) -> Vec<(PathBuf, u64)> {
+        let others = self.others.iter().filter_map(|(_, forge)| forge.get()?.as_ref().ok());
+        others.chain([&self.level]).map(|forge| forge.file.clone()).collect()
+    }
+
     /// The object that `from` refers to: in its own entry, else in its own forge, else in any other.
     pub fn resolve(&self, from: &Place, id: u32) -> Option<Place> {
         let opened = self.others.iter().filter_map(|(_, forge)| forge.get()?.as_ref().ok());

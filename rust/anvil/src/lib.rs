@@ -10,6 +10,8 @@ mod format;
 mod geometry;
 mod install;
 mod materials;
+#[doc(hidden)]
+pub mod parsers;
 mod rules;
 mod shading;
 mod survey;

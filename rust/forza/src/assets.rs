@@ -33,6 +33,11 @@ pub struct TrackAssets {
 }
 
 impl Assets for TrackAssets {
+    fn archives(&self) -> Vec<(std::path::PathBuf, u64)> {
+        let chunks = self.store.chunk().into_iter().chain(self.library.chunks.iter().cloned());
+        chunks.map(|chunk| (chunk.archive.path.clone(), chunk.archive.file_size)).collect()
+    }
+
     fn mesh(&self, id: MeshId, report: &mut Report) -> Result<Mesh> {
         let recipe = &self.meshes[id.0];
         let mut mesh = Mesh::default();

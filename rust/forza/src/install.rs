@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use trackside_scene::{Error, Result};
 
+use crate::archive::{MAX_ENTRY_SIZE, too_large};
+
 const FIRST_CHUNK: &str = "GeoChunk0.minizip";
 
 /// The files and folders in `folder`, in name order; none if it cannot be listed.
@@ -33,7 +35,12 @@ pub fn require(folder: &Path, relative: &str) -> Result<PathBuf> {
 
 /// Reads a whole file.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).map_err(|error| Error::io(path, &error))
+    match fs::metadata(path) {
+        Ok(found) if found.len() > MAX_ENTRY_SIZE => Err(Error::at(path, too_large(found.len()))),
+        // A pipe or a device might never end.
+        Ok(found) if !found.is_file() => Err(Error::at(path, "it is not a file")),
+        _ => fs::read(path).map_err(|error| Error::io(path, &error)),
+    }
 }
 
 /// Where a track's files are.

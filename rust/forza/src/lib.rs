@@ -15,6 +15,8 @@ mod install;
 mod look;
 mod material;
 mod model;
+#[doc(hidden)]
+pub mod parsers;
 mod pause_map;
 mod places;
 mod shared;

@@ -72,6 +72,7 @@ pub fn export(
             writer.model(used, cut, coats)?;
         }
     }
+    scene.check_archives()?;
     let Writer { document, summary, .. } = writer;
     if summary.placements == 0 {
         return Err(Error::Empty);

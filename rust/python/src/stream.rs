@@ -123,9 +123,10 @@ impl Stream {
         })
     }
 
-    fn report(&self) -> (Vec<String>, String) {
+    fn report(&self) -> PyResult<(Vec<String>, String)> {
+        self.scene.check_archives().map_err(refused)?;
         let mut report = self.scene.plan.report.clone();
         report.merge(self.lock().report.clone());
-        (report.warnings().map(Into::into).collect(), report.to_string())
+        Ok((report.warnings().map(Into::into).collect(), report.to_string()))
     }
 }

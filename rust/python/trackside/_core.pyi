@@ -146,7 +146,7 @@ class Stream:
         """The next asset; None if it is late, or was lost to damage."""
 
     def report(self) -> tuple[list[str], str]:
-        """The warnings so far, and the whole report."""
+        """The warnings so far, and the whole report. It fails if an archive has changed meanwhile."""
 
 @final
 class Attribute:

@@ -1,5 +1,6 @@
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -12,6 +13,8 @@ pub trait Assets: Send + Sync {
     fn mesh(&self, id: MeshId, report: &mut Report) -> Result<Mesh>;
     /// Reads a texture.
     fn texture(&self, id: TextureId) -> Result<Texture>;
+    /// The archives that they come from, each with the size that it had when it was opened.
+    fn archives(&self) -> Vec<(PathBuf, u64)>;
 }
 
 /// What a reader returns.
@@ -23,6 +26,17 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// Fails if an archive has changed size or gone, as when the game is updated. What was read cannot be trusted then.
+    pub fn check_archives(&self) -> Result<()> {
+        self.assets.archives().iter().try_for_each(|(path, size)| match path.metadata() {
+            Ok(now) if now.len() == *size => Ok(()),
+            Ok(_) => {
+                Err(Error::at(path, "its size changed while it was being read; try again once the game is updated"))
+            }
+            Err(_) => Err(Error::at(path, "it vanished while it was being read")),
+        })
+    }
+
     /// A texture, or its neutral stand-in if it is damaged.
     pub fn texture(&self, id: TextureId, report: &mut Report) -> Texture {
         read_texture(&*self.assets, id, &self.plan[id], report)

@@ -42,6 +42,7 @@ pub fn load(path: &Path, request: &Request, progress: &Progress) -> Result<Scene
             Kind::Level => trackside_anvil::load(path, request, progress),
         }
     })?;
+    scene.check_archives()?;
     if let Some(budget) = request.bend_budget {
         scene.plan.limit_bending(budget);
     }

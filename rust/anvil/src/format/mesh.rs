@@ -65,6 +65,9 @@ pub struct MeshBody<'a> {
     pub ranges: Vec<(u32, &'a [u8])>,
 }
 
+/// Each may span all the vertices, so their number multiplies the work.
+const MOST_RANGES: u32 = 1024;
+
 impl<'a> MeshBody<'a> {
     /// Finds the compiled data behind the editor's copies of the ranges and the bones.
     pub fn parse(body: &'a [u8]) -> Parsed<Self> {
@@ -93,6 +96,9 @@ impl<'a> MeshBody<'a> {
         }
         let mut data = Reader(reader.array(1, "bytes of mesh data")?);
         let [_, _, count] = reader.read::<[u32; 3]>()?;
+        if count > MOST_RANGES {
+            return Err(format!("it has {count} materials, and at most {MOST_RANGES} can be read"));
+        }
         let materials: Vec<u32> = reader.list(count, 4, "materials")?;
         if !reader.0.is_empty() {
             return Err("it goes on after its list of materials".into());

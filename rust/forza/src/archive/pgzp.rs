@@ -20,6 +20,8 @@ pub struct Pgzp {
     pub fingerprint: Key,
     /// Whether its header's last word is 0, as in every known file.
     pub has_usual_constants: bool,
+    /// When it was opened.
+    pub file_size: u64,
     file: File,
 }
 
@@ -58,7 +60,7 @@ impl Pgzp {
         let bytes = read_at(&file, start, (size + (1 << 20)).min(file_size - start)).map_err(failed)?;
         let entries = header.entries(&bytes[..size as usize], file_size).map_err(refused)?;
         let fingerprint = Key::of_bytes(&bytes);
-        Ok(Self { path: path.into(), entries, fingerprint, has_usual_constants: header.flags == 0, file })
+        Ok(Self { path: path.into(), entries, fingerprint, has_usual_constants: header.flags == 0, file_size, file })
     }
 
     /// Unpacks an entry, or only its first `limit` bytes, which is much cheaper.

@@ -8,7 +8,7 @@ use trackside_scene::{Error, Result};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::{MAX_ENTRY_SIZE, unsupported_method};
+use super::{MAX_ENTRY_SIZE, too_large, unsupported_method};
 use crate::format::contents::normalise;
 
 /// An ordinary zip, indexed by normalised name.
@@ -50,15 +50,20 @@ impl Zip {
     /// Unpacks an entry.
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
         let index = *self.names.get(name).ok_or_else(|| self.fault(name, "there is no such entry".into()))?;
+        let size = self.size(name);
+        if size > MAX_ENTRY_SIZE {
+            return Err(self.fault(name, too_large(size)));
+        }
         let mut archive = self.archive.lock().unwrap_or_else(PoisonError::into_inner);
         let mut bytes = Vec::new();
         // An unsupported method shows only on reading, wrapped in an I/O error.
         let unpacked = archive.by_index(index).and_then(|entry| {
-            let read = entry.take(MAX_ENTRY_SIZE).read_to_end(&mut bytes);
+            let read = entry.take(size + 1).read_to_end(&mut bytes);
             read.map_err(|error| error.downcast().unwrap_or_else(ZipError::Io))
         });
         match unpacked {
-            Ok(_) => Ok(bytes),
+            Ok(read) if read as u64 == size => Ok(bytes),
+            Ok(_) => Err(self.fault(name, format!("it is damaged, as it does not unpack to its {size} bytes"))),
             Err(ZipError::CompressionMethodNotSupported(method)) => Err(self.fault(name, unsupported_method(method))),
             Err(error) => Err(self.fault(name, format!("it is damaged ({error})"))),
         }

@@ -46,6 +46,9 @@ struct MetadataRecord {
     offset: u16,
 }
 
+/// A model counts its meshes in 16 bits.
+const MOST_BLOBS: u32 = 100_000;
+
 /// A bundle over its bytes, which may be only the start of the file.
 #[derive(Debug)]
 pub struct Bundle<'a> {
@@ -58,7 +61,17 @@ impl<'a> Bundle<'a> {
     pub fn parse(bytes: &'a [u8]) -> Parsed<Self> {
         let mut cursor = Cursor::new(bytes);
         let header: Header = read(&mut cursor)?;
-        Ok(Self { bytes, blobs: (0..header.count).map(|_| read(&mut cursor)).collect::<Parsed<_>>()? })
+        let blobs: Vec<Blob> =
+            (0..header.count.min(MOST_BLOBS + 1)).map(|_| read(&mut cursor)).collect::<Parsed<_>>()?;
+        if header.count > MOST_BLOBS {
+            return Err(format!("it has {} parts, and at most {MOST_BLOBS} can be read", header.count));
+        }
+        // One damaged size costs only its blob, but blobs that overlap could multiply the work without end.
+        let sizes = blobs.iter().flat_map(|blob| [blob.size as usize, 8 * usize::from(blob.metadata_count)]);
+        if sizes.filter(|size| *size <= bytes.len()).sum::<usize>() > 8 * bytes.len() {
+            return Err("its parts overlap, as together they are far larger than the file".into());
+        }
+        Ok(Self { bytes, blobs })
     }
 
     /// Refuses a whole file whose size is not the stated one, or that has a blob outside it.

@@ -66,6 +66,8 @@ fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
     values.collect::<Option<Vec<f64>>>()?.try_into().ok()
 }
 
+const DEEPEST: usize = 256;
+
 /// Visits every element in the order in which they open.
 fn walk(source: impl BufRead, mut visit: impl FnMut(Element)) -> Parsed<()> {
     let mut reader = quick_xml::Reader::from_reader(source);
@@ -77,6 +79,9 @@ fn walk(source: impl BufRead, mut visit: impl FnMut(Element)) -> Parsed<()> {
                 let name: String = start.name().as_ref().into();
                 visit(Element { parent: open.last().map_or("", String::as_str), name: &name, start });
                 has_root = true;
+                if open.len() >= DEEPEST {
+                    return Err(format!("its XML is nested more than {DEEPEST} deep"));
+                }
                 open.extend(matches!(event, Event::Start(_)).then_some(name));
             }
             Event::End(_) => drop(open.pop()),

@@ -68,7 +68,7 @@ pub struct Textures {
     /// 0 means that no textures are wanted.
     pub limit: u32,
     install: Install,
-    chunks: Vec<Arc<Chunk>>,
+    pub chunks: Vec<Arc<Chunk>>,
     libraries: OnceLock<Libraries>,
     manifest_names: OnceLock<FxHashMap<u32, String>>,
     choices: Cache<(u32, u32), Option<(TextureChoice, Header)>>,

@@ -37,6 +37,12 @@ impl<'a> ModelFile<'a> {
         let model = bundle.require(b"Modl")?;
         let header = ModelHeader::parse(bundle.data(model)?, model.version)?;
         let draws: Vec<_> = bundle.all(b"Mesh").map(|blob| Draw::parse(bundle.data(blob)?, blob.version)).collect();
+        // Meshes may share indices, but not so often that a small file becomes a vast model.
+        let counts =
+            draws.iter().flatten().map(|draw| draw.index_count as usize).filter(|count| *count <= bytes.len() / 2);
+        if counts.sum::<usize>() > 4 * bytes.len() {
+            return Err("its meshes overlap, as together they have far more triangles than the file".into());
+        }
         let mut by_id = FxHashMap::default();
         for tag in [b"MatI", b"IndB", b"VLay", b"VerB"] {
             // A blob without an id can only be meant by its position.

@@ -1,0 +1,42 @@
+//! Each parser on bytes alone, taken as far as an import takes it, for `trackside-checks`.
+
+use trackside_scene::tree::Tree;
+use trackside_scene::{LevelRequest, TreeReading};
+
+use crate::format::entity::{Entity, LodSelector};
+use crate::format::material::GenericMaterial;
+use crate::format::texture::{TextureHeader, TextureSpec};
+use crate::format::{Reader, lzo2a};
+use crate::{RealTree, geometry};
+
+pub use crate::format::block::checksum;
+
+/// A compressed chunk, after two bytes that give its decoded size.
+pub fn lzo2a(bytes: &[u8]) {
+    if let Some((size, stream)) = bytes.split_first_chunk() {
+        _ = lzo2a::decode(stream, u16::from_le_bytes(*size).into());
+    }
+}
+
+/// The body of a mesh.
+pub fn mesh(body: &[u8]) {
+    _ = geometry::summarise(body).map(|summary| geometry::decode(body, &Vec::from_iter(0..summary.ranges.len())));
+}
+
+/// The body of an entity, a LOD selector, a material or a texture.
+pub fn object(body: &[u8]) {
+    _ = (Entity::parse(body), GenericMaterial::parse(body), Reader(body).read::<TextureSpec>());
+    _ = Reader(body).read::<LodSelector>().map(|selector| selector.choose(1));
+    _ = Reader(body).read::<TextureHeader>().map(|header| [1, 64, u32::MAX].map(|limit| header.level(limit)));
+}
+
+/// The body of a tree, in each reading.
+pub fn tree(body: &[u8]) {
+    for reading in [TreeReading::Automatic, TreeReading::Aligned, TreeReading::Mixed, TreeReading::Tail] {
+        let request =
+            LevelRequest { reading, scale_leaves: reading == TreeReading::Aligned, ..LevelRequest::default() };
+        if let Ok(RealTree { branches, crown, findings, .. }) = RealTree::parse(body, &request) {
+            _ = (findings.to_string(), Tree::new(branches, crown).mesh(3));
+        }
+    }
+}

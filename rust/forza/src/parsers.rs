@@ -1,0 +1,67 @@
+//! Each parser on bytes alone, taken as far as an import takes it, for `trackside-checks`.
+
+use glam::DVec3;
+use trackside_scene::Mesh;
+
+use crate::format::contents::{Contents, chunk_map};
+use crate::format::material::{MaterialFile, ShaderFile};
+use crate::format::{manifest, owt, parse, pgeo, places, plib, pvs, texture};
+use crate::model::ModelFile;
+
+/// A `ChunkContentsMiniZipN.txt` or a `ChunkMapN.dat`.
+pub fn contents(bytes: &[u8]) {
+    let lines = String::from_utf8_lossy(bytes).trim_end().lines().count();
+    if let Ok(contents) = Contents::parse(bytes.into(), lines) {
+        (0..lines).for_each(|entry| _ = contents.path(entry));
+    }
+    _ = chunk_map(bytes, bytes.len() / 4);
+}
+
+/// A `.pvs`.
+pub fn pvs(bytes: &[u8]) {
+    if let Ok(world) = pvs::World::parse(bytes) {
+        (0..world.instances.len()).for_each(|instance| _ = &world.rows[world.row_range(instance)]);
+    }
+}
+
+/// A `.plib`.
+pub fn plib(bytes: &[u8]) {
+    _ = parse::<plib::Library>(bytes);
+}
+
+/// A `.pgeo`.
+pub fn pgeo(bytes: &[u8]) {
+    _ = pgeo::Placements::parse(bytes);
+}
+
+/// A `.modelbin`.
+pub fn model(bytes: &[u8]) {
+    let (Ok(file), mut mesh) = (ModelFile::parse(bytes), Mesh::default()) else { return };
+    for draw in file.draws.iter().flatten() {
+        _ = (file.has_posed_bone(draw), file.part(draw, DVec3::ZERO).map(|part| mesh.add(part)));
+    }
+    (0..4).for_each(|id| _ = file.instance(id));
+}
+
+/// A `.materialbin` or a `.shaderbin`.
+pub fn material(bytes: &[u8]) {
+    _ = (MaterialFile::parse(bytes), ShaderFile::parse(bytes));
+}
+
+/// A `.pb` or a `.swatchbin`.
+pub fn texture(bytes: &[u8]) {
+    for texture in (0..3).filter_map(|level| texture::read_mip(bytes, level).ok()) {
+        _ = (texture.to_file(), texture.linear_pixels());
+    }
+}
+
+/// A manifest, a list of places or a race's definition.
+pub fn xml(bytes: &[u8]) {
+    _ = (manifest::Manifest::parse(bytes), places::RouteDefinition::parse(bytes), places::rows_of_guids(bytes, &["1"]));
+    _ = (places::trigger_zones(bytes), places::locators(bytes), places::game_objects(bytes));
+}
+
+/// An `.owt`.
+pub fn race_line(bytes: &[u8]) {
+    _ = owt::RaceLine::check(bytes);
+}
