@@ -1,6 +1,16 @@
 """Trackside: game tracks as Blender scenes that an artist can edit and render."""
 
-from . import ui
+from . import installation
 
-register = ui.register
-unregister = ui.unregister
+
+def register() -> None:
+    installation.check()
+    from . import ui
+
+    ui.register()
+
+
+def unregister() -> None:
+    from . import ui
+
+    ui.unregister()

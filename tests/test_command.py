@@ -20,6 +20,28 @@ def test_help_has_examples_and_wrong_usage_is_code_2(name):
     assert "Usage:" in command.run(name, "--no-such-flag", code=2)[1]
 
 
+@pytest.mark.parametrize("arguments", [(), ("sample",), ("sample", "x", "--scale=0"), ("export", "x", "-o", "x.fbx")])
+def test_wrong_arguments_are_code_2(arguments):
+    command.run(*arguments, code=2)
+
+
+def test_sample_writes_its_region_and_never_over_a_game(tmp_path):
+    command.run("sample", tmp_path / "new folder", "--preset", "pass", "--scale", "0.05")
+    x0, z0, x1, z1 = json.loads((tmp_path / "new folder/sample.json").read_text())["region"]
+    assert 900 < x1 - x0 < 1100 and 900 < z1 - z0 < 1100 and abs(x0) + abs(z0) > 4000
+    (tmp_path / "game/media").mkdir(parents=True)
+    (tmp_path / "game/media/precious").write_text("game")
+    assert str(tmp_path / "game") in command.run("sample", tmp_path / "game", code=1)[1]
+    assert command.files_in(tmp_path / "game") == {"media/precious": b"game"}
+
+
+def test_the_city_has_the_counts_of_a_downtown_times_its_scale(tmp_path):
+    region = command.result("sample", tmp_path, "--preset=city", "--scale=0.05")["region"]
+    found = command.result("info", tmp_path, command.region_argument(region), "--season=summer")["estimate"]
+    wanted = {"placements": 100_000, "triangles": 60_000_000, "materials": 6000, "textures": 2500}
+    assert {name: found[name] * 20 for name in wanted} == pytest.approx(wanted, rel=0.2)
+
+
 def test_a_missing_source_is_named(tmp_path):
     for name in ("info", "list", "verify"):
         out, errors = command.run(name, tmp_path / "nowhere", code=1)

@@ -7,7 +7,8 @@ import pytest
 
 from support.cases import assert_season
 from support.panels import Invoked, Layout, draw
-from support.scene import EXPECTED, FORZA, drawn, hosts, import_conformance, select, snapshot
+from support.scene import DATA, EXPECTED, FORZA, drawn, hosts, import_conformance, import_track, select, snapshot
+from support.styles import line
 from tools.in_blender.session import addon
 
 
@@ -35,6 +36,28 @@ def test_panels_appear_for_what_is_selected():
     )
     bpy.ops.trackside.edit_path()
     assert "trackside.hide_pieces" in draw(run)
+
+
+def test_every_panel_and_dialog_draws_real_data():
+    bpy.ops.wm.open_mainfile(filepath=str(DATA / "saved/version_1.blend"), load_ui=False)
+    import_track(DATA / "anvil/DataPC_01.forge")
+    bpy.data.collections["Brio Map"].hide_viewport = False
+    fence = bpy.data.objects["Fence"]
+    bpy.ops.trackside.extrude(curve=fence.name, profile=line(1, "Profile").name)
+    for preset in bpy.ops.trackside.style_preset.get_rna_type().properties["preset"].enum_items:
+        bpy.ops.trackside.style_preset(preset=preset.identifier, new_curve=True)
+    classes = [cls for module in addon("ui").MODULES for cls in module.classes]
+    panels = {cls for cls in classes if issubclass(cls, bpy.types.Panel)}
+    drew = {bpy.types.TRACKSIDE_PT_newer}
+    for obj in list(bpy.context.view_layer.objects):
+        select(obj)
+        for index in range(len(obj.trackside_style.layers)) if obj.type == "CURVE" else [None]:
+            if index is not None:
+                obj.trackside_style.active_layers = index
+            drew |= {panel for panel in panels if draw(panel)}
+    assert {panel.__name__ for panel in panels - drew} == set()
+    for operator in (cls for cls in classes if issubclass(cls, bpy.types.Operator) and hasattr(cls, "draw")):
+        assert Invoked(operator).dialog(), operator
 
 
 @pytest.fixture

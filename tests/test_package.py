@@ -1,6 +1,6 @@
-"""The zip and the command."""
+"""The zip, and installing it."""
 
-import json
+import re
 import subprocess
 import sys
 import tomllib
@@ -10,16 +10,9 @@ from pathlib import Path
 import bpy
 import pytest
 
+from tools.environment import ROOT
 from tools.in_blender.session import PACKAGE, extension_zip
-
-
-def command(*arguments):
-    """Run the installed wheel's entry point in a process of its own."""
-    import trackside
-
-    script = "import sys; sys.path.insert(0, sys.argv.pop(1)); from trackside.__main__ import main; sys.exit(main())"
-    site = Path(trackside.__file__).parent.parent
-    return subprocess.run([sys.executable, "-c", script, site, *arguments], capture_output=True, text=True, check=False)
+from tools.platforms import HOST
 
 
 def test_blenders_own_validator_accepts_the_zip():
@@ -66,23 +59,43 @@ def test_unregister_undoes_register():
     assert sorted(traces()) == sorted(registered)
 
 
-def test_the_command_writes_a_sample(tmp_path):
-    result = command("sample", tmp_path / "new folder", "--preset", "pass", "--scale", "0.05")
-    assert result.returncode == 0, result.stderr
-    x0, z0, x1, z1 = json.loads((tmp_path / "new folder/sample.json").read_text())["region"]
-    assert 900 < x1 - x0 < 1100 and 900 < z1 - z0 < 1100 and abs(x0) + abs(z0) > 4000
+def install_altered(tmp_path, change):
+    """What Blender says when it is given the zip with its text files changed."""
+    with zipfile.ZipFile(extension_zip()) as source, zipfile.ZipFile(tmp_path / "other.zip", "w") as altered:
+        for name in source.namelist():
+            altered.writestr(*change(name, source.read(name)))
+    script = """from tools.in_blender import session
+import bpy, sys
+try:
+    bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
+except RuntimeError as error:
+    print("Shown:", error)
+print("Enabled:", hasattr(bpy.types, "TRACKSIDE_PT_track"))
+session.leave(0)"""
+    return subprocess.run(
+        [sys.executable, "-c", script, tmp_path / "other.zip"], cwd=ROOT, capture_output=True, encoding="utf-8"
+    ).stdout
 
 
-def test_the_command_never_writes_over_a_game(tmp_path):
-    (tmp_path / "media").mkdir()
-    (tmp_path / "media/precious").write_text("game")
-    result = command("sample", tmp_path)
-    assert result.returncode == 1 and str(tmp_path) in result.stderr
-    assert [path.name for path in tmp_path.rglob("*")] == ["media", "precious"]
+def test_a_core_from_another_build_gives_one_message(tmp_path):
+    said = install_altered(tmp_path, lambda name, data: (name, data[:-4] + b"old\n" if name == "build.txt" else data))
+    assert "Enabled: False" in said
+    assert "core is from another version. Restart Blender" in said.partition("Shown:")[2].splitlines()[0]
 
 
 @pytest.mark.parametrize(
-    "arguments", [(), ("sample",), ("sample", "x", "--scale", "0"), ("sample", "x", "--preset", "moon")]
+    ("saying_so", "message"),
+    [
+        ({"build.txt", "blender_manifest.toml"}, f"This platform ({HOST}) isn't one of (windows-arm64)"),
+        ({"build.txt"}, f"is for windows-arm64. Remove it, and install the zip whose name ends in {HOST}.zip"),
+    ],
+    ids=["Blender refuses it", "it gets past Blender"],
 )
-def test_wrong_usage_exits_with_2(arguments):
-    assert command(*arguments).returncode == 2
+def test_a_zip_for_another_platform_gives_one_message(saying_so, message, tmp_path):
+    def with_foreign_wheel(name, data):
+        data = data.replace(HOST.encode(), b"windows-arm64") if name in saying_so else data
+        tag, foreign = r"abi3-[\w.]+\.whl", "abi3-win_arm64.whl"
+        return re.sub(tag, foreign, name), re.sub(tag, foreign, data.decode()) if name.endswith(".toml") else data
+
+    said = install_altered(tmp_path, with_foreign_wheel)
+    assert "Enabled: False" in said and message in said.rpartition("Shown:")[2].splitlines()[0]

@@ -3,6 +3,7 @@
 import argparse
 
 from . import fuzzing, installed, platforms
+from . import wine as under_wine
 from .environment import (
     EEVEE_LIBRARIES,
     ROOT,
@@ -79,6 +80,12 @@ def fuzz(arguments: list[str]) -> None:
     fuzzing.fuzz(**vars(parser.parse_args(arguments)))
 
 
+def wine(arguments: list[str]) -> None:
+    """cross-build the Windows zip, and sample, import and save with it under Wine"""
+    _refuse(arguments)
+    under_wine.check()
+
+
 def _in_blender(module: str, arguments: list[str]) -> None:
     (python,) = blenders(first_only=True)
     run(python, "-m", f"tools.in_blender.{module}", *arguments, env={"TRACKSIDE_ZIP": str(build_extension().zip)})
@@ -89,4 +96,4 @@ def _refuse(arguments: list[str]) -> None:
         raise BuildError(f"unexpected arguments: {' '.join(arguments)}")
 
 
-ALL = (demo, test, lint, package, bench, pip, fuzz)
+ALL = (demo, test, lint, package, bench, pip, fuzz, wine)

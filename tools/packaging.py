@@ -1,5 +1,6 @@
 """The wheel, and the extension zip that carries it."""
 
+import hashlib
 import os
 import shutil
 import tempfile
@@ -20,12 +21,20 @@ class Built(NamedTuple):
     wheel: Path
 
 
+def source_key() -> str:
+    """Blender keeps an installed wheel of the same version, so the add-on knows its own core by this."""
+    sources = sorted(path for path in (ROOT / "rust").rglob("*") if path.suffix in {".rs", ".py"})
+    shipped = (path for path in sources if not {"tests", "checks"} & set(path.relative_to(ROOT).parts))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in shipped)).hexdigest()[:16]
+
+
 def build_wheel(platform: str) -> Path:
     require_rust()
     arguments, variables = platforms.maturin_options(platform)
     python = environment("package", ["package", *(["zig"] if "--zig" in arguments else [])])
     variables["PATH"] = f"{python.parent}{os.pathsep}{os.environ['PATH']}"
     variables["CARGO_ZIGBUILD_PYTHON_PATH"] = str(python)
+    variables["TRACKSIDE_BUILD"] = source_key()
     DIST.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         command = ("-m", "maturin", "build", "--release", "--locked", "--quiet", "--out", folder)
@@ -43,6 +52,7 @@ def build_extension(platform: str = platforms.HOST) -> Built:
     partial = target.with_suffix(".partial")
     with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(MANIFEST, added + (ADDON / MANIFEST).read_text(encoding="utf-8"))
+        archive.writestr("build.txt", f"{platform} {source_key()}\n")
         archive.write(ROOT / "LICENSE", "LICENSE")
         archive.write(wheel, f"wheels/{wheel.name}")
         for path in sorted(ADDON.rglob("*")):

@@ -30,7 +30,8 @@ class _Template:
 def pack(image: Any, source: _core.Image) -> None:
     """Fill a new image with a file that is kept inside the .blend."""
     # Where Unpack would write it; the key keeps equal names apart.
-    image.filepath_raw = f"//textures/{bpy.path.clean_name(source.name)}_{source.key[:8]}.{source.extension}"
+    stem = bpy.path.clean_name(source.name[:80])
+    image.filepath_raw = f"//textures/{stem}_{source.key[:8]}.{source.extension}"
     file = source.file
     image.pack(data=file, data_len=len(file))
     image.source = "FILE"

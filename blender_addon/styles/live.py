@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from trackside import TracksideError, spline
 
+from .. import versions
 from . import curves, decals, document, marks, outputs, sources
 from .ground import Ground, plan_box, rendered_collections, rendered_objects
 from .neighbours import Neighbours, Recipe
@@ -181,6 +182,8 @@ def terrain_in(curve: Any, box: NDArray[np.float64], depsgraph: Any) -> list[spl
 
 
 def _read(curve: Any, state: Status, depsgraph: Any) -> Recipe:
+    if refusal := versions.refusal():
+        raise TracksideError(refusal)
     style, own = document.read(curve, skip_unused=True), curve.trackside_style
     objects = style.named("Object")
     # Watched before they are read, so that mending a broken one is noticed.

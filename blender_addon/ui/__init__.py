@@ -6,6 +6,7 @@ from ..nodes import updates
 from . import (
     import_track,
     materials,
+    newer,
     overview,
     preferences,
     preview,
@@ -28,6 +29,7 @@ MODULES = (
     preview,
     source,
     import_track,
+    newer,
     sidebar,
     overview,
     verify,
@@ -46,6 +48,8 @@ MODULES = (
 def register() -> None:
     for module in MODULES:
         for cls in module.classes:
+            if issubclass(cls, bpy.types.Operator):
+                newer.guard(cls)
             bpy.utils.register_class(cls)
         if hasattr(module, "register"):
             module.register()

@@ -7,11 +7,12 @@ import sys
 from pathlib import Path
 
 
-def start(*arguments, **options):
+def start(*arguments, script=None, **options):
+    """The command, or else a Python script that can import the package."""
     import trackside
 
     env = os.environ | {"PYTHONPATH": str(Path(trackside.__file__).parent.parent)} | options.pop("env", {})
-    command = [sys.executable, "-m", "trackside", *map(str, arguments)]
+    command = [sys.executable, *(["-c", script] if script else ["-m", "trackside"]), *map(str, arguments)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen(command, env=env, encoding="utf-8", **pipes | options)
 

@@ -25,7 +25,10 @@ class Layout:
                 module, _, operator = arguments[0].partition(".")
                 self.shown.append(arguments[0])
                 return Settings(getattr(getattr(bpy.ops, module), operator).get_rna_type())
-            if name.startswith("prop") and not arguments[1].startswith("["):
+            if name == "prop" and arguments[1].startswith("["):
+                arguments[0].path_resolve(arguments[1])
+                self.shown.append(arguments[1])
+            elif name.startswith("prop"):
                 self.shown.append(arguments[0].bl_rna.properties[arguments[1]].identifier)
             elif name == "label":
                 self.shown.append(options.get("text", ""))

@@ -60,6 +60,7 @@ fn free_memory() -> u64 {
 #[pymodule]
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("BUILD", option_env!("TRACKSIDE_BUILD"))?;
     module.add("TracksideError", module.py().get_type::<TracksideError>())?;
     module.add("spline", spline::module(module.py())?)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)?;

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 __version__: str
+BUILD: str | None
+"""A key of the source, if `build.py` built it for an add-on."""
 _Result = TypeVar("_Result")
 
 class TracksideError(Exception):

@@ -43,7 +43,7 @@ def _compare(scratch: Path, tenths: int, most: float) -> list[Row]:
 
 
 def rows(scratch: Path) -> Iterator[Row]:
-    """At scale 0.1, and at the largest tenth that the importer finishes in ten minutes. Its time grows as the square."""
+    """At scale 0.1, and the largest tenth that the importer finishes in ten minutes. Its time grows as the square."""
     first = last = _compare(scratch, 1, 1 / 10)
     yield from first
     reached, most = 1, MOST_TENTHS

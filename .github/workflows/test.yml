@@ -1,0 +1,41 @@
+name: Test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: |
+            3.13
+            3.11
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - name: Install Rust
+        shell: bash
+        run: rustup toolchain install 1.95 --profile default && rustup default 1.95
+      - name: Install Blender's libraries
+        if: runner.os == 'Linux'
+        run: >-
+          sudo apt-get update -qq && sudo apt-get install -qqy libgl1 libice6 libsm6 libx11-6 libxext6 libxfixes3
+          libxi6 libxkbcommon0 libxrender1 libegl1 libegl-mesa0 libgl1-mesa-dri
+      - run: python build.py test
+      - uses: actions/upload-artifact@v4
+        with:
+          name: trackside-${{ runner.os }}
+          path: dist/

@@ -1,0 +1,39 @@
+"""Trying the Windows zip in Windows `bpy`, under Wine."""
+
+import sys
+from pathlib import Path
+
+from .environment import BLENDERS, BUILD, BuildError, conda_environment, environment, pinned, require_programs, run
+from .packaging import build_extension
+
+RANDOM_BYTES = """
+unsigned char SystemFunction036(void *, unsigned long);
+int ProcessPrng(void *bytes, unsigned long long count) { return SystemFunction036(bytes, count); }
+"""
+"""Rust's library asks Windows for this function, which Wine 8 lacks. It is never shipped."""
+
+
+def _python(version: str) -> Path:
+    folder = conda_environment(BUILD / f"wine-{version}", [f"python={version}"], "win-64")
+    if not (library := folder / "bcryptprimitives.dll").exists():
+        own = environment("package", ["package", "zig"])
+        bpy = next(line for line in pinned(["blender"]) if f"'{version}'" in line).partition(";")[0]
+        target = ["--target", str(folder / "Lib/site-packages"), "--platform=win_amd64", f"--python-version={version}"]
+        run(own, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--only-binary=:all:", *target, bpy)
+        # It crashes Wine, and Python does without it.
+        (folder / "DLLs/_wmi.pyd").unlink(missing_ok=True)
+        (source := folder / "random_bytes.c").write_text(RANDOM_BYTES, encoding="utf-8")
+        run(own, "-m", "ziglang", "cc", "-target", "x86_64-windows-gnu", "-shared", source, "-ladvapi32", "-o", library)
+    return folder / "python.exe"
+
+
+def check() -> None:
+    if sys.platform != "linux":
+        raise BuildError("Wine is for Linux; on Windows, run: python build.py test")
+    require_programs({"wine": "wine wine64"})
+    extension = build_extension("windows-x64").zip
+    # Wine's own C library lacks functions that NumPy needs.
+    env = {"WINEPREFIX": str(BUILD / "wine"), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml="}
+    run("wine", "winecfg", "-v", "win10", env=env)
+    for version in BLENDERS:
+        run("wine", _python(version), "-m", "tools.in_blender.smoke", env=env | {"TRACKSIDE_ZIP": f"Z:{extension}"})
