@@ -172,7 +172,9 @@ def test_the_dialogs_menus_come_from_the_track():
     while not addon("ui.preview").track(str(FORZA)):
         time.sleep(0.02)
     assert [name for name, _ in addon("ui.region")._search_places(options, None, "")] == ["East Lookout", "Test Field"]
-    options.route_menu, options.left_out = "4102", {"Terrain", "Barriers"}
+    options.route_menu, categories = "4102", addon("ui.preview").track(str(FORZA)).categories
+    for name in ("Terrain", "Barriers"):
+        options.kept[categories.index(name)] = False
     assert (options.route, options.without) == (4102, "Barriers, Terrain")
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from support.encodings import SAMPLES, encoded, shown
-from support.forza import Encoding, Material, Model, Texture, TextureName, Track, quad
+from support.forza import SUMMER, WINTER, Encoding, Material, Model, Texture, TextureName, Track, quad
 from support.patches import Board, Encoded, Map, Patch
-from support.scene import import_track, report
+from support.scene import drawn, import_track, report
 from tools.in_blender import session
 
 REGION = (-50, -50, 50, 50)
@@ -194,3 +194,14 @@ def test_images_are_shared_by_content_and_never_by_name(tmp_path):
     assert sorted(map(mark_of, images)) == [1, 2]
     assert set(bpy.data.images) == {users_own, *images} and not users_own.packed_file
     assert len({image.filepath_raw for image in images if image.packed_file}) == 2
+
+
+def test_solid_shading_shows_the_mean_colour_of_each_season(tmp_path):
+    track, colours = Track(), {SUMMER: (0.2, 0.6, 0.2), WINTER: (0.8, 0.8, 1)}
+    looks = {
+        key: Material("diff1", DiffuseTexture=track.texture(Texture.of(colour))) for key, colour in colours.items()
+    }
+    track.instance("lawn", Model([quad(looks)]))
+    import_track(track.write(tmp_path))
+    shown = [bpy.data.materials[drawn(season).materials[0]].diffuse_color[:3] for season in ("Summer", "Winter")]
+    assert np.allclose(shown, list(colours.values()), atol=0.01)

@@ -1,6 +1,9 @@
 """The commands of `build.py`. Each takes the arguments that follow its name."""
 
 import argparse
+import shutil
+import sys
+from pathlib import Path
 
 from . import fuzzing, installed, platforms
 from . import wine as under_wine
@@ -11,6 +14,7 @@ from .environment import (
     blenders,
     environment,
     require_libraries,
+    require_programs,
     require_rust,
     run,
     run_together,
@@ -86,6 +90,17 @@ def wine(arguments: list[str]) -> None:
     under_wine.check()
 
 
+def walk(arguments: list[str]) -> None:
+    """do a newcomer's first hour by mouse in a real Blender, on a virtual screen, with pictures in out/walk/"""
+    parser = argparse.ArgumentParser("build.py walk")
+    parser.add_argument("blender", help="the Blender program")
+    blender = shutil.which(given := parser.parse_args(arguments).blender)
+    if sys.platform != "linux" or not blender:
+        raise BuildError(f"the walk needs Linux, for its virtual screen, and a Blender program at {given}")
+    require_programs({"Xvfb": "xvfb", "xdotool": "xdotool", "openbox": "openbox", "tesseract": "tesseract-ocr"})
+    run(environment("walk", ["walk"]), "-m", "tools.walk", Path(blender).absolute(), build_extension().zip)
+
+
 def _in_blender(module: str, arguments: list[str]) -> None:
     (python,) = blenders(first_only=True)
     run(python, "-m", f"tools.in_blender.{module}", *arguments, env={"TRACKSIDE_ZIP": str(build_extension().zip)})
@@ -96,4 +111,4 @@ def _refuse(arguments: list[str]) -> None:
         raise BuildError(f"unexpected arguments: {' '.join(arguments)}")
 
 
-ALL = (demo, test, lint, package, bench, pip, fuzz, wine)
+ALL = (demo, test, lint, package, bench, pip, fuzz, wine, walk)

@@ -123,17 +123,18 @@ class _Builder:
         stream, maker = self._stream, MaterialMaker(self._ledger)
         total = max(stream.remaining, 1)
         images: list[Any] = [None] * stream.image_count
+        looks = [("", [0.0] * 4)] * stream.image_count
         while stream.remaining:
             asset = stream.poll(POLL_SECONDS)
             if isinstance(asset, _core.Image):
-                images[asset.index] = maker.image(asset)
+                images[asset.index], looks[asset.index] = maker.image(asset), (asset.key, asset.mean)
             elif asset is not None:
                 mesh = self._meshes[asset.index] = self._ledger.add(bpy.data.meshes.new(asset.name))
                 meshes.fill(mesh, asset)
                 mesh[names.KEY], mesh[names.STAMP] = self._mesh_keys[asset.index], asset.stamp
             yield "Building textures and meshes", 0.6 - 0.45 * stream.remaining / total
 
-        sources = self._source.materials([image[names.KEY] for image in images])
+        sources = self._source.materials(looks)
         for done in maker.build(sources, images):
             yield "Building materials", 0.6 + 0.25 * done
         self._materials = [maker.material(source) for source in sources]

@@ -64,6 +64,8 @@ def add(scene: Any, path: str, source: _core.Overview, places: Sequence[Place]) 
 
     mesh = bpy.data.meshes.new("Import Region")
     mesh.from_pydata(CORNERS, [], [range(4)])
+    # A rectangle on the map's edge would not be seen as one.
+    half = Vector([min(half[axis], reach[axis] / 2) for axis in range(2)])
     box = put(mesh.name, mesh, centre)
     box[names.MAP_RECTANGLE], box.hide_select, box.scale = True, False, (half.x, half.y, 1)
     box.display_type, box.show_in_front = "WIRE", True

@@ -14,7 +14,7 @@ from trackside import TracksideError
 from .. import names
 from ..scene import importer, overview, seasons, view
 from ..stills import light
-from . import preferences, preview, source
+from . import preferences, preview, sidebar, source
 from .overview import show_map
 from .progress import Stepped
 from .region import RegionOptions
@@ -103,15 +103,17 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, Le
         self._draw_estimate(context, layout)
         if self._is_level():
             self.draw_level(layout)
-            self.draw_categories(layout)
+            self.draw_categories(layout, OPTIONAL)
             return
-        layout.grid_flow(columns=2, align=True, row_major=True).prop(self, "seasons")
+        row = layout.row(align=True)
+        row.use_property_split = False
+        row.prop(self, "seasons")
         for name in ("lod", "lod_distance", "texture_limit"):
             layout.prop(self, name)
         column = layout.column(heading="Include", align=True)
         for name in OPTIONAL:
             column.prop(self, name)
-        self.draw_categories(layout)
+        self.draw_categories(layout, OPTIONAL)
         header, body = layout.panel("TRACKSIDE_import_advanced", default_closed=True)
         header.label(text="Advanced")
         if body:
@@ -122,7 +124,7 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, Le
         try:
             if self._needs_map(context.scene):
                 raise TracksideError("Import shows the map. Choose the region there")
-            preview.draw_estimate(layout, self.chosen_paths()[0], self._options(context.scene))
+            preview.draw_estimate(preview.IN_DIALOG, layout, self.chosen_paths()[0], self._options(context.scene))
         except TracksideError as error:
             preview.draw_message(layout.box(), str(error), "INFO")
 
@@ -173,7 +175,7 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, Le
 
     def failed(self, error: TracksideError) -> None:
         if isinstance(error, importer.TooLargeError) and self.options.is_invoke and not bpy.app.background:
-            given: Any = self.as_keywords(ignore=("files", "route_menu", "left_out"))
+            given: Any = self.as_keywords(ignore=("files", "route_menu", "kept"))
             files = [{"name": file.name} for file in self.files]
             operators: Any = bpy.ops.import_scene
             operators.trackside(
@@ -200,6 +202,8 @@ def _show(context: Any, outcome: importer.Outcome) -> None:
     imported = seasons.indices(outcome.seasons)
     if imported and context.view_layer.get(names.SEASON) not in imported:
         seasons.show(context.scene, context.window, imported[0])
+    if not bpy.app.background:
+        sidebar.reveal(context.window)
     view.frame(context.window_manager, context.scene, outcome.root)
     light.refresh(context.scene)
 

@@ -12,7 +12,7 @@ from .. import names
 from ..scene import importer, overview, view
 from . import preview
 from .progress import Stepped
-from .sidebar import SidebarPanel
+from .sidebar import SidebarPanel, reveal
 from .source import SourceChooser, remember
 
 SUMMER = 1
@@ -36,7 +36,9 @@ def show_map(operator: Any, scene: Any, view_layer: Any, path: str) -> Generator
         view_layer.objects.active = rectangle
     picture = next((obj for obj in collection.objects if obj.empty_display_type == "IMAGE"), rectangle)
     view.look_down(bpy.context.window_manager, scene, picture)
-    operator.report({"INFO"}, "Move (G) and scale (S) the rectangle, then press Import Region in the Trackside tab (N)")
+    if not bpy.app.background:
+        reveal(bpy.context.window)
+    operator.report({"INFO"}, "Move (G) and scale (S) the rectangle, then press Import Region in the sidebar")
 
 
 class TRACKSIDE_OT_overview(Stepped, SourceChooser):  # type: ignore[misc]
@@ -91,7 +93,7 @@ class TRACKSIDE_PT_overview(SidebarPanel):
         path = collection[names.MAP_SOURCE]
         if box and not collection.hide_viewport:
             layout.label(text=f"{box[2] - box[0]:,.0f} x {box[3] - box[1]:,.0f} m. G moves, S scales")
-            preview.draw_estimate(layout, path, {"region": box})
+            preview.draw_estimate(preview.IN_SIDEBAR, layout, path, {"region": box})
             row = layout.row(align=True)
             button = row.operator("import_scene.trackside", text="Import Region", icon="IMPORT")
             button.filepath, button.choose_by = path, "MAP"

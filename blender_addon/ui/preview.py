@@ -44,11 +44,14 @@ class Answer(Generic[Result]):
         return self._task is not None
 
 
-_track, _estimate = Answer[Track](), Answer[Estimate]()
+_track = Answer[Track]()
+IN_DIALOG, IN_SIDEBAR = Answer[Estimate](), Answer[Estimate]()
+"""Both can be on screen at once."""
+_ALL: tuple[Answer[Any], ...] = (_track, IN_DIALOG, IN_SIDEBAR)
 
 
 def _redraw_when_answered() -> float | None:
-    is_pending = [answer.is_pending() for answer in (_track, _estimate)]
+    is_pending = [answer.is_pending() for answer in _ALL]
     manager: Any = bpy.context.window_manager
     for area in (area for window in manager.windows for area in window.screen.areas):
         for region in (region for region in area.regions if region.type in {"UI", "TOOL_PROPS"}):
@@ -58,8 +61,8 @@ def _redraw_when_answered() -> float | None:
 
 def forget() -> None:
     """The files may have changed since a dialog was last open."""
-    _track.forget()
-    _estimate.forget()
+    for answer in _ALL:
+        answer.forget()
 
 
 def track(path: str) -> Track | None:
@@ -75,13 +78,13 @@ def draw_message(layout: Any, text: str, icon: str) -> None:
         column.label(text=line, icon="BLANK1" if number else icon)
 
 
-def draw_estimate(layout: Any, path: str, options: dict[str, Any]) -> None:
+def draw_estimate(answer: Answer[Estimate], layout: Any, path: str, options: dict[str, Any]) -> None:
     request, box = _core.Request(**options), layout.box()
-    _estimate.ask((path, repr(request)), lambda: _core.load(path, request), Estimate.of)
-    if _estimate.is_pending():
+    answer.ask((path, repr(request)), lambda: _core.load(path, request), Estimate.of)
+    if answer.is_pending():
         box.label(text="Counting...", icon="SORTTIME")
-    elif not (estimate := _estimate.value):
-        cause = _estimate.error.partition(": ")[2] or _estimate.error
+    elif not (estimate := answer.value):
+        cause = answer.error.partition(": ")[2] or answer.error
         draw_message(box, cause[:1].upper() + cause[1:], "INFO")
     else:
         needed, column = estimate.memory + estimate.texture_memory, box.column(align=True)

@@ -2,9 +2,18 @@
 
 import itertools
 import sys
+from collections.abc import Sequence
 from typing import Any
 
-from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, IntVectorProperty, StringProperty
+from bpy.props import (
+    BoolVectorProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    IntVectorProperty,
+    StringProperty,
+)
 
 from trackside import Track, TracksideError
 
@@ -12,7 +21,7 @@ from ..scene import overview
 from . import preview, source
 
 MOST_CELLS = 10_000
-MOST_FLAGS = 31
+MOST_FLAGS = 32
 WAYS = [
     ("BOX", "Box", "Between four coordinates, or a small area in the middle"),
     ("PLACE", "Landmark", "Round a place that the game has a name for"),
@@ -54,16 +63,13 @@ def _categories(options: Any) -> list[str]:
     return list(getattr(_track(options), "categories", ()))[:MOST_FLAGS]
 
 
-def _category_items(options: Any, context: Any) -> list[tuple[str, str, str, int]]:
-    return [_item(name, name, 1 << bit) for bit, name in enumerate(_categories(options))]
+def _get_kept(options: Any) -> list[bool]:
+    left_out = _split(options.without)
+    return [*(name not in left_out for name in _categories(options)), *[True] * MOST_FLAGS][:MOST_FLAGS]
 
 
-def _get_left_out(options: Any) -> int:
-    return sum(1 << bit for bit, name in enumerate(_categories(options)) if name in _split(options.without))
-
-
-def _set_left_out(options: Any, mask: int) -> None:
-    options.without = ", ".join(name for bit, name in enumerate(_categories(options)) if mask >> bit & 1)
+def _set_kept(options: Any, ticks: Sequence[bool]) -> None:
+    options.without = ", ".join(name for name, tick in zip(_categories(options), ticks, strict=False) if not tick)
 
 
 def _set_route(options: Any, number: int) -> None:
@@ -84,7 +90,7 @@ class RegionOptions:
     )
     region: FloatVectorProperty(
         name="Region",
-        description="The box to import, in game metres. All zeros takes 500 m in the middle, or all of a small track",
+        description="The box to import, in game metres. All zeros takes 500 m in the middle, or all of a tiny track",
         size=4,
         precision=0,
         step=5000,
@@ -105,14 +111,15 @@ class RegionOptions:
     route_menu: EnumProperty(
         name="Race", items=_route_items, get=lambda options: options.route + 1, set=_set_route, options=source.UNSAVED
     )
-    left_out: EnumProperty(
-        name="Leave Out",
-        description="The categories to leave out. Shift-click for several",
-        items=_category_items,
-        get=_get_left_out,
-        set=_set_left_out,
-        options={"ENUM_FLAG", *source.UNSAVED},
+    kept: BoolVectorProperty(
+        name="Category",
+        description="Import this kind of thing",
+        size=MOST_FLAGS,
+        get=_get_kept,
+        set=_set_kept,
+        options=source.UNSAVED,
     )
+    options: Any
     properties: Any
 
     def way(self) -> str:
@@ -122,11 +129,11 @@ class RegionOptions:
         return str(self.choose_by)
 
     def region_options(self, scene: Any) -> dict[str, Any]:
-        filters = {
-            "only": _split(self.only),
-            "without": _split(self.without),
-            "lod_distance": self.lod_distance or None,
-        }
+        without = _split(self.without)
+        if self.options.is_invoke and without and (known := _categories(self)):
+            # The dialog remembers names from other tracks, and has no way to show them.
+            without = [name for name in without if name in known]
+        filters = {"only": _split(self.only), "without": without, "lod_distance": self.lod_distance or None}
         return filters | self._where(scene)
 
     def _where(self, scene: Any) -> dict[str, Any]:
@@ -154,6 +161,8 @@ class RegionOptions:
         if way == "PLACE":
             column.prop(self, "place", icon="VIEWZOOM")
             layout.prop(self, "radius")
+            if not self.radius:
+                layout.label(text="Radius 0: the place's own extent", icon="INFO")
         elif way == "ROUTE":
             column.prop(self, "route_menu")
             layout.prop(self, "width")
@@ -167,10 +176,13 @@ class RegionOptions:
                 west, south, east, north = (int((edge - (k > 1)) // side) for k, edge in enumerate(track.extent))
                 preview.draw_message(layout, f"The track spans {west} to {east}, and {south} to {north}", "INFO")
 
-    def draw_categories(self, layout: Any) -> None:
+    def draw_categories(self, layout: Any, offered_elsewhere: Sequence[str]) -> None:
         header, body = layout.panel("TRACKSIDE_import_categories", default_closed=True)
-        count = len(_split(self.without))
-        header.label(text=f"Leave Out ({count})" if count else "Leave Out")
+        count = _get_kept(self).count(False)
+        header.label(text=f"Categories, without {count}" if count else "Categories")
         if body:
             body.use_property_split = False
-            body.grid_flow(columns=2, align=True).prop(self, "left_out", expand=True)
+            grid = body.grid_flow(columns=2, align=True, row_major=True)
+            for index, name in enumerate(_categories(self)):
+                if name.lower() not in offered_elsewhere:
+                    grid.prop(self, "kept", index=index, text=name)

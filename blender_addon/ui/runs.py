@@ -88,6 +88,7 @@ class TRACKSIDE_PT_run(SidebarPanel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         if context.mode == "EDIT_CURVES":
+            layout.label(text="Click a point, then G to move it")
             row = layout.row(align=True)
             row.operator(TRACKSIDE_OT_hide_pieces.bl_idname, text="Hide", icon="HIDE_ON").hide = True
             row.operator(TRACKSIDE_OT_hide_pieces.bl_idname, text="Reveal", icon="HIDE_OFF").hide = False

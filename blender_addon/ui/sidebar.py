@@ -1,5 +1,6 @@
 """The Trackside tab of the 3D view's sidebar."""
 
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -15,12 +16,32 @@ class SidebarPanel(bpy.types.Panel):
     bl_category = "Trackside"
 
 
+def reveal(window: Any) -> None:
+    """Open the tab, which a newcomer would not know to look for."""
+
+    def views() -> list[Any]:
+        manager: Any = bpy.context.window_manager
+        return [area for own in manager.windows if own == window for area in own.screen.areas if area.type == "VIEW_3D"]
+
+    def choose_tab() -> None:
+        for region in (region for area in views()[:1] for region in area.regions if region.type == "UI"):
+            # A sidebar has no tabs until it has been drawn.
+            with suppress(AttributeError, TypeError):
+                region.active_panel_category = SidebarPanel.bl_category
+                region.tag_redraw()
+
+    for area in views()[:1]:
+        area.spaces.active.show_region_ui = True
+    bpy.app.timers.register(choose_tab, first_interval=0.3)
+
+
 def show_text(context: Any, text: Any) -> None:
     """In a window of its own."""
     bpy.ops.wm.window_new()
     area = context.window_manager.windows[-1].screen.areas[0]
     area.type = "TEXT_EDITOR"
-    area.spaces.active.text, area.spaces.active.show_word_wrap, area.spaces.active.top = text, True, 0
+    editor = area.spaces.active
+    editor.text, editor.top, editor.show_word_wrap, editor.show_syntax_highlight = text, 0, True, False
 
 
 class TRACKSIDE_OT_show_report(bpy.types.Operator):

@@ -44,12 +44,15 @@ impl Chunk {
         Region::around(cells.iter().flat_map(|cell| [cell.min, cell.max]))
     }
 
-    /// A modest box, for when the user names none: all of a small track, or 500 m in the thick of a large one.
+    /// A modest box, for when the user names none: all of a small and light track, or else 500 m in the thick of it.
     pub fn default_region(&self) -> Region {
         let cells = self.paths(Resource::MODEL).filter_map(terrain_cell);
         let mut centres: Vec<DVec2> = cells.map(|cell| (cell.as_dvec2() + 0.5) * TERRAIN_CELL).collect();
         let [low, high] = [DVec2::min, DVec2::max].map(|pick| centres.iter().copied().reduce(pick));
-        if let Some((low, high)) = low.zip(high).filter(|(low, high)| (high - low).max_element() <= TERRAIN_CELL) {
+        let is_light = self.archive.entries.len() < 2000;
+        if let Some((low, high)) =
+            low.zip(high).filter(|(low, high)| is_light && (high - low).max_element() <= TERRAIN_CELL)
+        {
             return Region::between(low - TERRAIN_CELL / 2.0, high + TERRAIN_CELL / 2.0);
         }
         centres.extend(self.paths(Resource::PLACEMENTS).filter_map(placement_cell_centre));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use rayon::prelude::*;
 use trackside_scene::material::Op;
 use trackside_scene::{self as core, Key, MaterialId, ModelId, Report, TextureId};
 
@@ -111,17 +112,18 @@ impl Scene {
         self.0.plan.meshes.iter().map(|mesh| mesh.key.to_string()).collect()
     }
 
-    fn materials(&self, py: Python, image_keys: Vec<String>) -> PyResult<Vec<Material>> {
-        if image_keys.len() != self.0.plan.textures.len() {
-            return Err(PyValueError::new_err("there must be one key for each image"));
+    fn materials(&self, py: Python, images: Vec<(String, [f32; 4])>) -> PyResult<Vec<Material>> {
+        if images.len() != self.0.plan.textures.len() {
+            return Err(PyValueError::new_err("there must be one key and one mean for each image"));
         }
         let describe = |(index, material): (usize, &core::Material)| Material {
             scene: self.0.clone(),
             id: MaterialId(index),
-            key: material.key(|texture| Key::of_bytes(image_keys[texture.0].as_bytes())).to_string(),
+            key: material.key(|texture| Key::of_bytes(images[texture.0].0.as_bytes())).to_string(),
+            preview: material.mean_colour(|texture| images[texture.0].1.into()),
             shape: material.shape().to_string(),
         };
-        Ok(py.detach(|| self.0.plan.materials.iter().enumerate().map(describe).collect()))
+        Ok(py.detach(|| self.0.plan.materials.par_iter().enumerate().map(describe).collect()))
     }
 
     fn models(&self) -> Vec<Model> {
@@ -213,6 +215,8 @@ pub struct Material {
     #[pyo3(get)]
     key: String,
     #[pyo3(get)]
+    preview: [f32; 3],
+    #[pyo3(get)]
     shape: String,
 }
 
@@ -235,7 +239,7 @@ impl Material {
     }
 
     #[getter]
-    fn preview(&self) -> [f32; 3] {
+    fn family_colour(&self) -> [f32; 3] {
         self.get().preview
     }
 

@@ -15,6 +15,7 @@ use crate::refused;
 pub struct ImageFile {
     key: Key,
     srgb: bool,
+    mean: [f32; 4],
     bytes: Vec<u8>,
     extension: &'static str,
 }
@@ -22,12 +23,12 @@ pub struct ImageFile {
 impl ImageFile {
     pub fn of(texture: &Texture) -> Self {
         let (bytes, extension) = texture.to_file();
-        Self { key: texture.key(), srgb: texture.is_srgb(), bytes, extension }
+        Self { key: texture.key(), srgb: texture.is_srgb(), mean: texture.mean().into(), bytes, extension }
     }
 
     pub fn into_image(self, py: Python, index: usize, name: String) -> Image {
-        let Self { key, srgb, bytes, extension } = self;
-        Image { index, name, key: key.to_string(), srgb, file: PyBytes::new(py, &bytes).unbind(), extension }
+        let Self { key, srgb, mean, bytes, extension } = self;
+        Image { index, name, key: key.to_string(), srgb, mean, file: PyBytes::new(py, &bytes).unbind(), extension }
     }
 }
 
@@ -51,6 +52,7 @@ pub struct Image {
     name: String,
     key: String,
     srgb: bool,
+    mean: [f32; 4],
     file: Py<PyBytes>,
     extension: &'static str,
 }

@@ -132,7 +132,9 @@ class Scene:
     def mesh(self, model: int) -> dict[str, Any]: ...
     def bent(self, group: int, model: int) -> list[NDArray[np.float32]]: ...
     def mesh_keys(self) -> list[str]: ...
-    def materials(self, image_keys: Sequence[str]) -> list[Material]: ...
+    def materials(self, images: Sequence[tuple[str, Sequence[float]]]) -> list[Material]:
+        """Given the key and the mean of each image."""
+
     def models(self) -> list[Model]: ...
     def groups(self) -> list[Group]: ...
     def stream(self, wanted_meshes: Sequence[bool]) -> Stream: ...
@@ -163,6 +165,7 @@ class Image:
     name: str
     key: str
     srgb: bool
+    mean: list[float]
     file: bytes
     extension: str
 
@@ -183,6 +186,8 @@ class Material:
     name: str
     family: str
     preview: list[float]
+    """The base colour with every image at its mean."""
+    family_colour: list[float]
     key: str
     """Equal for materials that look the same."""
     shape: str

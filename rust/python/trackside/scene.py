@@ -69,7 +69,7 @@ class Material:
     family: str
     """The game's name for the shader."""
     colour: tuple[float, ...]
-    """Linear RGB that stands for the whole."""
+    """Linear RGB that is typical of its family."""
     textures: list[Texture]
     """Those of the base colour come first."""
 
@@ -149,8 +149,8 @@ class Scene:
 
         self.textures = [Texture(name, partial(source.pixels, k)) for k, name in enumerate(source.texture_names())]
         self.materials = [
-            Material(own.name, own.family, tuple(own.preview), [self.textures[k] for _, k in own.images()])
-            for own in source.materials([texture.name for texture in self.textures])
+            Material(own.name, own.family, tuple(own.family_colour), [self.textures[k] for _, k in own.images()])
+            for own in source.materials([(texture.name, (1, 1, 1, 1)) for texture in self.textures])
         ]
         models = source.models()
         self.models = [

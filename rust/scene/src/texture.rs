@@ -1,3 +1,4 @@
+use glam::Vec4;
 use half::f16;
 
 use crate::Key;
@@ -167,10 +168,22 @@ impl Texture {
         if !self.srgb {
             return self.pixels();
         }
-        let decode = |value: f32| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
-        let table: [f32; 256] = std::array::from_fn(|byte| decode(byte as f32 / 255.0));
+        let table: [f32; 256] = std::array::from_fn(|byte| from_srgb(byte as f32 / 255.0));
         let linear = |value: f32| table[usize::from(to_byte(value))];
         self.decode(|[r, g, b, a]| [linear(r), linear(g), linear(b), a])
+    }
+
+    /// Roughly the mean of its linear pixels, from a few blocks all over it.
+    pub fn mean(&self) -> Vec4 {
+        const BLOCKS: usize = 61;
+        let (bytes, mut block) = (self.encoding.block().1, [[0.0; 4]; 16]);
+        let count = self.data.len() / bytes;
+        let texel = |number: usize| {
+            decode_block(self.encoding, &self.data[number * count / BLOCKS * bytes..][..bytes], &mut block);
+            let stored = Vec4::from(block[0]).max(Vec4::ZERO).min(Vec4::ONE);
+            if self.srgb { stored.map(from_srgb).with_w(stored.w) } else { stored }
+        };
+        (0..BLOCKS).map(texel).sum::<Vec4>() / BLOCKS as f32
     }
 
     fn decode<T: Copy + Default>(&self, convert: impl Fn([f32; 4]) -> T) -> Vec<T> {
@@ -235,6 +248,10 @@ impl Texture {
         file.extend([0; 4]);
         file
     }
+}
+
+fn from_srgb(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 
 fn to_byte(value: f32) -> u8 {

@@ -6,10 +6,9 @@
 
 use glam::{Affine2, DAffine2, DMat2, Vec2, Vec4, Vec4Swizzles};
 use trackside_scene::TextureId;
-use trackside_scene::material::{Filter, Op, Wrap};
+use trackside_scene::material::{Column, Filter, Inputs, Op, Wrap, at, used_by};
 
-use super::evaluate::{Column, Site, at, used_by};
-use super::{Images, Input, Surface};
+use super::{Images, Input, Site, Surface};
 
 /// A texture that repeats more often than this within the lead would be baked too blurred.
 const MOST_REPEATS: f32 = 4.0;
@@ -99,14 +98,15 @@ impl<'a> Layer<'a> {
 
     /// The value of a node, with the samples for which `given` has values.
     pub fn evaluate(&self, site: Site, root: usize, given: &dyn Fn(&Read) -> Option<Column>) -> Column {
-        site.evaluate(&self.surface.nodes, root, &|node, coordinates| {
+        let sample = |node, coordinates: &Column| {
             let Some(read) = Read::of(self.surface, node) else { return vec![Vec4::ZERO] };
             let image = &self.images[read.texture];
             given(&read).unwrap_or_else(|| match read.filter == Filter::Closest || self.slow.contains(&node) {
                 true => coordinates.iter().map(|uv| image.coarse.sample(uv.xy(), read.wrap, read.filter)).collect(),
                 false => vec![image.mean],
             })
-        })
+        };
+        Inputs { surface: &|op| site.input(op), sample: &sample }.evaluate(&self.surface.nodes, root)
     }
 
     /// The input with its alpha, each worked out at a site of its own.

@@ -1,15 +1,16 @@
 //! Material graphs, reduced to what glTF has: for each input one texture, times a factor or a vertex colour.
 
 mod cluster;
-mod evaluate;
 mod images;
 mod layer;
 mod picture;
+mod site;
 mod surface;
 
 pub use cluster::cluster;
-pub use evaluate::{Site, at};
 pub use images::Images;
 pub use layer::Layer;
 pub use picture::{Baked, Picture, Scale};
+pub use site::Site;
 pub use surface::{Coverage, Input, Surface};
+pub use trackside_scene::material::at;

@@ -1,12 +1,11 @@
 //! Bakes a layer into a PNG, and tells which layers can share one.
 
 use glam::{UVec2, Vec2, Vec4};
-use trackside_scene::material::Filter;
+use trackside_scene::material::{Column, Filter, at};
 use trackside_scene::{Key, Texture};
 
-use super::evaluate::{Column, Site, at};
 use super::images::Pixels;
-use super::{Coverage, Input, Layer};
+use super::{Coverage, Input, Layer, Site};
 
 const PROBES: u32 = 16;
 /// Keeps black from dividing.

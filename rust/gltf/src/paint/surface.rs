@@ -1,9 +1,7 @@
 //! A material's graph, rearranged to end in glTF's inputs.
 
 use trackside_scene::Material;
-use trackside_scene::material::{Channel, Filter, Math, Node, Op};
-
-use super::evaluate::used_by;
+use trackside_scene::material::{Channel, Filter, Math, Node, Op, used_by};
 
 /// How alpha is drawn.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,12 +1,15 @@
 //! Materials as small expression graphs, one expression for each input of a PBR surface.
 
+mod evaluate;
 mod functions;
 mod graph;
 
 use std::collections::BTreeMap;
 
+use glam::Vec4;
 use serde::Serialize;
 
+pub use evaluate::{Column, Inputs, at, used_by};
 pub use functions::{DETAIL, UNPACK_NORMAL};
 pub use graph::{Filter, Function, Graph, Math, Node, Op, Setting, Value, Wrap};
 
@@ -67,6 +70,20 @@ impl Material {
         let graph = Graph::default();
         let channels = [(Channel::BaseColour, graph.colour(colour)), (Channel::Roughness, graph.scalar(0.8))];
         Self::new(name, family, colour, graph, &channels)
+    }
+
+    /// A better [`preview`](Self::preview) once the means of the textures are known, unless it has none.
+    pub fn mean_colour(&self, mean: impl Fn(TextureId) -> Vec4) -> [f32; 3] {
+        let root =
+            self.channels.get(&Channel::BaseColour).filter(|_| self.nodes.iter().any(|node| node.texture.is_some()));
+        let sample = |node: usize, _: &Column| vec![self.nodes[node].texture.map_or(Vec4::ONE, &mean)];
+        let inputs = Inputs {
+            surface: &|op| vec![if op == Op::VertexColour { Vec4::ONE } else { Vec4::ZERO }],
+            sample: &sample,
+        };
+        root.map_or(self.preview, |&root| {
+            inputs.evaluate(&self.nodes, root)[0].max(Vec4::ZERO).min(Vec4::ONE).truncate().into()
+        })
     }
 
     /// Equal for materials that differ only in their constants and textures, which can be copied from one template.

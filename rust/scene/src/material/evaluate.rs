@@ -1,8 +1,8 @@
-//! Material graphs worked out on the CPU, for many points at once.
+//! Graphs worked out on the CPU, for many points at once.
 
 use glam::{Vec2, Vec4, Vec4Swizzles};
-use trackside_scene::material::{Math, Node, Op};
-use trackside_scene::{Mesh, Placement};
+
+use super::{Math, Node, Op};
 
 /// A value for each point, or one for all. A scalar fills every lane, and `w` is the alpha of a colour.
 pub type Column = Vec<Vec4>;
@@ -12,55 +12,21 @@ pub fn at(column: &[Vec4], point: usize) -> Vec4 {
     column[point.min(column.len() - 1)]
 }
 
-/// Some vertices of one placement, or one vertex of some placements.
-#[derive(Clone, Copy)]
-pub struct Site<'a> {
-    pub mesh: &'a Mesh,
-    pub vertices: &'a [u32],
-    pub placements: &'a [Placement],
+/// What a graph reads from outside itself.
+pub struct Inputs<'a> {
+    /// The value of an operation such as [`Op::Uv`], or of any shading normal.
+    pub surface: &'a dyn Fn(Op) -> Column,
+    /// The colours of a sampling node at some coordinates.
+    pub sample: &'a dyn Fn(usize, &Column) -> Column,
 }
 
-impl Site<'_> {
-    fn by_vertex(&self, value: impl Fn(usize) -> Vec4) -> Column {
-        self.vertices.iter().map(|&vertex| value(vertex as usize)).collect()
+impl Inputs<'_> {
+    /// The value of the node `root`, without ground detail and in the restored world.
+    pub fn evaluate(&self, nodes: &[Node], root: usize) -> Column {
+        self.call(nodes, root, &[])
     }
 
-    fn by_placement(&self, value: impl Fn(&Placement) -> Vec4) -> Column {
-        self.placements.iter().map(value).collect()
-    }
-
-    fn input(&self, op: Op) -> Column {
-        let (mesh, transform) = (self.mesh, self.placements[0].transform);
-        let plane = |point: Vec2| point.extend(0.0).extend(0.0);
-        match op {
-            Op::Uv { set } => mesh.uvs().get(&set).map_or(vec![Vec4::ZERO], |uvs| self.by_vertex(|v| plane(uvs[v]))),
-            Op::VertexColour if mesh.colours().is_empty() => vec![Vec4::ONE],
-            Op::VertexColour => self.by_vertex(|v| Vec4::from(mesh.colours()[v].map(f32::from)) / 255.0),
-            Op::Variation => self.by_placement(|placement| plane(placement.variation.into())),
-            Op::PlacementScale => vec![Vec4::splat(transform.matrix3.x_axis.length() as f32)],
-            Op::MeshPosition => self.by_vertex(|v| mesh.positions()[v].extend(0.0)),
-            Op::ScenePosition => {
-                self.by_vertex(|v| transform.transform_point3(mesh.positions()[v].into()).as_vec3().extend(0.0))
-            }
-            // Every kind of shading normal is taken as the vertex's.
-            _ => self.by_vertex(|v| {
-                (transform.matrix3 * mesh.normals()[v].as_dvec3()).as_vec3().normalize_or_zero().extend(0.0)
-            }),
-        }
-    }
-
-    /// The value of the node `root`. `sample` is given a sampling node and its coordinates.
-    pub fn evaluate(&self, nodes: &[Node], root: usize, sample: &dyn Fn(usize, &Column) -> Column) -> Column {
-        self.call(nodes, root, sample, &[])
-    }
-
-    fn call(
-        &self,
-        nodes: &[Node],
-        root: usize,
-        sample: &dyn Fn(usize, &Column) -> Column,
-        arguments: &[&Column],
-    ) -> Column {
+    fn call(&self, nodes: &[Node], root: usize, arguments: &[&Column]) -> Column {
         let mut values = vec![Column::new(); root + 1];
         for index in used_by(nodes, root) {
             let node = &nodes[index];
@@ -69,12 +35,11 @@ impl Site<'_> {
                 Op::Scalar => vec![Vec4::splat(node.constant[0])],
                 Op::Vector | Op::Colour => vec![glam::Vec3::from(node.constant).extend(1.0)],
                 Op::Argument { index } => arguments[index].clone(),
-                // Detail is too fine to bake, and a level is exported restored.
                 Op::Setting { .. } => vec![Vec4::ZERO],
                 Op::Noise => vec![Vec4::splat(0.5)],
-                Op::Sample { .. } => sample(index, inputs[0]),
-                Op::Call { function } => self.call(&function.nodes, function.nodes.len() - 1, sample, &inputs),
-                op => compute(op, &inputs).unwrap_or_else(|| self.input(op)),
+                Op::Sample { .. } => (self.sample)(index, inputs[0]),
+                Op::Call { function } => self.call(&function.nodes, function.nodes.len() - 1, &inputs),
+                op => compute(op, &inputs).unwrap_or_else(|| (self.surface)(op)),
             };
         }
         values.swap_remove(root)

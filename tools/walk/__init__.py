@@ -1,0 +1,1 @@
+"""`build.py walk`: a newcomer's first hour in a real Blender window, by mouse and keyboard."""
