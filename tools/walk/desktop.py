@@ -73,9 +73,9 @@ class Desktop:
         return x, y, x + width, y + height
 
     def _read(self, text: str, box: Box) -> tuple[int, int] | None:
-        grey = ImageGrab.grab(box, xdisplay=self._display).convert("L")
+        grey = ImageGrab.grab(box, xdisplay=self._display).getchannel("R")
         large = grey.resize((grey.width * ENLARGEMENT, grey.height * ENLARGEMENT), Image.Resampling.LANCZOS)
-        # The theme's text is light on every kind of button.
+        # In the red channel, the theme's text is light on every kind of button, and so are its warnings.
         large.point(lambda level: min(255, max(0, (225 - level) * 3))).save(file := io.BytesIO(), "PPM")
         command, env = ["tesseract", "-", "-", "--psm", "11", "tsv"], os.environ | {"OMP_THREAD_LIMIT": "1"}
         table = subprocess.run(command, input=file.getvalue(), env=env, capture_output=True).stdout.decode()

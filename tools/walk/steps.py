@@ -19,11 +19,20 @@ def _opened_window(d: Desktop, count: int = 2) -> Box:
     return d.window()
 
 
-def _confirm(d: Desktop, browser: Box, file: object = None) -> None:
+def _go_to(d: Desktop, browser: Box, folder: Path) -> None:
+    below_the_files = (browser[0] + 500, browser[3] - 100)
+    d.point(*below_the_files)
+    d.press("ctrl+l")
+    d.enter(folder)
+    d.click_at(*below_the_files)
+
+
+def _confirm(d: Desktop, browser: Box, file: Path | None = None) -> None:
     if file:
+        _go_to(d, browser, file.parent)
         d.click_at((browser[0] + browser[2]) / 2, browser[3] - 20)
         d.press("ctrl+a")
-        d.enter(file)
+        d.enter(file.name)
     d.click_at(browser[2] - 70, browser[3] - 20)
 
 
@@ -52,6 +61,8 @@ def install(d: Desktop, home: Path) -> None:
     d.click("Install from Disk", preferences)
     _confirm(d, _opened_window(d, 3), home / "trackside.zip")
     d.expect("hasattr(bpy.types, 'TRACKSIDE_PT_track')")
+    d.click("Trackside", preferences, right=-62)
+    d.do("click", "--repeat", 10, 5)
     d.click("Memory Limit", preferences, right=250)
     d.enter(1)
     d.picture("preferences", preferences)
@@ -80,9 +91,7 @@ def too_large(d: Desktop, home: Path) -> None:
     """Ask for the city, be warned, import anyway, and press Escape"""
     browser, options = _import_dialog(d)
     _choose_by(d, options, "Box")
-    d.point(browser[0] + 500, browser[1] + 300)
-    d.press("ctrl+l")
-    d.enter(f"{home}/city/")
+    _go_to(d, browser, home / "city")
     d.find("available", options)
     _confirm(d, browser)
     d.find("Import Anyway")
@@ -181,7 +190,7 @@ def render_stills(d: Desktop, home: Path) -> None:
     d.click("Render Stills", SIDEBAR)
     sheet = d.until(lambda: next(home.glob("stills/*sheet*"), None), "a contact sheet", 900)
     shutil.copy(sheet, d.pictures)
-    if len(list(home.glob("stills/**/View*.png"))) != 4:
+    if len(list(home.glob("stills/view_*.png"))) != 4:
         raise BuildError("there should be four stills")
 
 
