@@ -98,4 +98,5 @@ def test_a_zip_for_another_platform_gives_one_message(saying_so, message, tmp_pa
         return re.sub(tag, foreign, name), re.sub(tag, foreign, data.decode()) if name.endswith(".toml") else data
 
     said = install_altered(tmp_path, with_foreign_wheel)
-    assert "Enabled: False" in said and message in said.rpartition("Shown:")[2].splitlines()[0]
+    # Blender 4.5 raises its own refusal, and 5.3 reports it.
+    assert "Enabled: False" in said and message in said.rpartition("Shown:")[2]
