@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from .environment import BUILD, BuildError, conda_environment
+from .environment import BUILD, BuildError, conda_environment, require_programs
 
 TARGETS = {
     "linux-x64": "x86_64-unknown-linux-gnu",
@@ -18,6 +18,8 @@ TARGETS = {
     "macos-arm64": "aarch64-apple-darwin",
 }
 """By Blender's name, the Rust target of a cross-build. A native build keeps Rust's own, which on Windows is MSVC."""
+
+MINGW = "x86_64-w64-mingw32-gcc"
 
 MANYLINUX = "manylinux_2_28"
 """The oldest glibc that Blender 4.5 runs on."""
@@ -46,7 +48,10 @@ def maturin_options(name: str) -> tuple[list[str], dict[str, str]]:
         # Zig links against that glibc's symbols, whichever this machine has, and maturin then checks them.
         arguments += ["--zig", "--compatibility", MANYLINUX]
     elif name.startswith("windows") and not is_native:
-        arguments += ["--zig"]
+        # Not Zig, for which maturin exports the wrong name from a module inside a package.
+        if name != "windows-x64":
+            raise BuildError(f"{name} cannot be cross-built, so build it on that machine")
+        require_programs({MINGW: "gcc-mingw-w64-x86-64-win32"})
     return arguments, {} if is_native else _standard_library(TARGETS[name])
 
 

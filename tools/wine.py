@@ -5,6 +5,7 @@ from pathlib import Path
 
 from .environment import BLENDERS, BUILD, BuildError, conda_environment, environment, pinned, require_programs, run
 from .packaging import build_extension
+from .platforms import MINGW
 
 RANDOM_BYTES = """
 unsigned char SystemFunction036(void *, unsigned long);
@@ -16,21 +17,21 @@ int ProcessPrng(void *bytes, unsigned long long count) { return SystemFunction03
 def _python(version: str) -> Path:
     folder = conda_environment(BUILD / f"wine-{version}", [f"python={version}"], "win-64")
     if not (library := folder / "bcryptprimitives.dll").exists():
-        own = environment("package", ["package", "zig"])
+        own = environment("package", ["package"])
         bpy = next(line for line in pinned(["blender"]) if f"'{version}'" in line).partition(";")[0]
         target = ["--target", str(folder / "Lib/site-packages"), "--platform=win_amd64", f"--python-version={version}"]
         run(own, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--only-binary=:all:", *target, bpy)
         # It crashes Wine, and Python does without it.
         (folder / "DLLs/_wmi.pyd").unlink(missing_ok=True)
         (source := folder / "random_bytes.c").write_text(RANDOM_BYTES, encoding="utf-8")
-        run(own, "-m", "ziglang", "cc", "-target", "x86_64-windows-gnu", "-shared", source, "-ladvapi32", "-o", library)
+        run(MINGW, "-shared", source, "-o", library)
     return folder / "python.exe"
 
 
 def check() -> None:
     if sys.platform != "linux":
         raise BuildError("Wine is for Linux; on Windows, run: python build.py test")
-    require_programs({"wine": "wine wine64"})
+    require_programs({"wine": "wine wine64", MINGW: "gcc-mingw-w64-x86-64-win32"})
     extension = build_extension("windows-x64").zip
     # Wine's own C library lacks functions that NumPy needs.
     env = {"WINEPREFIX": str(BUILD / "wine"), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml="}
