@@ -45,6 +45,15 @@ def test_a_place_is_a_circle_and_part_of_its_name_is_enough(tmp_path):
     with pytest.raises(RuntimeError, match='no place called "castle"; it has Old Tower'):
         import_track(media, place="castle")
 
+    bpy.ops.trackside.overview(filepath=str(media))
+    (tower,) = addon("scene.overview").landmarks(bpy.context.scene)
+    assert tower.name == "Old Tower" and np.allclose(np.add(tower.location, origin())[:2], (100, 100))
+
+
+def test_a_label_on_the_map_gives_way_to_an_earlier_one_that_it_would_cover():
+    labels = [("a", 0, 0, 50, 12), ("over a", 40, 8, 90, 20), ("beside", 60, 0, 90, 12), ("above", 0, 13, 50, 25)]
+    assert [label[0] for label in addon("ui.landmarks").uncrowded(labels)] == ["a", "beside", "above"]
+
 
 def test_a_race_is_a_corridor_with_its_additions_and_its_line_and_without_its_removals(tmp_path):
     track, nodes = Track(), [(0, 0, 0), (300, 0, 0), (300, 0, 300)]

@@ -24,6 +24,11 @@ def rectangle(scene: Any) -> Any:
     return collection and next((obj for obj in collection.objects if names.MAP_RECTANGLE in obj), None)
 
 
+def landmarks(scene: Any) -> list[Any]:
+    collection = find(scene)
+    return [obj for obj in collection.objects if _is_marker(obj) and not obj.data] if collection else []
+
+
 def chosen_box(scene: Any) -> tuple[float, ...] | None:
     """The box round the rectangle, in whole game metres."""
     if not (obj := rectangle(scene)):
@@ -59,8 +64,7 @@ def add(scene: Any, path: str, source: _core.Overview, places: Sequence[Place]) 
     picture.scale = (*(2 * reach[axis] * max(source.size) / source.size[axis] for axis in range(2)), 1)
     picture.empty_image_depth = "BACK"
     for place in (place for place in places if place.kind == "landmark"):
-        marker = put(place.name, None, Vector(place.centre[:2]))
-        marker.show_name, marker.empty_display_size = True, max(reach.x, reach.y) / 100
+        put(place.name, None, Vector(place.centre[:2])).empty_display_size = max(reach.x, reach.y) / 100
 
     mesh = bpy.data.meshes.new("Import Region")
     mesh.from_pydata(CORNERS, [], [range(4)])
@@ -87,14 +91,17 @@ def remove(scene: Any) -> None:
     """What the user has put in the map's collection stays in the scene."""
     if not (collection := find(scene)):
         return
-    ours = [
-        obj for obj in collection.objects if names.MAP_RECTANGLE in obj or (obj.type == "EMPTY" and obj.hide_select)
-    ]
+    ours = [obj for obj in collection.objects if names.MAP_RECTANGLE in obj or _is_marker(obj)]
     for obj in set(collection.objects) - set(ours) - set(scene.collection.objects):
         scene.collection.objects.link(obj)
     for child in set(collection.children) - set(scene.collection.children):
         scene.collection.children.link(child)
     bpy.data.batch_remove([collection, *ours, *(obj.data for obj in ours if obj.data and obj.data.users == 1)])
+
+
+def _is_marker(obj: Any) -> bool:
+    """A landmark, or the picture."""
+    return bool(obj.type == "EMPTY" and obj.hide_select)
 
 
 def _centre_and_half(box: Sequence[float]) -> tuple[Vector, Vector]:

@@ -5,6 +5,7 @@ import bpy
 from ..nodes import updates
 from . import (
     import_track,
+    landmarks,
     materials,
     newer,
     overview,
@@ -32,6 +33,7 @@ MODULES = (
     newer,
     sidebar,
     overview,
+    landmarks,
     verify,
     seasons,
     materials,

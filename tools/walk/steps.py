@@ -117,7 +117,7 @@ def import_by_map(d: Desktop, home: Path) -> None:
         d.enter(amount)
     d.picture("overview_map")
     d.click("Import Region", SIDEBAR)
-    d.find("Choose By")
+    d.find("Operator Presets", (700, 100, 1320, 1000))
     d.press("Return")
     d.expect("len(windows[0].scene.view_layers) == 5", 120)
 
