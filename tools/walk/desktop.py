@@ -38,8 +38,10 @@ class Desktop:
         return subprocess.run(["xdotool", *map(str, arguments)], env=env, capture_output=True, text=True).stdout
 
     def picture(self, name: str, box: Box = SCREEN) -> None:
-        self.ask("0")
-        time.sleep(0.5)
+        # Drawing without a graphics card can take seconds.
+        for _ in range(3):
+            self.ask("0")
+            time.sleep(0.5)
         ImageGrab.grab(box, xdisplay=self._display).save(self.pictures / f"{name}.png")
 
     def until(self, look: Callable[[], Found | None], what: str, seconds: float = 30) -> Found:

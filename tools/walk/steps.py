@@ -149,8 +149,10 @@ def edit_run(d: Desktop, home: Path) -> None:
     d.press("g", "z")
     d.enter(3)
     d.expect(f"abs(sum(p.z for p in {points}) - {before} - 3) < 0.01")
+    d.do("keydown", "alt", "click", 2, "keyup", "alt", "sleep", 0.3, "click", "--repeat", 8, 4)
     d.picture("edit_run")
     d.click("Done", SIDEBAR)
+    d.find("Edit Path", SIDEBAR)
 
 
 def relay(d: Desktop, home: Path) -> None:

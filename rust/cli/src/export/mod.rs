@@ -118,3 +118,35 @@ pub fn run(Arguments { source, output, tiles, plain_nodes, selection }: Argument
     console.warn(&report);
     console.print(&written?)
 }
+
+#[cfg(test)]
+mod tests {
+    use trackside_sample::Preset;
+
+    use super::*;
+    use crate::interrupt::Interrupt;
+
+    #[test]
+    fn a_file_past_the_limit_is_refused_with_advice_and_leaves_nothing() {
+        let (game, out) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        trackside_sample::write(game.path(), Preset::Trees, 0.05).unwrap();
+        let (request, progress) = (Request::default(), Progress::default());
+        let scene = trackside_source::load(game.path(), &request, &progress).unwrap();
+        let (console, path) = (Console::new(false, true, Interrupt::default()), out.path().join("plaza.glb"));
+        let write = |most_bytes| {
+            let options = Options { most_bytes, ..Options::default() };
+            let job = Job { source: game.path(), request: request.clone(), options, console: &console };
+            job.write(&scene, AtomicFile::create(&path)?, &progress, &mut Report::default())
+        };
+        write(u32::MAX).unwrap();
+        let size = u32::try_from(path.metadata().unwrap().len()).unwrap();
+        assert!(write(size).is_ok());
+        std::fs::remove_file(&path).unwrap();
+        // Before anything is decoded, part of the way through, and at the last byte.
+        for most_bytes in [100, size / 2, size - 1] {
+            let failure = write(most_bytes).unwrap_err();
+            assert!(["plaza.glb", "4 GB", "--tiles"].iter().all(|word| failure.message().unwrap().contains(word)));
+            assert_eq!(out.path().read_dir().unwrap().count(), 0);
+        }
+    }
+}
