@@ -7,6 +7,7 @@ import bpy
 import pytest
 
 from support.cases import CASES, copies
+from support.files import overwrite
 from support.scene import DATA, EXPECTED, FORZA, drawn, import_track, report, snapshot
 from tools.in_blender.session import addon
 
@@ -23,12 +24,6 @@ def refusal(path, **options):
     assert snapshot() == before
     (sentence,) = str(raised.value).strip().splitlines()
     return sentence
-
-
-def overwrite(path, offset, data):
-    with path.open("r+b") as file:
-        file.seek(offset)
-        file.write(data)
 
 
 def test_a_wrong_folder(tmp_path):

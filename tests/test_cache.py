@@ -19,8 +19,8 @@ def world(written, tmp_path):
     """A copy of the track, its cache folder, and a way to start a process that describes its region."""
     game, cache = shutil.copytree(written[0], tmp_path / "game"), tmp_path / "cache"
 
-    def start(folder=cache):
-        return command.start("info", game, written[1], "--json", env={"TRACKSIDE_CACHE": str(folder)})
+    def start(folder=cache, **options):
+        return command.start("info", game, written[1], "--json", env={"TRACKSIDE_CACHE": str(folder)}, **options)
 
     return game, cache, start
 
@@ -62,4 +62,6 @@ def test_a_cache_that_cannot_be_written_or_would_be_in_the_game_is_done_without(
     game, _, start = world
     (tmp_path / "file").touch()
     assert output(start(tmp_path / "file/cache")) == output(start(game / "cache")) == output(start())
+    (game / "media").rename(game / "MEDIA")
+    output(start("game/cache", cwd=tmp_path))
     assert not (game / "cache").exists()

@@ -9,6 +9,7 @@ import zlib
 import pytest
 
 from support import command
+from support.files import overwrite
 from support.scene import DATA, FORZA
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
@@ -34,12 +35,6 @@ def capped(*arguments, script=None):
 @pytest.fixture
 def game(tmp_path):
     return shutil.copytree(FORZA, tmp_path / "game")
-
-
-def overwrite(path, offset, data):
-    content = bytearray(path.read_bytes())
-    content[offset : offset + len(data)] = data
-    path.write_bytes(content)
 
 
 def test_an_archive_that_claims_four_billion_entries(game):

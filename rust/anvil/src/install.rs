@@ -1,7 +1,9 @@
 //! A level's forge among the others of its folder, to which its references may lead.
 
 use std::path::{Path, PathBuf};
+
 use std::sync::OnceLock;
+use trackside_scene::disk;
 
 use trackside_scene::{Error, Report, Result};
 
@@ -9,7 +11,7 @@ use crate::archive::{Forge, Object, Place};
 use crate::format::object::Class;
 
 fn is_forge(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("forge"))
+    disk::has_extension(path, "forge")
 }
 
 fn lower_stem(path: &Path) -> String {
@@ -18,7 +20,7 @@ fn lower_stem(path: &Path) -> String {
 
 /// The forges of a folder that hold objects, in name order.
 fn data_forges(folder: &Path) -> Vec<PathBuf> {
-    let files = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let files = disk::children(folder).into_iter();
     let mut forges: Vec<_> =
         files.filter(|path| is_forge(path) && path.is_file() && !lower_stem(path).contains("streamedsounds")).collect();
     forges.sort_by_key(|path| lower_stem(path));

@@ -11,6 +11,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use trackside_scene::{Key, Result};
 
+use crate::install;
+
 /// Raise it when a table's layout or meaning changes.
 const FORMAT: u32 = 1;
 /// A track with fewer entries is indexed in a few milliseconds.
@@ -27,12 +29,10 @@ pub struct Cache {
 impl Cache {
     /// `fingerprint` is a key of the archive's directory.
     pub fn of(archive: &Path, entries: usize, fingerprint: Key) -> Self {
-        let archive = archive.canonicalize().unwrap_or_else(|_| archive.into());
         let chosen = env::var_os("TRACKSIDE_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
         let folder = chosen.or_else(|| Some(dirs::cache_dir()?.join("trackside")));
-        // The archive is in <game>/media/Tracks/<track>.
-        let game = archive.ancestors().take(5).filter(|folder| folder.join("media").is_dir()).last();
-        let is_outside = |folder: &PathBuf| !game.or(archive.parent()).is_some_and(|game| folder.starts_with(game));
+        let is_outside = |folder: &PathBuf| !archive.parent().is_some_and(|track| install::is_in_game(folder, track));
+        let archive = archive.canonicalize().unwrap_or_else(|_| archive.into());
         let name = Key::of_bytes(archive.as_os_str().as_encoded_bytes()).to_string();
         let prefix = folder.filter(|_| entries >= FEWEST_ENTRIES).filter(is_outside).map(|folder| folder.join(name));
         Self { prefix, stamp: Key::of((FORMAT, env!("CARGO_PKG_VERSION"), fingerprint)) }.depending_on(&archive)

@@ -1,31 +1,19 @@
 //! Finding a track from whatever the user picked. Letter case on disk is mixed, so every name is matched without it.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
+use trackside_scene::disk::{child, is_named, resolve};
+pub use trackside_scene::disk::{children, has_extension};
 use trackside_scene::{Error, Result};
 
 use crate::archive::{MAX_ENTRY_SIZE, too_large};
 
 const FIRST_CHUNK: &str = "GeoChunk0.minizip";
 
-/// The files and folders in `folder`, in name order; none if it cannot be listed.
-pub fn children(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> = fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path()).collect();
-    paths.sort();
-    paths
-}
-
-/// Whether a path has this extension, in any case.
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
-}
-
 /// What is at `relative`, which may use either slash, below `folder`. Only listed names match, so `..` never does.
 pub fn find(folder: &Path, relative: &str) -> Option<PathBuf> {
-    relative.split(['/', '\\']).try_fold(folder.to_path_buf(), |folder, name| {
-        children(&folder).into_iter().find(|child| child.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)))
-    })
+    relative.split(['/', '\\']).try_fold(folder.to_path_buf(), |folder, name| child(&folder, name))
 }
 
 /// As [`find`], for something that an import cannot do without.
@@ -41,6 +29,20 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         Ok(found) if !found.is_file() => Err(Error::at(path, "it is not a file")),
         _ => fs::read(path).map_err(|error| Error::io(path, &error)),
     }
+}
+
+/// The folder that holds `Tracks`, unless the track was copied out of the game.
+fn media_of(track: &Path) -> Option<&Path> {
+    track.parent()?.parent().filter(|folder| find(folder, "Tracks").is_some())
+}
+
+/// Whether `path` lies in the game of a track, by whichever links either is reached.
+pub fn is_in_game(path: &Path, track: &Path) -> bool {
+    let path = resolve(path);
+    [track, &resolve(track)].into_iter().any(|track| {
+        let game = media_of(track).map(|media| media.parent().filter(|_| is_named(media, "media")).unwrap_or(media));
+        path.starts_with(resolve(game.unwrap_or(track)))
+    })
 }
 
 /// Where a track's files are.
@@ -60,11 +62,15 @@ impl Install {
 
     /// The track and `media` folder that `path` lies in, as far as there are any.
     pub fn around(path: &Path) -> Self {
-        let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+        let climbs = path.components().any(|part| part == Component::ParentDir);
+        let named = std::path::absolute(path).ok().filter(|_| !climbs).map(|path| Self::above(&path));
+        // A link may lead to the track's folder alone.
+        named.filter(|named| named.media.is_some()).unwrap_or_else(|| Self::above(&resolve(path)))
+    }
+
+    fn above(path: &Path) -> Self {
         let track = path.ancestors().find(|folder| find(folder, FIRST_CHUNK).is_some());
-        let is_media = |folder: &&Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("media"));
-        let above_tracks = track.and_then(|track| track.parent()?.parent()).filter(|f| find(f, "Tracks").is_some());
-        let media = above_tracks.or_else(|| path.ancestors().find(is_media));
+        let media = track.and_then(media_of).or_else(|| path.ancestors().find(|folder| is_named(folder, "media")));
         Self { track: track.map(Path::to_path_buf), media: media.map(Path::to_path_buf) }
     }
 
@@ -78,14 +84,15 @@ impl Install {
         }
         let folder = if path.is_dir() { path } else { path.parent()? };
         let mut games = vec![folder.to_path_buf()];
-        games.extend(find(folder, "Content").into_iter().chain(find(folder, "ForzaHorizon6")));
+        games
+            .extend(["Content", "ForzaHorizon6", "Forza Horizon 6/Content"].iter().filter_map(|own| find(folder, own)));
         let medias = games.iter().filter_map(|game| find(game, "media")).chain([folder.into()]).chain(around.media);
         let mut homes = medias.filter_map(|media| find(&media, "Tracks"));
         let chunk = homes.find_map(|tracks| {
             let chunks = children(&tracks).into_iter().filter_map(|track| find(&track, FIRST_CHUNK));
             chunks.max_by_key(|chunk| fs::metadata(chunk).map_or(0, |metadata| metadata.len()))
         });
-        let is_tracks = folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("Tracks"));
+        let is_tracks = is_named(folder, "Tracks");
         match chunk {
             Some(chunk) => Some(Self::around(&chunk)),
             None if is_tracks => Self::discover(folder.parent()?),
@@ -114,5 +121,30 @@ mod tests {
         }
         assert_eq!(Install::discover(&media.join("tracks/zz")).unwrap().track, Some(media.join("tracks/zz")));
         assert!(Install::discover(tempfile::tempdir().unwrap().path()).is_none());
+    }
+
+    fn game_in(root: &Path, game: &str) -> PathBuf {
+        let track = root.join(game).join("MEDIA/Tracks/World");
+        fs::create_dir_all(&track).unwrap();
+        fs::write(track.join(FIRST_CHUNK), "").unwrap();
+        resolve(&track)
+    }
+
+    #[test]
+    fn a_path_that_climbs_out_of_one_track_finds_the_other() {
+        let root = tempfile::tempdir().unwrap();
+        let (one, other) = (game_in(root.path(), "one"), game_in(root.path(), "Xbox/Forza Horizon 6/Content"));
+        // On Windows a resolved path takes `..` as a name.
+        let climbing = root.path().join("one/MEDIA/Tracks/World/../../../../Xbox");
+        assert_eq!(Install::discover(&climbing).unwrap().track, Some(other.clone()));
+        for (path, expected) in [("one/cache", true), ("x/../one/a/b", true), ("cache", false), ("one2", false)] {
+            assert_eq!(is_in_game(&root.path().join(path), &one), expected, "{path}");
+        }
+        #[cfg(unix)]
+        {
+            std::os::unix::fs::symlink(&other, root.path().join("link")).unwrap();
+            assert_eq!(Install::discover(&root.path().join("link")).unwrap().media.as_deref(), media_of(&other));
+            assert!(is_in_game(&root.path().join("link/cache"), &other));
+        }
     }
 }

@@ -6,6 +6,7 @@
 mod area;
 mod audit;
 mod catalogue;
+pub mod disk;
 mod error;
 mod estimate;
 mod key;

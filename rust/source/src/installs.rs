@@ -4,6 +4,8 @@ use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use trackside_scene::disk::children;
+
 /// A game on this computer.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 pub struct Install {
@@ -99,12 +101,6 @@ fn xbox_libraries(drive: &Path) -> Vec<PathBuf> {
     let units: Vec<u16> = names.as_chunks().0.iter().map(|&unit| u16::from_le_bytes(unit)).collect();
     let chosen = units.split(|&unit| unit == 0).filter(|name| !name.is_empty()).map(String::from_utf16_lossy);
     chosen.chain(["XboxGames".into()]).map(|name| drive.join(name)).collect()
-}
-
-fn children(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> = fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path()).collect();
-    paths.sort();
-    paths
 }
 
 #[cfg(test)]

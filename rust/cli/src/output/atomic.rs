@@ -6,6 +6,9 @@ use tempfile::NamedTempFile;
 
 use crate::failure::{Failure, Outcome};
 
+const PREFIX: &str = ".trackside-";
+const SUFFIX: &str = ".partial";
+
 /// A file that appears under its name only when [`commit`](Self::commit)ted. Dropped before that, it leaves nothing.
 ///
 /// A link of that name is replaced, not followed.
@@ -25,12 +28,18 @@ impl AtomicFile {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         fs::create_dir_all(folder).map_err(Failure::writing(folder))?;
         let mut builder = tempfile::Builder::new();
-        builder.prefix(".trackside-").suffix(".partial");
+        builder.prefix(PREFIX).suffix(SUFFIX);
         // A temporary file would be private; this leaves it to the umask.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         let partial = builder.tempfile_in(folder).map_err(Failure::writing(path))?;
         Ok(Self { path: path.into(), partial: BufWriter::new(partial) })
+    }
+
+    /// Whether a path has the name of such a file before its commit.
+    pub(super) fn is_partial(path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with(PREFIX) && name.ends_with(SUFFIX)
     }
 
     /// Where it will be.

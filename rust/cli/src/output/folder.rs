@@ -2,6 +2,8 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
+use trackside_scene::disk;
+
 use super::AtomicFile;
 use crate::failure::{Failure, Outcome};
 
@@ -20,13 +22,21 @@ impl Folder {
     /// Creates the folder if need be.
     pub fn create(path: &Path, source: &Path) -> Outcome<Self> {
         fs::create_dir_all(path).map_err(Failure::writing(path))?;
-        let game = super::guard::protected(source).strip_prefix(super::guard::resolve(path)).ok().map(lowered);
+        let game = super::guard::protected(source).strip_prefix(disk::resolve(path)).ok().map(lowered);
         Ok(Self { path: path.into(), game })
     }
 
     /// Where it is.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Removes what a run that was killed had half written there.
+    pub fn remove_partial_files(&self) {
+        disk::children(&self.path)
+            .iter()
+            .filter(|path| AtomicFile::is_partial(path))
+            .for_each(|path| _ = fs::remove_file(path));
     }
 
     /// Starts a file below the folder. A path that climbs out, or that leads through a link, is refused.
