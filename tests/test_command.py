@@ -9,6 +9,8 @@ import time
 import pytest
 
 from support import command
+from support.files import put
+from support.forza import Material, Model, Record, Texture, TextureName, Track, quad
 from support.scene import DATA, EXPECTED, FORZA
 
 ANVIL = DATA / "anvil"
@@ -107,6 +109,36 @@ def test_verify_finds_a_stray_byte_and_tells_nothing_personal(tmp_path):
     assert failed == ["The .pvs walks to its last byte", "Race lines walk to their last byte"]
     assert (tmp_path / "report.txt").read_text(encoding="utf-8") == text
     assert "Private" not in text + data and tmp_path.name not in text + data
+
+
+def test_verify_finds_all_that_would_leave_an_import_bare(tmp_path):
+    game = shutil.copytree(FORZA, tmp_path / "game")
+    track = game / "media/Tracks/Brio"
+    zips = ("Stripped/gs/bin", "Stripped/gs/swatchbins", "_library/Textures", "_library/TexturesPG/a")
+    for name in (*zips, "_library/MaterialsPG/objects", "UI/Textures/Data_Bound/Map_Brio_Summer"):
+        put(game / f"media/{name}.zip", b"junk")
+    put(track / "bin.zip", b"junk")
+    put(track / "AssetManifest.xml", b"<a></b>")
+    put(track / "GeoChunk0.minizip", (track / "GeoChunk0.minizip").read_bytes() + b"junk")
+    (track / "GeoChunk2.minizip").unlink()
+    (track / "Ribbon_00/instancetemplates/summer/objects/PROPS.plib").unlink()
+    checks = command.result("verify", game, code=1)["checks"]
+    failed = {check["name"]: check["failed"] for check in checks if check["failed"]}
+    assert failed.pop("Parent materials lead to a shader") > 0
+    assert failed == {
+        "Archives open, and their companions fit them": 8,
+        "Archives end with their last entry": 1,
+        "The asset manifest can be read": 1,
+        "Placements have a template library": 1,
+    }
+
+
+def test_verify_counts_the_textures_that_are_named_and_absent(tmp_path):
+    track = Track()
+    for name, image in (("there", track.texture(Texture.of((1, 0, 0)))), ("lost", TextureName("nowhere"))):
+        track.place(track.template(name, Model([quad(Material("diff1", DiffuseTexture=image))])), [Record((0, 0, 0))])
+    report = json.loads(command.start("verify", track.write(tmp_path), "--json").communicate()[0])
+    assert [count["found"] for count in report["census"] if count["name"].startswith("Textures that")] == [1, 2]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs signals and a pseudo-terminal")

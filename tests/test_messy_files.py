@@ -10,7 +10,7 @@ import pytest
 
 from support import command
 from support.cases import assert_season
-from support.forza import Material, Model, Record, Texture, Track, quad
+from support.forza import Material, Model, Record, Texture, TextureName, Track, quad
 from support.scene import DATA, EXPECTED, FORZA, drawn, import_conformance, import_track, report, snapshot
 from tools.in_blender.session import addon
 
@@ -44,6 +44,11 @@ def linked(game):
     return game.with_name("link")
 
 
+def from_a_mac(game):
+    for path in [path for path in game.rglob("*") if path.is_file()]:
+        path.with_name(f"._{path.name}").write_bytes(b"\0\5\26\7" + bytes(4092))
+
+
 def rewritten(start, ending):
     def change(game):
         for path in each(game, "*.txt", "*.xml", "*.tz"):
@@ -55,8 +60,8 @@ def rewritten(start, ending):
 
 @pytest.mark.parametrize(
     "change",
-    [japanese, upper_case, read_only, linked, rewritten(b"\xef\xbb\xbf", b"\r\n"), rewritten(b"", b"\n")],
-    ids=["japanese", "upper case", "read-only", "linked", "mark and CRLF", "LF"],
+    [japanese, upper_case, read_only, linked, from_a_mac, rewritten(b"\xef\xbb\xbf", b"\r\n"), rewritten(b"", b"\n")],
+    ids=["japanese", "upper case", "read-only", "linked", "from a Mac", "mark and CRLF", "LF"],
 )
 def test_an_install_as_people_have_it(change, tmp_path):
     game = shutil.copytree(FORZA, tmp_path / "game")
@@ -103,6 +108,18 @@ def test_an_archive_that_shrinks_or_vanishes_during_an_import(source, harm, caus
     with pytest.raises(trackside.TracksideError, match=f"{path.name}: .*{cause}"):
         list(steps)
     assert snapshot() == before
+
+
+def test_a_library_zip_that_shrinks_during_an_import(tmp_path):
+    import trackside
+
+    (track := Track()).zipped("_library/Textures.zip", "a.swatchbin", Texture.of((1, 0, 0)))
+    model = Model([quad(Material("diff1", DiffuseTexture=TextureName("_library\\Textures\\a")))])
+    track.place(track.template("wall", model), [Record((0, 0, 0))])
+    source = trackside._core.load(media := track.write(tmp_path), trackside._core.Request()).wait()
+    os.truncate(media / "_library/Textures.zip", 10)
+    with pytest.raises(trackside.TracksideError, match=r"Textures\.zip: .*size changed"):
+        list(addon("scene.importer").build(bpy.context.scene, bpy.context.view_layer, source))
 
 
 def textured(track, name, colour, x=0, texture="wall"):

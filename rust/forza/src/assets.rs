@@ -1,5 +1,7 @@
 //! Decoding the meshes and textures that a plan names.
 
+use std::collections::BTreeSet;
+
 use glam::DVec3;
 use trackside_scene::{Assets, Bend, Mesh, MeshId, Report, Result, Texture, TextureId};
 
@@ -35,7 +37,9 @@ pub struct TrackAssets {
 impl Assets for TrackAssets {
     fn archives(&self) -> Vec<(std::path::PathBuf, u64)> {
         let chunks = self.store.chunk().into_iter().chain(self.library.chunks.iter().cloned());
-        chunks.map(|chunk| (chunk.archive.path.clone(), chunk.archive.file_size)).collect()
+        let chunks = chunks.map(|chunk| (chunk.archive.path.clone(), chunk.archive.file_size));
+        let zips = self.textures.iter().filter_map(TextureChoice::zip).map(|zip| (zip.path.clone(), zip.file_size));
+        BTreeSet::from_iter(chunks.chain(zips)).into_iter().collect()
     }
 
     fn mesh(&self, id: MeshId, report: &mut Report) -> Result<Mesh> {

@@ -1,5 +1,7 @@
 //! The pause menu's map: square tiles in levels, of which level `n` has `2^n` to a side.
 
+use std::path::PathBuf;
+
 use glam::DVec2;
 use trackside_scene::{Error, Region, Result, Season, Texture};
 
@@ -15,12 +17,14 @@ const FINEST_LEVEL: u32 = 3;
 /// Keeps the picture to about 4,096 pixels a side.
 const MOST_TILES_ACROSS: f64 = 4.0;
 
+pub fn locate(install: &Install, season: Season) -> Option<PathBuf> {
+    let relative = format!("UI/Textures/Data_Bound/Map_{}_{}.zip", install.track_name(), season.name());
+    install::find(install.media.as_deref()?, &relative)
+}
+
 /// The part of the map that shows `wanted`, and the ground that it covers; `None` if the install has no map of it.
 pub fn read(install: &Install, season: Season, wanted: Region) -> Result<Option<(Texture, Region)>> {
-    let relative = format!("UI/Textures/Data_Bound/Map_{}_{}.zip", install.track_name(), season.name());
-    let Some(path) = install.media.as_deref().and_then(|media| install::find(media, &relative)) else {
-        return Ok(None);
-    };
+    let Some(path) = locate(install, season) else { return Ok(None) };
     let on_map = |point: DVec2| ((point - NORTH_WEST) / SPAN).clamp(DVec2::ZERO, DVec2::ONE);
     let window = Region::between(on_map(wanted.min), on_map(wanted.max));
     if !window.min.cmplt(window.max).all() {

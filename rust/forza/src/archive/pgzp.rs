@@ -63,6 +63,17 @@ impl Pgzp {
         Ok(Self { path: path.into(), entries, fingerprint, has_usual_constants: header.flags == 0, file_size, file })
     }
 
+    /// Whether anything but the zero fill follows the last entry.
+    pub fn has_stray_bytes(&self) -> bool {
+        let Some(end) = self.entries.last().map(|entry| entry.start + u64::from(entry.stored_size)) else {
+            return false;
+        };
+        // The entry's own padding may hold anything.
+        let start = end.next_multiple_of(4).min(self.file_size);
+        let rest = self.file_size - start;
+        rest > 4096 || read_at(&self.file, start, rest).is_ok_and(|fill| fill.iter().any(|&byte| byte != 0))
+    }
+
     /// Unpacks an entry, or only its first `limit` bytes, which is much cheaper.
     pub fn read(&self, index: usize, limit: Option<usize>) -> Parsed<Vec<u8>> {
         let entry = self.entries[index];

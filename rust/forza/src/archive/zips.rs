@@ -16,6 +16,8 @@ use crate::format::contents::normalise;
 pub struct Zip {
     /// Where it is.
     pub path: PathBuf,
+    /// When it was opened.
+    pub file_size: u64,
     names: BTreeMap<String, usize>,
     archive: Mutex<ZipArchive<BufReader<File>>>,
 }
@@ -24,11 +26,12 @@ impl Zip {
     /// Reads the directory.
     pub fn open(path: &Path) -> Result<Self> {
         let file = File::open(path).map_err(|error| Error::io(path, &error))?;
+        let file_size = file.metadata().map_err(|error| Error::io(path, &error))?.len();
         let archive = ZipArchive::new(BufReader::new(file))
             .map_err(|_| Error::at(path, crate::format::wrong_magic("a zip archive")))?;
         let name = |index| Some((normalise(&archive.name_for_index(index)?.ok()?), index));
         let names = (0..archive.len()).filter_map(name).collect();
-        Ok(Self { path: path.into(), names, archive: Mutex::new(archive) })
+        Ok(Self { path: path.into(), file_size, names, archive: Mutex::new(archive) })
     }
 
     /// The normalised names of its entries.

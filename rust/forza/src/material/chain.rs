@@ -16,6 +16,8 @@ use crate::install::{self, Install};
 use crate::model::Instance;
 use crate::shared::{Cache, Log};
 
+pub const SPARE_BIN: &str = "Stripped/gs/bin.zip";
+pub const SHARED_PARENTS: &str = "_library/MaterialsPG/objects.zip";
 /// Horizon 6 has one parent; older games may have more.
 const MOST_PARENTS: usize = 8;
 
@@ -50,7 +52,7 @@ pub struct Chains<'a> {
 impl<'a> Chains<'a> {
     pub fn open(install: &'a Install, log: &'a Log) -> Self {
         let own = install.track.iter().map(|track| install::require(track, "bin.zip"));
-        let spare = install.media.iter().filter_map(|media| install::find(media, "Stripped/gs/bin.zip")).map(Ok);
+        let spare = install.media.iter().filter_map(|media| install::find(media, SPARE_BIN)).map(Ok);
         let bins = own
             .chain(spare)
             .filter_map(|path| path.and_then(|path| Bin::open(&path)).map_err(|e| log.warn(DAMAGED, e)).ok());
@@ -136,9 +138,7 @@ impl<'a> Chains<'a> {
             }
         }
         let media = self.install.media.as_deref()?;
-        let shared = self
-            .shared_parents
-            .get_or_init(|| Zip::open(&install::find(media, "_library/MaterialsPG/objects.zip")?).ok());
+        let shared = self.shared_parents.get_or_init(|| Zip::open(&install::find(media, SHARED_PARENTS)?).ok());
         if let Some((zip, name)) =
             shared.as_ref().and_then(|zip| Some((zip, zip.names().find(|name| file_name(name) == file_name(path))?)))
         {

@@ -11,8 +11,9 @@ use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 use trackside_scene::{Key, Material, Season};
 
+pub use chain::{SHARED_PARENTS, SPARE_BIN};
 pub use parameters::{Parameters, Role};
-pub use textures::{TextureChoice, Textures};
+pub use textures::{TextureChoice, Textures, library_zips};
 
 use crate::install::Install;
 use crate::model::{Drawn, Instance};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::BufReader;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
@@ -46,6 +47,13 @@ impl Location {
 pub struct TextureChoice {
     location: Location,
     level: usize,
+}
+
+impl TextureChoice {
+    /// Its archive, unless that is a chunk.
+    pub fn zip(&self) -> Option<&Zip> {
+        if let Location::Zip(zip, _) = &self.location { Some(zip) } else { None }
+    }
 }
 
 /// What a recipe needs to know of a texture.
@@ -113,6 +121,11 @@ impl Textures {
         Some(Found { handle, encoding: header.encoding, wrap: header.wrap })
     }
 
+    /// Whether any archive lists a texture.
+    pub fn contains(&self, hash: u32, log: &Log) -> bool {
+        !self.tiers(hash, log).is_empty()
+    }
+
     /// What [`find`](Self::find) chose.
     pub fn describe(&self, handle: TextureId) -> (TextureInfo, TextureChoice) {
         self.in_use.lock().unwrap_or_else(PoisonError::into_inner)[&handle].clone()
@@ -167,16 +180,7 @@ impl Textures {
 
     fn open_libraries(&self, log: &Log) -> Libraries {
         let mut libraries = Libraries::default();
-        let find = |relative| install::find(self.install.media.as_deref()?, relative);
-        let shared = find("_library/TexturesPG").map(|folder| install::children(&folder)).unwrap_or_default();
-        let shared = shared.into_iter().filter(|path| install::has_extension(path, "zip")).map(|path| {
-            // It is not known whether the zip's own name is a folder of the game path.
-            let own = format!("_library\\texturespg\\{}", path.file_stem().unwrap_or_default().display());
-            (path, vec![own, "_library\\texturespg".into()])
-        });
-        let more = find("_library/Textures.zip").map(|path| (path, vec!["_library\\textures".into()]));
-        let stripped = find("Stripped/gs/swatchbins.zip").map(|path| (path, Vec::new()));
-        for (path, folders) in shared.chain(more).chain(stripped) {
+        for (path, folders) in library_zips(&self.install) {
             let Ok(zip) = Zip::open(&path).map(Arc::new).map_err(|error| log.warn(UNREADABLE, error)) else { continue };
             for name in zip.names() {
                 let location = Location::Zip(zip.clone(), name.into());
@@ -201,6 +205,20 @@ impl Textures {
             textures.map(|(hash, source)| (hash, file_name(without_extension(&source)).into())).collect()
         })
     }
+}
+
+/// The zips of textures outside the track, each with the folders that its entries may have in a game path.
+pub fn library_zips(install: &Install) -> Vec<(PathBuf, Vec<String>)> {
+    let find = |relative| install::find(install.media.as_deref()?, relative);
+    let shared = find("_library/TexturesPG").map(|folder| install::children(&folder)).unwrap_or_default();
+    let shared = shared.into_iter().filter(|path| install::has_extension(path, "zip")).map(|path| {
+        // It is not known whether the zip's own name is a folder of the game path.
+        let own = format!("_library\\texturespg\\{}", path.file_stem().unwrap_or_default().display());
+        (path, vec![own, "_library\\texturespg".into()])
+    });
+    let more = find("_library/Textures.zip").map(|path| (path, vec!["_library\\textures".into()]));
+    let stripped = find("Stripped/gs/swatchbins.zip").map(|path| (path, Vec::new()));
+    shared.chain(more).chain(stripped).collect()
 }
 
 /// A file name without the GUID or seven-character id at its end.

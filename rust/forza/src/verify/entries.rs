@@ -4,6 +4,7 @@ use glam::{DVec3, Vec4};
 use trackside_scene::{Cubic, Error, Season, Seasons, catch_panic};
 
 use super::census::Name;
+use super::references::References;
 use super::x_ranges::Template;
 use super::{USUAL, usual};
 use crate::axes;
@@ -18,6 +19,7 @@ pub struct Findings {
     pub checks: Vec<(&'static str, Parsed<()>)>,
     pub counts: Vec<(Name, usize)>,
     pub curves: Vec<(Template, Vec<f64>)>,
+    pub references: References,
 }
 
 impl Findings {
@@ -67,6 +69,9 @@ impl Findings {
         }
 
         let seasons = Seasons::from_bits(!header.hidden_in);
+        if header.kind == 0 && records().next().is_some() {
+            self.references.libraries.extend(seasons.iter().map(|season| (season, header.category.clone())));
+        }
         self.count(format!("Placement files of kind {}", header.kind), 1);
         self.count("Blocks", blocks().count());
         self.count("Records", records().count());
@@ -109,8 +114,10 @@ impl Findings {
             );
         }
         for id in materials {
-            let read =
-                file.instance(id).and_then(|own| own.material.and_then(|own| own.fault.clone()).map_or(Ok(()), Err));
+            let read = file.instance(id).and_then(|own| {
+                own.material.iter().for_each(|own| self.references.add_material(own));
+                own.material.and_then(|own| own.fault.clone()).map_or(Ok(()), Err)
+            });
             self.check(
                 "Material instances walk to their last byte",
                 read.map_err(|cause| format!("material {id}: {cause}")),

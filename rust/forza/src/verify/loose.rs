@@ -1,15 +1,15 @@
 //! The checks and counts of the files beside the chunks.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use trackside_scene::disk::is_named;
 use trackside_scene::{Audit, Error, PlaceKind, Report, Season};
 
 use super::census::Census;
-use super::{OPENS, USUAL, usual};
-use crate::archive::{Chunk, Zip};
-use crate::format::bundle::Bundle;
+use super::{USUAL, usual};
+use crate::archive::Chunk;
 use crate::format::manifest::Manifest;
-use crate::format::material::{MaterialFile, ShaderFile};
 use crate::format::owt::RaceLine;
 use crate::format::{Parsed, parse, parse_whole, plib, pvs};
 use crate::install::{self, Install};
@@ -20,7 +20,10 @@ use crate::world::race;
 pub fn verify(install: &Install, track: &Path, chunk: Option<&Chunk>, audit: &mut Audit, census: &mut Census) {
     world(track, chunk, audit, census);
     libraries(track, audit, census);
-    materials(track, audit);
+    if let Some(path) = install::find(track, "AssetManifest.xml") {
+        let parsed = read(&path).and_then(|bytes| Manifest::parse(&bytes[..]));
+        audit.check("The asset manifest can be read", "AssetManifest.xml", parsed);
+    }
     for (id, path) in places::route_files(install) {
         census.add("Race lines", 1);
         audit.check(
@@ -74,39 +77,27 @@ fn libraries(track: &Path, audit: &mut Audit, census: &mut Census) {
         let folder = install::require(track, &format!("Ribbon_00/instancetemplates/{}/objects", season.name()));
         audit.check("Each season has its template libraries", season.name(), folder.map_err(Error::cause));
     }
-    let (mut folders, mut number) = (Vec::from_iter(install::find(track, "Ribbon_00/instancetemplates")), 0);
+    let mut folders = Vec::from_iter(install::find(track, "Ribbon_00/instancetemplates"));
+    let mut numbers = BTreeMap::new();
     // The depth is limited because a link may lead back up.
     for _ in 0..4 {
         folders = folders.iter().flat_map(|folder| install::children(folder)).collect();
-        for bytes in folders.iter().filter(|path| install::has_extension(path, "plib")).map(|path| read(path)) {
+        for path in folders.iter().filter(|path| install::has_extension(path, "plib")) {
+            let bytes = read(path);
             if bytes.as_deref().is_ok_and(|bytes| parse(bytes) == Ok(plib::PLACEMENT_LIBRARY_VERSION)) {
                 continue;
             }
-            number += 1;
+            let set = path.ancestors().nth(2).unwrap_or(path);
+            let set = Season::ALL.map(Season::name).into_iter().find(|name| is_named(set, name)).unwrap_or("no season");
+            let number = numbers.entry(set).and_modify(|number| *number += 1).or_insert(1);
             let whole = bytes.and_then(|bytes| parse_whole::<(plib::Library, plib::Tail)>(&bytes));
-            let library =
-                audit.check("Template libraries walk to their last byte", format_args!("library {number}"), whole);
+            let library = audit.check(
+                "Template libraries walk to their last byte",
+                format_args!("library {number} of {set}"),
+                whole,
+            );
             census.add("Template libraries", 1);
             census.add("Model templates", library.map_or(0, |(library, _)| library.templates.len()));
         }
     }
-}
-
-fn materials(track: &Path, audit: &mut Audit) -> Option<()> {
-    let zip = install::require(track, "bin.zip").and_then(|path| Zip::open(&path));
-    let zip = audit.check(OPENS, "bin.zip", zip.map_err(Error::cause))?;
-    for (number, name) in zip.names().enumerate() {
-        let outcome = zip.read(name).map_err(Error::cause).and_then(|bytes| match name.rsplit('.').next() {
-            Some("materialbin") => Bundle::check(&bytes).and(MaterialFile::parse(&bytes))?.fault.map_or(Ok(()), Err),
-            Some("shaderbin") => Bundle::check(&bytes).and(ShaderFile::parse(&bytes))?.fault.map_or(Ok(()), Err),
-            _ if name == "assetmanifest.xml" => Manifest::parse(&bytes[..]).map(drop),
-            _ => Ok(()),
-        });
-        audit.check(
-            "Parent materials and shaders walk to their last byte",
-            format_args!("bin.zip, entry {number}"),
-            outcome,
-        );
-    }
-    Some(())
 }

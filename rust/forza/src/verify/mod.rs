@@ -3,8 +3,11 @@
 mod census;
 mod entries;
 mod loose;
+mod references;
 mod x_ranges;
+mod zips;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -25,11 +28,12 @@ const BATCH: usize = 4096;
 /// Reads every byte of the track or the loose model at `path`.
 pub fn verify(path: &Path, progress: &Progress) -> Result<Audit> {
     let (mut audit, mut census) = (Audit::of(crate::GAME), Census::default());
-    let mut curves = x_ranges::Curves::default();
+    let (mut curves, mut references) = (x_ranges::Curves::default(), references::References::default());
     let mut merge = |audit: &mut Audit, census: &mut Census, subject: std::fmt::Arguments, found: Findings| {
         found.checks.into_iter().for_each(|(name, outcome)| _ = audit.check(name, subject, outcome));
         found.counts.into_iter().for_each(|(name, count)| census.add(name, count));
         found.curves.into_iter().for_each(|(template, lengths)| curves.entry(template).or_default().extend(lengths));
+        references.merge(found.references);
     };
     if crate::is_model(path) {
         merge(
@@ -43,10 +47,14 @@ pub fn verify(path: &Path, progress: &Progress) -> Result<Audit> {
     }
 
     let ((install, track), mut first) = (crate::find_track(path)?, None);
-    for number in Chunk::numbers(&track) {
+    // An archive whose list is there has gone missing, which is not the same as never having been installed.
+    let listed = (0..10).filter(|number| install::find(&track, &format!("ChunkMap{number}.dat")).is_some());
+    for number in BTreeSet::from_iter(Chunk::numbers(&track).chain(listed)) {
         let opened = Chunk::open_afresh(&track, number, &mut Report::default()).map_err(Error::cause);
         let Some(chunk) = audit.check(OPENS, format_args!("chunk {number}"), opened) else { continue };
         audit.check(USUAL, format_args!("chunk {number}"), usual(chunk.archive.has_usual_constants));
+        let end = if chunk.archive.has_stray_bytes() { Err("it has stray bytes".into()) } else { Ok(()) };
+        audit.check("Archives end with their last entry", format_args!("chunk {number}"), end);
         let count = chunk.archive.entries.len();
         census.add(format!("Entries of chunk {number}"), count);
         progress.begin(if number == 0 { "Reading models and placements" } else { "Reading textures" }, count)?;
@@ -63,7 +71,10 @@ pub fn verify(path: &Path, progress: &Progress) -> Result<Audit> {
     }
     progress.begin("Reading the loose files", 1)?;
     loose::verify(&install, &track, first.as_deref(), &mut audit, &mut census);
+    zips::verify(&install, &mut audit, &mut census, progress)?;
     if let Some(chunk) = first {
+        progress.begin("Following references", 1)?;
+        references.verify(&install, &track, chunk.clone(), &mut audit, &mut census);
         audit.notes.extend(x_ranges::score(&install, &track, chunk, &curves, progress)?);
     }
     audit.census = census.counts(true);
