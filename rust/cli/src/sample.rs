@@ -1,7 +1,8 @@
 //! `trackside sample`.
 
-use std::fmt;
 use std::path::PathBuf;
+use std::time::Duration;
+use std::{fmt, fs, thread};
 
 use clap::Args;
 use serde::Serialize;
@@ -49,9 +50,31 @@ impl fmt::Display for Written {
 
 pub fn run(Arguments { folder, preset, scale, factors }: Arguments, console: &Console) -> Outcome {
     output::refuse_game_folder(&folder, None)?;
-    let summary = trackside_sample::write_with(&folder, preset, scale, factors).map_err(|error| match error {
+    let earlier =
+        fs::read(folder.join("sample.json")).ok().and_then(|json| serde_json::from_slice::<Summary>(&json).ok());
+    let summary = console.watch(|progress| {
+        progress.begin("Making the sample", 1)?;
+        // Making cannot be stopped, so Ctrl-C leaves its thread behind.
+        let making = thread::spawn(move || trackside_sample::make(preset, scale, factors));
+        while !making.is_finished() {
+            progress.check()?;
+            thread::sleep(Duration::from_millis(5));
+        }
+        let sample = making.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(failure)?;
+        let mut steps = sample.write(&folder);
+        progress.begin("Writing", steps.len())?;
+        steps.try_for_each(|written| written.map_err(failure).and_then(|()| Ok(progress.step()?)))?;
+        Outcome::Ok(sample.summary.clone())
+    })?;
+    if earlier.is_some_and(|earlier| earlier.region != summary.region) {
+        console.say("warning: the folder still holds another sample, which may be read in place of this one");
+    }
+    console.print(&Written { folder: folder.display().to_string(), summary })
+}
+
+fn failure(error: Error) -> Failure {
+    match error {
         Error::Scale(_) | Error::TooLarge(_) | Error::Factors => Failure::Usage(error.to_string()),
         _ => Failure::Error(error.to_string()),
-    })?;
-    console.print(&Written { folder: folder.display().to_string(), summary })
+    }
 }

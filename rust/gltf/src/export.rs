@@ -48,6 +48,7 @@ pub fn export(
     let surfaces: Vec<Surface> = plan.materials.iter().map(Surface::new).collect();
     let nodes = Nodes::new(&mut document, &plan.track.name, options.instancing);
     let mut writer = Writer { plan, document, nodes, materials: Materials::default(), summary: Summary::default() };
+    let mut counted = FxHashSet::default();
     progress.begin("Exporting", uses.len())?;
     for batch in batches(plan, &uses) {
         let decode = |(model, _): &Use| {
@@ -70,6 +71,9 @@ pub fn export(
         for ((used, cut), coats) in cuts.iter().zip(&coats) {
             progress.step()?;
             writer.model(used, cut, coats)?;
+            // A group can show two models, such as a wall and its decals.
+            let new = used.1.iter().filter(|&&group| counted.insert(std::ptr::from_ref(group)));
+            writer.summary.placements += new.map(|group| group.count() as u64).sum::<u64>();
         }
     }
     scene.check_archives()?;
@@ -161,7 +165,6 @@ impl Writer<'_> {
         let (model, triangles) = (&plan[*id], cut.mesh.triangles().len());
         let reach = plan[model.mesh].bounds.reach();
         let at_once = (BATCH / triangles).max(1);
-        summary.placements += cut.look_of.len() as u64;
         summary.triangles += (cut.look_of.len() * triangles) as u64;
 
         let mut shapes = Vec::new();

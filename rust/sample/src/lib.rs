@@ -123,11 +123,30 @@ type File = (String, Vec<u8>);
 /// `scale` multiplies its counts; in the pass, those of scattered things. The same arguments always give the same bytes.
 /// An earlier sample is overwritten; any other `media` folder or `.forge` is refused.
 pub fn write(dir: &Path, preset: Preset, scale: f64) -> Result<Summary, Error> {
-    write_with(dir, preset, scale, Factors::default())
+    let sample = make(preset, scale, Factors::default())?;
+    sample.write(dir).try_for_each(|written| written)?;
+    Ok(sample.summary)
 }
 
-/// As [`write`], with single counts of the city multiplied.
-pub fn write_with(dir: &Path, preset: Preset, scale: f64, factors: Factors) -> Result<Summary, Error> {
+/// A preset's files, in memory.
+pub struct Sample {
+    files: Vec<File>,
+    /// What `sample.json` holds.
+    pub summary: Summary,
+}
+
+impl Sample {
+    /// The steps of [`write`]: marking `dir` as a sample, then each file. Stop at the first error.
+    pub fn write<'a>(&'a self, dir: &'a Path) -> impl ExactSizeIterator<Item = Result<(), Error>> + 'a {
+        (0..self.files.len() + 1).map(move |step| match step.checked_sub(1) {
+            None => claim(dir),
+            Some(file) => save(&dir.join(&self.files[file].0), &self.files[file].1),
+        })
+    }
+}
+
+/// Makes a preset, with single counts of the city multiplied.
+pub fn make(preset: Preset, scale: f64, factors: Factors) -> Result<Sample, Error> {
     let single = [factors.placements, factors.models, factors.materials];
     if let Some(&bad) = single.iter().chain([&scale]).find(|&&factor| !(factor > 0.0 && factor <= MAX_SCALE)) {
         return Err(Error::Scale(bad));
@@ -143,20 +162,16 @@ pub fn write_with(dir: &Path, preset: Preset, scale: f64, factors: Factors) -> R
     if scale * single.into_iter().fold(1.0, f64::max) > largest {
         return Err(Error::TooLarge(largest));
     }
-    claim(dir)?;
-    let (files, summary) = match preset {
+    let (mut files, summary) = match preset {
         Preset::Pass => pass::build(scale as f32),
         Preset::City => city::build(scale, factors),
         Preset::World => world::build(scale),
         Preset::Model => relief::build(scale),
         Preset::Trees => trees::build(scale as f32),
     };
-    for (name, contents) in &files {
-        save(&dir.join(name), contents)?;
-    }
     let json = serde_json::to_string_pretty(&summary).expect("a summary is plain data");
-    save(&dir.join("sample.json"), (json + "\n").as_bytes())?;
-    Ok(summary)
+    files.push(("sample.json".into(), (json + "\n").into()));
+    Ok(Sample { files, summary })
 }
 
 /// Marks `dir` as a sample before anything else is written, so that an interrupted run can be repeated.
@@ -178,7 +193,9 @@ fn save(path: &Path, contents: &[u8]) -> Result<(), Error> {
     if let Some(folder) = path.parent() {
         fs::create_dir_all(folder).map_err(io_error(folder))?;
     }
-    fs::write(path, contents).map_err(io_error(path))
+    let partial = path.with_extension("partial");
+    let placed = fs::write(&partial, contents).and_then(|()| fs::rename(&partial, path));
+    placed.inspect_err(|_| _ = fs::remove_file(&partial)).map_err(io_error(path))
 }
 
 fn io_error(path: &Path) -> impl Fn(std::io::Error) -> Error {

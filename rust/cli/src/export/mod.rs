@@ -17,7 +17,8 @@ use crate::output::{self, AtomicFile};
 use crate::selection::{Selection, Source};
 
 const EXAMPLES: &str = "\
-The file holds one season, summer unless another is named.
+The file holds one season, summer unless another is named. Without a region it holds 500 m in the middle of a large
+track, with --tiles too; `trackside info` gives the whole track's extent.
 
 Examples:
   trackside export demo -o shrine.glb --place shrine --radius 80 --season autumn
@@ -46,6 +47,7 @@ pub struct Arguments {
 #[derive(Serialize)]
 struct Written {
     file: String,
+    area: Option<String>,
     origin: [f64; 3],
     #[serde(flatten)]
     summary: Summary,
@@ -53,7 +55,8 @@ struct Written {
 
 impl fmt::Display for Written {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Wrote {}: {}", self.file, sizes(&[self.summary]))
+        writeln!(f, "Wrote {}: {}", self.file, sizes(&[self.summary]))?;
+        self.area.iter().try_for_each(|area| writeln!(f, "Of {area}"))
     }
 }
 
@@ -113,7 +116,8 @@ pub fn run(Arguments { source, output, tiles, plain_nodes, selection }: Argument
         let scene = trackside_source::load(job.source, &job.request, progress)?;
         let summary = job.write(&scene, AtomicFile::create(&output)?, progress, &mut report)?;
         let summary = summary.ok_or_else(|| Failure::at(job.source, Error::Empty))?;
-        Outcome::Ok(Written { file: output.display().to_string(), origin: scene.plan.origin.into(), summary })
+        let area = scene.plan.area.as_ref().map(ToString::to_string);
+        Outcome::Ok(Written { file: output.display().to_string(), area, origin: scene.plan.origin.into(), summary })
     });
     console.warn(&report);
     console.print(&written?)

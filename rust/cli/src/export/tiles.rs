@@ -41,6 +41,7 @@ struct List {
 #[derive(Serialize)]
 struct Exported {
     folder: String,
+    area: String,
     /// How many files an earlier run had already written.
     kept: usize,
     #[serde(flatten)]
@@ -51,7 +52,7 @@ impl fmt::Display for Exported {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let files: Vec<Summary> = self.list.files().map(|tile| tile.summary).collect();
         let kept = if self.kept > 0 { format!(" ({} were already there)", self.kept) } else { String::new() };
-        writeln!(f, "{} holds {} tiles{kept}: {}", self.folder, files.len(), sizes(&files))
+        writeln!(f, "{} holds {} tiles{kept}: {}\nOf {}", self.folder, files.len(), sizes(&files), self.area)
     }
 }
 
@@ -72,7 +73,11 @@ impl List {
         Ok(Self { complete: false, ..list })
     }
 
+    /// Not before there is a file, since a list claims the folder for its options.
     fn save(&self, folder: &Folder) -> Outcome {
+        if self.files().next().is_none() {
+            return Ok(());
+        }
         folder.file(LIST)?.commit_with(&serde_json::to_vec_pretty(self).unwrap_or_default())
     }
 }
@@ -97,6 +102,7 @@ pub(super) fn export(mut job: Job, output: &Path) -> Outcome {
         Key::of((env!("CARGO_PKG_VERSION"), track.fingerprint, format!("{:?}{:?}", job.request, job.options)));
     let mut list = List::resume(output, settings.to_string())?;
     let (folder, kept, mut report) = (Folder::create(output, job.source)?, list.files().count(), Report::default());
+    folder.remove_partial_files();
     for (number, &cell) in cells.iter().enumerate() {
         if list.tiles.iter().any(|tile| IVec2::from(tile.cell) == cell) {
             continue;
@@ -122,5 +128,5 @@ pub(super) fn export(mut job: Job, output: &Path) -> Outcome {
     if list.files().next().is_none() {
         return Err(Failure::at(job.source, format_args!("{area} holds nothing to export")));
     }
-    console.print(&Exported { folder: output.display().to_string(), kept, list })
+    console.print(&Exported { folder: output.display().to_string(), area: area.to_string(), kept, list })
 }
