@@ -60,3 +60,16 @@ def test_mistakes_are_explained(trackside, tmp_path):
         track.load(place="field", route=4102)
     with pytest.raises(ValueError, match="monsoon"):
         track.load(season="monsoon")
+    for name, value in (("lod", 200), ("radius", 5), ("route", -1), ("texture_size", -1)):
+        with pytest.raises(ValueError, match=name):
+            track.load(**{name: value})
+
+
+def test_the_rarer_options_are_those_of_the_command(trackside):
+    level = trackside.open(DATA / "anvil")
+    trees = level.load(trees_only=True).estimate.placements
+    assert 0 < trees < level.load().estimate.placements
+    assert trees == command.result("info", level.path, "--trees-only")["estimate"]["placements"]
+    track = trackside.open(FORZA)
+    ranges = [[group.model.x_range for group in track.load(x_range=own).groups] for own in ("lod-files", "library")]
+    assert not np.array_equal(*ranges)

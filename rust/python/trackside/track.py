@@ -85,6 +85,10 @@ class Track:
         without: Sequence[str] = (),
         include: Sequence[Extra] = (),
         texture_size: int = 1024,
+        x_range: Literal["lod-files", "all-files", "lod0", "library"] = "lod-files",
+        decal_lift: float = 0.0,
+        trees_only: bool = False,
+        tree_reading: Literal["automatic", "aligned", "mixed", "tail"] = "automatic",
     ) -> Scene:
         """Plan one season of a region. This is cheap: vertices and pixels are decoded when they are asked for.
 
@@ -92,6 +96,12 @@ class Track:
         """
         if season.lower() not in get_args(Season):
             raise ValueError(f"{season!r} is not one of {', '.join(get_args(Season))}")
+        if lod not in range(6):
+            raise ValueError("lod must be from 0 to 5")
+        if radius is not None and place is None:
+            raise ValueError("a radius needs a place")
+        if min(route or 0, texture_size) < 0:
+            raise ValueError("route and texture_size cannot be negative")
         extras = {extra.upper() for extra in _names(include)}
         request = _core.Request(
             region=region,
@@ -107,7 +117,13 @@ class Track:
             lod_distance=lod_distance,
             include=sorted(extras - _LEVEL_EXTRAS),
             texture_limit=texture_size,
-            level=_core.Level(include=sorted(extras & _LEVEL_EXTRAS)),
+            x_range=x_range.upper().replace("-", "_"),
+            decal_lift=decal_lift,
+            level=_core.Level(
+                content="TREES" if trees_only else "LEVEL",
+                include=sorted(extras & _LEVEL_EXTRAS),
+                reading=tree_reading.upper(),
+            ),
         )
         return Scene(_core.load(self.path, request).wait())
 
