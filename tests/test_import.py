@@ -68,6 +68,16 @@ def test_the_users_layers_show_one_season_and_keep_their_settings():
     assert all(layer.layer_collection.children["Mine"].exclude for layer in scene.view_layers)
 
 
+def test_a_later_season_leaves_the_users_layer_active_and_rendering():
+    own = bpy.context.view_layer
+    import_conformance(seasons={"SUMMER"})
+    import_conformance(seasons={"WINTER"})
+    assert bpy.context.view_layer == own and [layer for layer in bpy.context.scene.view_layers if layer.use] == [own]
+    bpy.ops.trackside.set_season(season="WINTER")
+    import_conformance(seasons={"SPRING"})
+    assert bpy.context.view_layer.name == "Spring"
+
+
 def test_the_season_switch_shows_and_renders_one_layer():
     import_conformance(seasons={"SUMMER", "WINTER"})
     layers = bpy.context.scene.view_layers
@@ -121,6 +131,18 @@ def test_what_was_deleted_can_be_imported_again(purge):
         assert not bpy.data.objects and not bpy.data.meshes
     import_conformance()
     assert_season(drawn("Autumn"), "Autumn")
+
+
+@pytest.mark.parametrize("kind", ["images", "materials", "node_groups", "meshes"])
+def test_a_new_import_shares_nothing_that_a_deletion_broke(kind):
+    import_conformance()
+    triangles = len(drawn())
+    bpy.data.batch_remove([*bpy.context.scene.objects, *getattr(bpy.data, kind)])
+    import_conformance()
+    nodes = [node for name in set(drawn().materials) for node in bpy.data.materials[name].node_tree.nodes]
+    assert {"TEX_IMAGE", "GROUP"} <= {node.type for node in nodes}
+    assert all(getattr(node, "image", True) and getattr(node, "node_tree", True) for node in nodes)
+    assert len(drawn()) == triangles
 
 
 def test_an_import_whose_root_was_dissolved_still_counts():

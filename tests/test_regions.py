@@ -7,9 +7,21 @@ import bpy
 import numpy as np
 import pytest
 
+from support.files import put
 from support.forza import Curve, Material, Model, Record, Texture, Track, quad
 from support.panels import Invoked, draw
-from support.scene import EXPECTED, FORZA, drawn, hosts, import_conformance, import_track, origin, select, snapshot
+from support.scene import (
+    EXPECTED,
+    FORZA,
+    drawn,
+    hosts,
+    import_conformance,
+    import_track,
+    origin,
+    report,
+    select,
+    snapshot,
+)
 from tools.in_blender.session import addon
 
 
@@ -25,11 +37,6 @@ def seen():
 def scattered(track, category="PROPS", **positions):
     for name, (x, z) in positions.items():
         track.place(track.template(name, marker(name), category=category), [Record((x, 0, z))])
-
-
-def put(path, data):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data)
 
 
 def test_a_place_is_a_circle_and_part_of_its_name_is_enough(tmp_path):
@@ -55,8 +62,13 @@ def test_a_label_on_the_map_gives_way_to_an_earlier_one_that_it_would_cover():
     assert [label[0] for label in addon("ui.landmarks").uncrowded(labels)] == ["a", "beside", "above"]
 
 
-def test_a_race_is_a_corridor_with_its_additions_and_its_line_and_without_its_removals(tmp_path):
-    track, nodes = Track(), [(0, 0, 0), (300, 0, 0), (300, 0, 300)]
+NODES = [(0, 0, 0), (300, 0, 0), (300, 0, 300)]
+
+
+@pytest.fixture
+def raced(tmp_path):
+    """A track with route 7."""
+    track = Track()
     scattered(track, beside=(150, 15), inside_the_bend=(150, 150), removed=(200, 5), last_leg=(310, 250))
     track.place(track.template("own_gate", marker("own_gate")), [Record((50, 0, 0))], route="7")
     track.place(track.template("other_gate", marker("other_gate")), [Record((60, 0, 0))], route="8")
@@ -68,16 +80,36 @@ def test_a_race_is_a_corridor_with_its_additions_and_its_line_and_without_its_re
     rtd = f"<Route><RouteAssets>{added}</RouteAssets><HiddenAssets>{hidden}</HiddenAssets></Route>"
     track.zipped("Stripped/gs/brio/routedefinitions.zip", "any/route7_brio.rtd", rtd.encode())
     media = track.write(tmp_path)
-    header = struct.pack("<4s28xII44xI8x", b"FTWO", 1, len(nodes), 1)
-    line = header + b"".join(struct.pack("<3f44x", *node) for node in nodes) + bytes(16)
+    header = struct.pack("<4s28xII44xI8x", b"FTWO", 1, len(NODES), 1)
+    line = header + b"".join(struct.pack("<3f44x", *node) for node in NODES) + bytes(16)
     put(media / "OpenWorld/Brio/AITracks/Route7.owt", line)
+    return media
 
-    import_track(media, route=7, width=40)
+
+def test_a_race_is_a_corridor_with_its_additions_and_its_line_and_without_its_removals(raced):
+    import_track(raced, route=7, width=40)
     assert seen() == ["arch", "beside", "last_leg", "own_gate"]
     (spline,) = bpy.data.objects["Route 7"].data.splines
-    assert np.allclose([point.co[:3] for point in spline.points] + origin(), [(x, z, y) for x, y, z in nodes])
+    assert np.allclose([point.co[:3] for point in spline.points] + origin(), [(x, z, y) for x, y, z in NODES])
     with pytest.raises(RuntimeError, match="no route 9"):
-        import_track(media, route=9)
+        import_track(raced, route=9)
+
+
+def test_a_race_over_an_earlier_import_doubles_nothing_and_owns_up_to_what_it_cannot_remove(raced):
+    import_track(raced, region=(0, -50, 400, 400), gated=True)
+    before = seen()
+    import_track(raced, route=7, width=40, without="Race")
+    assert seen() == before and "removed" in before
+    assert "The race removes 1 of the placements that the scene already has" in report()
+    import_track(raced, route=7, width=80)
+    assert seen() == ["arch", *before] and bpy.data.curves.keys() == ["Route 7"]
+
+
+def test_a_scripts_box_cuts_a_race_down_and_two_ways_are_refused(raced):
+    import_track(raced, route=7, width=40, region=(100, -50, 400, 100))
+    assert seen() == ["beside"]
+    with pytest.raises(RuntimeError, match="Only one of"):
+        import_track(raced, route=7, cells=(0, 0, 0, 0))
 
 
 def test_cells_and_categories(tmp_path):
@@ -142,6 +174,17 @@ def test_the_maps_rectangle_chooses_the_region_and_the_map_then_lies_under_the_i
     assert rectangle.visible_get() and overview.chosen_box(bpy.context.scene) == (670, 80, 730, 120)
     bpy.ops.trackside.remove_overview()
     assert "Import Region" not in bpy.data.objects and not bpy.data.images and seen() == ["east"]
+
+
+def test_the_map_lines_up_with_an_import_that_was_chosen_another_way(tmp_path):
+    scattered(track := Track(), west=(100, 100), east=(700, 100))
+    bpy.ops.trackside.overview(filepath=str(media := track.write(tmp_path)))
+    rectangle = bpy.context.active_object
+    import_track(media, region=(650, 50, 750, 150))
+    rectangle.location, rectangle.scale = np.subtract((700, 100, 0), origin()), (30, 20, 1)
+    assert addon("scene.overview").chosen_box(bpy.context.scene) == (670, 80, 730, 120)
+    rectangle.data.clear_geometry()
+    assert "trackside.overview" in draw(bpy.types.TRACKSIDE_PT_overview)
 
 
 def test_the_pause_map_is_preferred_and_has_north_at_the_top(tmp_path):

@@ -184,6 +184,18 @@ def test_a_camera_file_can_be_written_by_hand(tmp_path, encoding):
 GOOD = {"position": [0, 0, 0], "forward": [1, 0, 0]}
 
 
+def test_names_that_blender_cannot_keep_still_find_their_cameras(tmp_path):
+    long = "峠" * 100
+    given = [long + "a", long + "b", "twin", "twin", "\ud800"]
+    for shift in (0, 10):
+        shots = [GOOD | {"name": name, "position": [shift + k, 0, 0]} for k, name in enumerate(given)]
+        (tmp_path / "mine.json").write_text(json.dumps({"cameras": shots}), encoding="utf-8")
+        bpy.ops.trackside.load_cameras(filepath=str(tmp_path / "mine.json"))
+        if not shift:
+            order = sorted(cameras(), key=lambda camera: camera.location.x)
+    assert len(cameras()) == 5 and [camera.location.x for camera in order] == [10, 11, 12, 13, 14]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

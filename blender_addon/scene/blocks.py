@@ -1,5 +1,7 @@
 """Keeping track of data-blocks: those an import can share, and those it must remove if it fails."""
 
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import bpy
@@ -9,9 +11,32 @@ from .. import names
 Block = TypeVar("Block")
 
 
-def by_key(blocks: Any) -> dict[str, Any]:
-    """The blocks that earlier imports made. A copy keeps its original's key, so the first by name wins."""
-    return {block[names.KEY]: block for block in reversed(blocks) if names.KEY in block and block.library is None}
+class Shared:
+    """The blocks of one kind that earlier imports made, by key."""
+
+    def __init__(self, blocks: Any) -> None:
+        self._blocks: dict[str, list[Any]] = defaultdict(list)
+        for block in blocks:
+            if names.KEY in block and block.library is None:
+                self._blocks[block[names.KEY]].append(block)
+
+    def find(self, key: str, fits: Callable[[Any], bool] = lambda block: True) -> Any:
+        """A copy keeps its original's key, so the first by name wins."""
+        return next(filter(fits, self._blocks.get(key, ())), None)
+
+
+def is_whole(material: Any) -> bool:
+    """Whether it still has its images and node groups. Deleting one leaves an empty node."""
+    nodes = material.node_tree.nodes if material.node_tree else ()
+    return bool(nodes) and all(getattr(node, "image", True) and getattr(node, "node_tree", True) for node in nodes)
+
+
+def shows(obj: Any, mesh: Any, materials: Sequence[Any]) -> bool:
+    """Whether an object still shows a model. A material of the user's own may stand in for one of ours."""
+    for slot, material in zip(obj.material_slots, materials, strict=False):
+        if slot.material != material and not (slot.material and is_whole(slot.material)):
+            return False
+    return obj.data == mesh and all(getattr(modifier, "node_group", True) for modifier in obj.modifiers)
 
 
 class Ledger:

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 import bpy
 import numpy as np
-from numpy.typing import NDArray
 
 from trackside import Estimate, _core
 
@@ -77,6 +76,7 @@ def build(scene: Any, view_layer: Any, source: _core.Scene, planning: float = 0.
         builder = _Builder(source, ledger)
         yield from builder.assets()
         yield from builder.objects()
+        builder.race_line(scene)
         warnings, details = builder.report()
         if builder.root is None and warnings and source.groups():
             raise _core.TracksideError(warnings[0])
@@ -168,22 +168,28 @@ class _Builder:
         self.root = self._new_root()
         for category in sorted({tuple(group.category) for group, _ in groups}):
             self._collection(category)
-        if line := source.line():
-            self._race_line(*line)
         placer = Placer(self._ledger, self.root, source.seasons or seasons.ALL_YEAR)
         for done, (group, shown) in enumerate(groups):
             placer.place(group, shown, partial(self._season_collection, tuple(group.category)))
             self._placed += group.count
             yield "Placing objects", 0.85 + 0.15 * done / len(groups)
 
-    def _race_line(self, name: str, points: NDArray[np.float64], is_loop: bool) -> None:
+    def race_line(self, scene: Any) -> None:
+        """Once, even if the scene has all that lies along it."""
+        if not (line := self._source.line()) or (self.root is None and self._source.groups()):
+            return
+        name, points, is_loop = line
+        key = f"{self._source.track} {name}"
+        if any(obj.get(names.KEY) == key for obj in scene.objects):
+            return
+        self.root = self.root or self._new_root()
         curve: Any = self._ledger.add(bpy.data.curves.new(name, "CURVE"))
         curve.dimensions, spline = "3D", curve.splines.new("POLY")
         spline.points.add(len(points) - 1)
         spline.points.foreach_set("co", np.c_[points, np.ones(len(points))].astype(np.float32).ravel())
         spline.use_cyclic_u = is_loop
         obj = self._ledger.add(bpy.data.objects.new(name, curve))
-        obj.show_in_front = True
+        obj.show_in_front, obj[names.KEY] = True, key
         self.root.objects.link(obj)
 
     def _new_root(self) -> Any:
@@ -218,6 +224,8 @@ class _Builder:
     def summary(self, seconds: float, warnings: int) -> str:
         if self.root is None:
             return f"{self._source.name}: the scene already has everything in this region; delete it to import it anew"
+        if not self._placed:
+            return f"{self._source.name}: imported the race's line; the scene already has the rest"
         counts = (
             (self._placed, "placement"),
             (sum(m is not None for m in self._meshes), "model"),

@@ -12,7 +12,7 @@ from trackside import _core
 from .. import names
 from ..nodes import shader, updates
 from ..nodes.draft import fit_value
-from .blocks import Ledger, by_key
+from .blocks import Ledger, Shared, is_whole
 
 BATCH = 400
 """Materials in one step, which takes about a tenth of a second."""
@@ -45,21 +45,26 @@ class MaterialMaker:
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._images, self._materials = by_key(bpy.data.images), by_key(bpy.data.materials)
+        self._earlier_images = Shared(bpy.data.images)
+        self._images: dict[str, Any] = {}
+        self._materials: dict[str, Any] = {}
 
     def image(self, source: _core.Image) -> Any:
-        if source.key not in self._images:
+        image = self._images.get(source.key) or self._earlier_images.find(source.key)
+        if image is None:
             image = self._images[source.key] = self._ledger.add(bpy.data.images.new(source.name, 1, 1))
             image[names.KEY] = source.key
             pack(image, source)
-        return self._images[source.key]
+        return image
 
     def material(self, source: _core.Material) -> Any:
         return self._materials[source.key]
 
     def build(self, sources: list[_core.Material], images: list[Any]) -> Iterator[float]:
         """Make the materials that the file lacks, yielding the share that is done."""
-        new = {source.key: source for source in reversed(sources) if source.key not in self._materials}
+        earlier = Shared(bpy.data.materials)
+        self._materials = {source.key: earlier.find(source.key, is_whole) for source in sources}
+        new = {source.key: source for source in reversed(sources) if self._materials[source.key] is None}
         ordered = sorted(new.values(), key=lambda source: source.name.lower())
         templates = {}
         for shape, source in {source.shape: source for source in ordered}.items():

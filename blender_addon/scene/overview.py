@@ -21,7 +21,8 @@ def find(scene: Any) -> Any:
 
 def rectangle(scene: Any) -> Any:
     collection = find(scene)
-    return collection and next((obj for obj in collection.objects if names.MAP_RECTANGLE in obj), None)
+    objects = collection.objects if collection else ()
+    return next((obj for obj in objects if names.MAP_RECTANGLE in obj and obj.data.vertices), None)
 
 
 def landmarks(scene: Any) -> list[Any]:
@@ -47,7 +48,7 @@ def add(scene: Any, path: str, source: _core.Overview, places: Sequence[Place]) 
     imports = [root for root in earlier.roots(scene) if root.get(names.TRACK) == source.track]
     origin = Vector(imports[0][names.ORIGIN][:2] if imports else (round(centre.x), round(centre.y)))
     collection[names.VERSION], collection[names.MAP_SOURCE] = names.FORMAT_VERSION, path
-    collection[names.MAP_ORIGIN] = origin.to_tuple()
+    collection[names.MAP_ORIGIN], collection[names.TRACK] = origin.to_tuple(), source.track
     collection.hide_render = True
 
     def put(name: str, data: Any, place: Vector) -> Any:
@@ -79,8 +80,11 @@ def add(scene: Any, path: str, source: _core.Overview, places: Sequence[Place]) 
 
 
 def put_away(scene: Any, root: Any) -> None:
-    """Hide the map, and move it under the import that was chosen on it."""
-    collection, origin = find(scene), Vector(root[names.ORIGIN][:2])
+    """Hide the map of an import's track, and move it under that import."""
+    collection, track = find(scene), root.get(names.TRACK)
+    if not collection or not track or collection.get(names.TRACK, track) != track:
+        return
+    origin = Vector(root[names.ORIGIN][:2])
     shift = (Vector(collection[names.MAP_ORIGIN]) - origin).to_3d()
     for obj in collection.objects:
         obj.location += shift

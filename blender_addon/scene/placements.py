@@ -13,7 +13,7 @@ from trackside import _core
 from .. import names
 from ..nodes import modifiers, run, scatter
 from . import levels, meshes, seasons, trees
-from .blocks import Ledger, by_key
+from .blocks import Ledger, Shared, shows
 
 SPECK = [(0, 0, 0), (0.001, 0, 0), (0, 0.001, 0)]
 
@@ -37,8 +37,8 @@ class Placer:
     def __init__(self, ledger: Ledger, root: Any, all_seasons: int) -> None:
         self._ledger, self._library, self._all_seasons = ledger, root[names.LIBRARY], all_seasons
         self._track, self._origin = root[names.TRACK], tuple(root[names.ORIGIN])
-        self._prototypes = by_key(bpy.data.objects)
-        self._in_library: set[str] = set()
+        self._earlier = Shared(bpy.data.objects)
+        self._prototypes: dict[str, Any] = {}
 
     def place(self, group: _core.Group, shown: list[tuple[Model, int]], collection_for: Callable[[int], Any]) -> None:
         layout = group.layout()
@@ -102,15 +102,16 @@ class Placer:
     def _prototype(self, model: Model) -> Any:
         """The object that scatters and runs repeat. It is in no scene, so that no view layer can show it."""
         key = " ".join(block[names.KEY] for block in (model.mesh, *model.materials))
-        if key not in self._prototypes or self._prototypes[key].data != model.mesh:
-            obj = _dress(self._ledger.add(bpy.data.objects.new(f"{model.name} model", model.mesh)), model)
-            obj[names.KEY], self._prototypes[key] = key, obj
-            if model.is_tree:
-                trees.grow(obj, model.materials)
-                levels.follow_switches(obj)
-        if key not in self._in_library:
-            self._in_library.add(key)
-            self._library.objects.link(self._prototypes[key])
+        if key not in self._prototypes:
+            obj = self._earlier.find(key, lambda obj: shows(obj, model.mesh, model.materials))
+            if obj is None:
+                obj = _dress(self._ledger.add(bpy.data.objects.new(f"{model.name} model", model.mesh)), model)
+                obj[names.KEY] = key
+                if model.is_tree:
+                    trees.grow(obj, model.materials)
+                    levels.follow_switches(obj)
+            self._library.objects.link(obj)
+            self._prototypes[key] = obj
         return self._prototypes[key]
 
 

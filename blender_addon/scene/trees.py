@@ -1,6 +1,7 @@
 """Trees as single objects: the kinds that a level places, and assets to plant anywhere."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import bpy
@@ -8,7 +9,7 @@ import bpy
 from .. import names
 from ..nodes import modifiers, tree
 from . import meshes
-from .blocks import Ledger, by_key
+from .blocks import Ledger, Shared, shows
 
 TRANSPARENT_BOUNCES = 64
 ASSET_GAP = 1.0
@@ -29,9 +30,12 @@ def grow(obj: Any, materials: Sequence[Any]) -> None:
 
 
 def allow_for_leaves(scene: Any) -> None:
-    """With Cycles' default of 8, rays give up inside a crown and leave it blotched with black."""
-    if hasattr(scene, "cycles"):
-        scene.cycles.transparent_max_bounces = max(scene.cycles.transparent_max_bounces, TRANSPARENT_BOUNCES)
+    """With Cycles' default of 8, rays give up inside a crown and leave it blotched with black.
+
+    Any other number is the user's choice.
+    """
+    if hasattr(scene, "cycles") and scene.cycles.transparent_max_bounces == 8:
+        scene.cycles.transparent_max_bounces = TRANSPARENT_BOUNCES
 
 
 def add_assets(ledger: Ledger, name: str, kinds: Sequence[tuple[str, Any, list[Any]]]) -> Any:
@@ -40,11 +44,11 @@ def add_assets(ledger: Ledger, name: str, kinds: Sequence[tuple[str, Any, list[A
     None if every one of them is in a scene already.
     """
     row = []
-    known, edge = by_key(bpy.data.objects), 0.0
+    known, edge = Shared(bpy.data.objects), 0.0
     for kind, mesh, materials in kinds:
         key = " ".join(["asset", *(block[names.KEY] for block in (mesh, *materials))])
         reach = float(abs(meshes.get(mesh, "position", 3)[:, 0]).max()) + ASSET_GAP
-        obj: Any = known.get(key)
+        obj: Any = known.find(key, partial(shows, mesh=mesh, materials=materials))
         if obj is None:
             obj = ledger.add(bpy.data.objects.new(kind, mesh))
             obj[names.KEY], obj.location.x = key, edge + reach

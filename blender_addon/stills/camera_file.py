@@ -111,7 +111,8 @@ def _shots(document: Any, space: GameSpace) -> list[Shot]:
     for number, entry in enumerate(document["cameras"], 1):
         if not isinstance(entry, dict):
             raise ValueError(f"camera {number} must be an object")
-        name = str(entry.get("name") or f"Shot {number}")
+        # JSON can hold what Blender cannot: half of a surrogate pair, and NUL.
+        name = str(entry.get("name") or f"Shot {number}").encode(errors="replace").decode().replace("\0", "?")
         try:
             shots.append(_shot(name, entry, space))
         except ValueError as error:
@@ -178,7 +179,9 @@ def set_up(scene: Any, shots: Sequence[Shot], replace: bool) -> list[Any]:
     existing = {camera.name: camera for camera in cameras.own(scene)} if replace else {}
     placed = []
     for shot in shots:
-        camera = existing.pop(shot.name, None) or cameras.new(scene, shot.name, shot.matrix)
+        camera = _take(existing, shot.name) or cameras.new(scene, shot.name, shot.matrix)
+        if camera.name != shot.name:
+            camera[names.SHOT_NAME] = f"{camera.name}\n{shot.name}"
         camera.matrix_world = shot.matrix
         if camera.data.users > 1:
             camera.data = camera.data.copy()
@@ -189,3 +192,9 @@ def set_up(scene: Any, shots: Sequence[Shot], replace: bool) -> list[Any]:
             camera[names.RESOLUTION] = shot.resolution
         placed.append(camera)
     return placed
+
+
+def _take(existing: dict[str, Any], wanted: str) -> Any:
+    """Blender cuts long names short and numbers equal ones."""
+    changed = (name for name, camera in existing.items() if camera.get(names.SHOT_NAME) == f"{name}\n{wanted}")
+    return existing.pop(wanted if wanted in existing else next(changed, ""), None)

@@ -130,7 +130,7 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, Le
 
     def way(self) -> str:
         """A level's dialog has no choice of region, so what was last chosen for a track must not apply."""
-        return "BOX" if self._is_level() and super().way() != "MAP" else super().way()
+        return "BOX" if self.options.is_invoke and self._is_level() and super().way() != "MAP" else super().way()
 
     def invoke(self, context: Any, event: Any) -> set[Any]:  # type: ignore[override]
         manager = context.window_manager
@@ -190,21 +190,27 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, Le
         for outcome in self._outcomes:
             self.report({"WARNING" if outcome.warnings else "INFO"}, outcome.summary)
             if outcome.root:
-                if self.way() == "MAP":
-                    overview.put_away(context.scene, outcome.root)
-                _show(context, outcome)
+                overview.put_away(context.scene, outcome.root)
+                self._show_a_season(context, seasons.indices(outcome.seasons))
+                _show(context, outcome.root)
         if (is_done := bool(self._outcomes) or self._shows_map) and self.options.is_invoke:
             source.remember(self.chosen_paths()[0])
         return is_done
 
+    def _show_a_season(self, context: Any, imported: list[int]) -> None:
+        """A view layer of the user's own stays the active one."""
+        if not imported or context.view_layer.get(names.SEASON) in imported:
+            return
+        if context.view_layer.get(names.IS_SEASON_LAYER):
+            seasons.show(context.scene, context.window, imported[0])
+        else:
+            self.report({"INFO"}, f"Imported. To see it, press {seasons.NAMES[imported[0]]} in the Trackside tab")
 
-def _show(context: Any, outcome: importer.Outcome) -> None:
-    imported = seasons.indices(outcome.seasons)
-    if imported and context.view_layer.get(names.SEASON) not in imported:
-        seasons.show(context.scene, context.window, imported[0])
+
+def _show(context: Any, root: Any) -> None:
     if not bpy.app.background:
         sidebar.reveal(context.window)
-    view.frame(context.window_manager, context.scene, outcome.root)
+    view.frame(context.window_manager, context.scene, root)
     light.refresh(context.scene)
 
 

@@ -122,10 +122,13 @@ class RegionOptions:
     options: Any
     properties: Any
 
+    def _given_ways(self) -> list[str]:
+        given = {"PLACE": self.place, "ROUTE": self.route >= 0, "CELLS": self.properties.is_property_set("cells")}
+        return [way for way, is_given in given.items() if is_given]
+
     def way(self) -> str:
         if not self.properties.is_property_set("choose_by"):
-            given = {"PLACE": self.place, "ROUTE": self.route >= 0, "CELLS": self.properties.is_property_set("cells")}
-            return next((way for way, is_given in given.items() if is_given), "BOX")
+            return next(iter(self._given_ways()), "BOX")
         return str(self.choose_by)
 
     def region_options(self, scene: Any) -> dict[str, Any]:
@@ -133,8 +136,20 @@ class RegionOptions:
         if self.options.is_invoke and without and (known := _categories(self)):
             # The dialog remembers names from other tracks, and has no way to show them.
             without = [name for name in without if name in known]
-        filters = {"only": _split(self.only), "without": without, "lod_distance": self.lod_distance or None}
+        filters: dict[str, Any] = {
+            "only": _split(self.only),
+            "without": without,
+            "lod_distance": self.lod_distance or None,
+        }
+        if not self.options.is_invoke and not self.properties.is_property_set("choose_by"):
+            # All that a script gives counts, as in the command: a box cuts down a place, a route or cells.
+            if len(self._given_ways()) > 1:
+                raise TracksideError("Only one of place, route and cells can be given")
+            filters |= self._box()
         return filters | self._where(scene)
+
+    def _box(self) -> dict[str, Any]:
+        return {"region": tuple(self.region) if any(self.region) else None}
 
     def _where(self, scene: Any) -> dict[str, Any]:
         way = self.way()
@@ -153,7 +168,7 @@ class RegionOptions:
             return {"cells": list(itertools.product(*spans))}
         if way == "MAP":
             return {"region": overview.chosen_box(scene)}
-        return {"region": tuple(self.region) if any(self.region) else None}
+        return self._box()
 
     def draw_region(self, layout: Any) -> None:
         layout.prop(self, "choose_by")

@@ -1,5 +1,7 @@
 """What the operators of styles share: finding their objects, and reporting what went wrong."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -56,6 +58,18 @@ def select_only(context: Any, objects: list[Any]) -> None:
         if context.view_layer.objects.get(obj.name) == obj:
             obj.select_set(True)
             context.view_layer.objects.active = obj
+
+
+def read_file(path: Path, what: str, most_bytes: int, parse: Callable[[bytes], Any]) -> Any:
+    """Any error names the file."""
+    try:
+        if path.stat().st_size > most_bytes:
+            raise TracksideError(f"it is too large to be {what}")
+        return parse(path.read_bytes())
+    except OSError as error:
+        raise TracksideError(f"{path}: it cannot be read: {error.strerror}") from None
+    except TracksideError as error:
+        raise TracksideError(f"{path}: {error}") from None
 
 
 def leave_edit_mode(context: Any) -> None:

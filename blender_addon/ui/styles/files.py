@@ -112,15 +112,7 @@ class TRACKSIDE_OT_load_style(StyleFile, Restyle):
     bl_label = "Load Style"
 
     def run(self, context: Any) -> None:
-        path = Path(bpy.path.abspath(self.filepath))
-        try:
-            if path.stat().st_size > LARGEST_FILE:
-                raise TracksideError("it is too large to be a style")
-            style = spline.loads(path.read_bytes())
-        except OSError as error:
-            raise TracksideError(f"{path}: it cannot be read: {error.strerror}") from None
-        except TracksideError as error:
-            raise TracksideError(f"{path}: {error}") from None
+        style = base.read_file(Path(bpy.path.abspath(self.filepath)), "a style", LARGEST_FILE, spline.loads)
         self.restyle(context, style, library.find_block)
 
 

@@ -49,14 +49,10 @@ class TRACKSIDE_OT_import_mask(MaskFile):
     def run(self, context: Any) -> None:
         path, rectangle = Path(bpy.path.abspath(self.filepath)), np.array(self.rectangle)
         centre = (rectangle[:2] + rectangle[2:]) / 2
-        try:
-            if path.stat().st_size > LARGEST_FILE:
-                raise TracksideError("it is too large to be a mask")
-            lines = spline.read_mask(path.read_bytes(), (rectangle - np.tile(centre, 2)).tolist(), self.min_length)
-        except OSError as error:
-            raise TracksideError(f"{path}: it cannot be read: {error.strerror}") from None
-        except TracksideError as error:
-            raise TracksideError(f"{path}: {error}") from None
+        corners = (rectangle - np.tile(centre, 2)).tolist()
+        lines = base.read_file(
+            path, "a mask", LARGEST_FILE, lambda data: spline.read_mask(data, corners, self.min_length)
+        )
         base.leave_edit_mode(context)
         base.select_only(context, [curves.create(path.stem, lines, (*centre, self.height), context.collection)])
 

@@ -30,6 +30,12 @@ pub fn collections<'a>(
     }
 }
 
+/// What goes into the id of something of `category`: its collections whatever is asked for, so that an import of its
+/// race knows it from an import of all gated content.
+pub fn identity<'a>(category: &str, routes: impl Iterator<Item = &'a str>, tag: &str) -> Option<Vec<String>> {
+    collections(category.into(), routes, tag, Include { gated: true, ..Include::default() }, None)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

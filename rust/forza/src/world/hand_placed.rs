@@ -7,7 +7,7 @@ use glam::{DAffine3, DMat3, DVec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use trackside_scene::{Bounds, Error, Key, Placement, Result, Seasons};
 
-use super::{BACKDROPS, Item, Scope, Selection, Source, UNUSABLE, gate, is_usable, race, shown_in};
+use super::{BACKDROPS, Item, Scope, Selection, Source, UNUSABLE, gate, is_usable, shown_in};
 use crate::archive::Chunk;
 use crate::format::contents::{file_name, model_key};
 use crate::format::pvs::{Gameplay, Instance, ModelBound, World};
@@ -154,6 +154,7 @@ impl Instances {
         let gates = self.gameplay(placed).filter(|_| !is_terrain);
         let routes: Vec<String> = gates.iter().flat_map(|record| &record.routes).map(u16::to_string).collect();
         let tag = gates.map_or("", |record| &record.tag);
+        let identity = gate::identity(category, routes.iter().map(String::as_str), tag).unwrap_or_default();
         let Some(category) = scope.collections(category, routes.iter().map(String::as_str), tag) else {
             return selection.report.count(gate::LEFT_OUT, 1);
         };
@@ -162,13 +163,13 @@ impl Instances {
             let (path, name) = (path.display(), model_key(file_name(model_path)));
             return selection.report.warn(UNUSABLE, format_args!("{path}: instance {}, {name}", placed.number));
         }
+        let id = Key::of((&identity, model_path, transform.to_cols_array().map(f64::to_bits)));
         let has_removed_row = scope.race.removed_rows.iter().any(|row| placed.rows.contains(row));
         if has_removed_row || scope.race.removes(transform.translation) {
-            return selection.report.count(race::REMOVED, 1);
+            return selection.remove(&[id]);
         }
 
         let in_place = is_terrain && transform.matrix3 == DMat3::IDENTITY && transform.translation.xy() == DVec2::ZERO;
-        let id = Key::of((&category, model_path, transform.to_cols_array().map(f64::to_bits)));
         let item = Item { placement: Placement { id, transform, variation: placed.variation }, curve: None };
         let source = Source::File { entry: entry as usize, in_place };
         selection.add(&category, [Some(&source); 4], [(seasons, placed.variant, item)]);

@@ -60,6 +60,7 @@ pub struct Selection {
     present: FxHashMap<Key, Seasons>,
     taken: FxHashMap<Key, Seasons>,
     has_content: bool,
+    unremoved: usize,
 }
 
 impl Selection {
@@ -114,6 +115,13 @@ impl Selection {
                 .or_default()
                 .extend(items);
         }
+    }
+
+    /// Counts placements that the race takes away. Those that an earlier import brought are the user's by now.
+    fn remove(&mut self, ids: &[Key]) {
+        let present = ids.iter().filter(|id| self.present.contains_key(id)).count();
+        self.report.count(race::REMOVED, ids.len() - present);
+        self.unremoved += present;
     }
 
     fn number(&mut self, source: &Source) -> usize {
@@ -183,7 +191,12 @@ pub fn select(
     scope.request.categories.check(&categories(&files)).map_err(|cause| Error::at(track, cause))?;
     by_hand.select(&hand_placed::locate(track)?, chunk, scope, selection);
     race::select(chunk, scope, selection);
-    files.select(&libraries, chunk, scope, progress, selection)
+    files.select(&libraries, chunk, scope, progress, selection)?;
+    if let count @ 1.. = selection.unremoved {
+        let line = format_args!("The race removes {count} of the placements that the scene already has");
+        selection.report.warn("Left in place; delete the earlier import and import the race again to lose them", line);
+    }
+    Ok(())
 }
 
 /// `EVOLVING_WORLD` as `Evolving World`.

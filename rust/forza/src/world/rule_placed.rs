@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use trackside_scene::{Cubic, Error, Key, Placement, Progress, Region, Result, Season};
 
 use super::templates::{Absent, Libraries};
-use super::{Candidate, Item, Scope, Selection, UNUSABLE, gate, is_usable, race, shown_in, title_case};
+use super::{Candidate, Item, Scope, Selection, UNUSABLE, gate, is_usable, shown_in, title_case};
 use crate::archive::Chunk;
 use crate::axes;
 use crate::cells::placement_cell;
@@ -46,7 +46,7 @@ struct Found {
     category: Option<Vec<String>>,
     /// By template and level of detail.
     blocks: Vec<(String, u8, Vec<Candidate>)>,
-    removed: usize,
+    removed: Vec<Key>,
     has_usual_constants: bool,
 }
 
@@ -143,14 +143,15 @@ fn read(chunk: &Chunk, entry: usize, scope: &Scope) -> Result<Option<Found>> {
         library: header.category.clone(),
         category: scope.collections(&name, header.route.split(';'), &header.tag),
         blocks: Vec::new(),
-        removed: 0,
+        removed: Vec::new(),
         has_usual_constants: file.has_usual_constants(),
     };
     let is_flattening_proxy =
         |block: &Block| ["bsh_flat_", "Bush_Flattenable"].iter().any(|s| block.name.starts_with(s));
     let ground = |instance: &Instance| axes::point(instance.position).xy();
+    let identity = gate::identity(&name, header.route.split(';'), &header.tag);
     for block in file.blocks.iter().filter(|block| !is_flattening_proxy(block)) {
-        let kind = Key::of((&found.category, &block.name));
+        let kind = Key::of((&identity, &block.name));
         // Pieces share one level, that of the nearest, since a change of level would split their chain.
         let spread = (!block.curves.is_empty()).then(|| Region::around(block.instances.iter().map(ground)));
         let shared_lod = spread.map(|spread| scope.lod(spread.min, spread.max));
@@ -160,12 +161,13 @@ fn read(chunk: &Chunk, entry: usize, scope: &Scope) -> Result<Option<Found>> {
             if !scope.area.contains(place) || !scope.owns(place) {
                 continue;
             }
+            let item = item(kind, instance, block.curves.get(k));
             if scope.race.removes(axes::point(instance.position)) {
-                found.removed += 1;
+                found.removed.push(item.placement.id);
                 continue;
             }
             let lod = shared_lod.unwrap_or_else(|| scope.lod(place, place));
-            by_lod.entry(lod).or_default().push((seasons, instance.variant, item(kind, instance, block.curves.get(k))));
+            by_lod.entry(lod).or_default().push((seasons, instance.variant, item));
         }
         found.blocks.extend(by_lod.into_iter().map(|(lod, items)| (block.name.clone(), lod, items)));
     }
@@ -194,7 +196,7 @@ fn add(found: Found, libraries: &Libraries, chunk: &Chunk, selection: &mut Selec
     let Some(category) = &found.category else {
         return selection.report.count(gate::LEFT_OUT, found.blocks.iter().map(|(.., items)| items.len()).sum());
     };
-    selection.report.count(race::REMOVED, found.removed);
+    selection.remove(&found.removed);
     if !found.has_usual_constants {
         selection.report.warn(crate::UNUSUAL_VALUES, chunk.path(found.entry));
     }
