@@ -102,6 +102,7 @@ def test_water_shows_its_bottom(tmp_path):
         assert rendered[patch]["picture"][:, :3].mean(0) == pytest.approx(expected, abs=0.015), patch.name
 
 
+@pytest.mark.eevee
 def test_eevee_agrees(tmp_path, monkeypatch):
     """Few materials and no optimiser, since each shader takes seconds to compile without a graphics card."""
     monkeypatch.setenv("GALLIVM_PERF", "nopt")

@@ -44,20 +44,37 @@ def test_every_panel_and_dialog_draws_real_data():
     bpy.data.collections["Brio Map"].hide_viewport = False
     fence = bpy.data.objects["Fence"]
     bpy.ops.trackside.extrude(curve=fence.name, profile=line(1, "Profile").name)
+    fence.trackside_style.layers[0].modules.overrides.add()
     for preset in bpy.ops.trackside.style_preset.get_rna_type().properties["preset"].enum_items:
         bpy.ops.trackside.style_preset(preset=preset.identifier, new_curve=True)
     classes = [cls for module in addon("ui").MODULES for cls in module.classes]
     panels = {cls for cls in classes if issubclass(cls, bpy.types.Panel)}
-    drew = {bpy.types.TRACKSIDE_PT_newer}
+    parts = {cls.__name__ for cls in classes if issubclass(cls, bpy.types.Panel | bpy.types.UIList | bpy.types.Menu)}
+    drew = {"TRACKSIDE_PT_newer"}
     for obj in list(bpy.context.view_layer.objects):
         select(obj)
         for index in range(len(obj.trackside_style.layers)) if obj.type == "CURVE" else [None]:
             if index is not None:
                 obj.trackside_style.active_layers = index
-            drew |= {panel for panel in panels if draw(panel)}
-    assert {panel.__name__ for panel in panels - drew} == set()
+            drew |= {name for panel in panels if (shown := draw(panel)) for name in (panel.__name__, *shown)}
+    assert parts - drew == set()
     for operator in (cls for cls in classes if issubclass(cls, bpy.types.Operator) and hasattr(cls, "draw")):
         assert Invoked(operator).dialog(), operator
+
+
+def test_the_preferences_and_our_entries_in_blenders_menus_draw():
+    import_conformance()
+    select(hosts("chain_banked")[0])
+    menus = ("TOPBAR_MT_file_import", "TOPBAR_MT_file_export", "VIEW3D_MT_object_context_menu", "VIEW3D_MT_curve_add")
+    for menu in menus:
+        shown = []
+        for entry in getattr(bpy.types, menu).draw._draw_funcs:
+            if entry.__module__.startswith(addon("ui").__name__):
+                entry(SimpleNamespace(layout=Layout(shown)), bpy.context)
+        assert any("trackside" in name for name in shown), menu
+    shown, own = [], addon("ui.preferences").get()
+    type(own).draw(SimpleNamespace(layout=Layout(shown), bl_rna=own.bl_rna), bpy.context)
+    assert shown == ["folder", "memory_limit"]
 
 
 @pytest.fixture

@@ -7,11 +7,10 @@ import bpy
 import numpy as np
 import pytest
 
+from support.patches import EEVEE
 from support.scene import EXPECTED, FORZA, SEASONS, depsgraph, import_conformance, import_track
 from support.stills import add_camera, forward, ground, pixels, plain_render, render_stills, settings
 from tools.in_blender.session import PACKAGE, addon
-
-EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0, 0) else "BLENDER_EEVEE_NEXT"
 
 
 def to_suns(layer=None):
@@ -55,6 +54,7 @@ def test_sky_ground_and_what_lies_below_the_horizon_are_well_exposed(tmp_path, t
     assert darkest < rows.min() and rows.max() < lightest
 
 
+@pytest.mark.eevee
 def test_eevee_shows_the_same_sky_as_cycles_in_each_season(tmp_path):
     import_conformance(texture_limit=0, seasons={"SUMMER", "WINTER"})
     for obj in bpy.data.objects:
@@ -67,7 +67,7 @@ def test_eevee_shows_the_same_sky_as_cycles_in_each_season(tmp_path):
         assert np.abs(plain_render(tmp_path / "sky.png", season, EEVEE) - picture).mean() < 3
 
 
-@pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])
+@pytest.mark.parametrize("engine", ["CYCLES", pytest.param("EEVEE", marks=pytest.mark.eevee)])
 def test_haze_lightens_only_what_is_far(tmp_path, engine):
     black = ground(size=20_000)
     black.data.materials.append(bpy.data.materials.new("Black"))

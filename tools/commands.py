@@ -8,6 +8,7 @@ from pathlib import Path
 from . import fuzzing, installed, platforms
 from . import wine as under_wine
 from .environment import (
+    BUILD,
     EEVEE_LIBRARIES,
     ROOT,
     BuildError,
@@ -39,6 +40,8 @@ def lint(arguments: list[str]) -> None:
     run(python, "-m", "ruff", "format", "--check", "--quiet")
     run(python, "-m", "ruff", "check", "--quiet")
     run(python, "-m", "mypy")
+    # The build itself is where the systems differ most.
+    run(python, "-m", "mypy", "--platform=win32", f"--cache-dir={BUILD / 'mypy-win32'}", "build.py")
     run("cargo", "clippy", "--workspace", "--all-targets", "--locked", "--quiet", "--", "-D", "warnings")
 
 

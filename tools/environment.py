@@ -52,24 +52,29 @@ def run(*command: str | Path, env: dict[str, str] | None = None, cwd: Path = ROO
         raise BuildError(f"that command failed with exit code {code}")
 
 
+def run_captured(command: list[str | Path], env: dict[str, str]) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(command, cwd=ROOT, env=os.environ | UTF8 | env, input=b"", stdout=PIPE, stderr=STDOUT)
+
+
+def show(*results: subprocess.CompletedProcess[bytes]) -> None:
+    """Print what commands said, and fail if one did."""
+    for result in results:
+        _announce(result.args)
+        sys.stdout.buffer.write(result.stdout)
+        sys.stdout.flush()
+    if code := next((result.returncode for result in results if result.returncode), 0):
+        raise BuildError(f"that command failed with exit code {code}")
+
+
 def run_together(commands: list[list[str | Path]], env: dict[str, str]) -> None:
     """Run commands at the same time. The first prints as it goes, and the others when it has ended."""
-
-    def quiet(command: list[str | Path]) -> subprocess.CompletedProcess[bytes]:
-        return subprocess.run(command, cwd=ROOT, env=os.environ | UTF8 | env, stdout=PIPE, stderr=STDOUT, check=False)
-
     first, *others = commands
     with ThreadPoolExecutor() as pool:
-        results = pool.map(quiet, others)
+        results = pool.map(lambda command: run_captured(command, env), others)
         try:
             run(*first, env=env)
         finally:
-            finished = list(results)
-            for result in finished:
-                _announce(result.args)
-                print(result.stdout.decode(errors="replace"), end="", flush=True)
-    if code := next((result.returncode for result in finished if result.returncode), 0):
-        raise BuildError(f"that command failed with exit code {code}")
+            show(*results)
 
 
 def require_rust() -> None:
@@ -158,7 +163,7 @@ def _install(packages: list[str]) -> None:
     """Install system packages where that needs no password, and otherwise name them."""
     if not (missing := " ".join(packages)):
         return
-    if not shutil.which("apt-get") or os.geteuid() != 0:
+    if sys.platform == "win32" or not shutil.which("apt-get") or os.geteuid() != 0:
         raise BuildError(f"install what these Debian packages provide, and try again: {missing}")
     run("apt-get", "update", "-qq")
     quiet = {"DEBIAN_FRONTEND": "noninteractive"}

@@ -23,8 +23,10 @@ class Built(NamedTuple):
 
 def source_key() -> str:
     """Blender keeps an installed wheel of the same version, so the add-on knows its own core by this."""
-    sources = sorted(path for path in (ROOT / "rust").rglob("*") if path.suffix in {".rs", ".py"})
-    shipped = (path for path in sources if not {"tests", "checks"} & set(path.relative_to(ROOT).parts))
+    sources = sorted(path for path in (ROOT / "rust").rglob("*") if path.suffix in {".rs", ".py", ".json"})
+    shipped = (
+        path for path in [*sources, ROOT / "Cargo.lock"] if not {"tests", "checks"} & set(path.relative_to(ROOT).parts)
+    )
     return hashlib.sha256(b"".join(path.read_bytes() for path in shipped)).hexdigest()[:16]
 
 

@@ -3,7 +3,18 @@
 import sys
 from pathlib import Path
 
-from .environment import BLENDERS, BUILD, BuildError, conda_environment, environment, pinned, require_programs, run
+from .environment import (
+    BLENDERS,
+    BUILD,
+    BuildError,
+    conda_environment,
+    environment,
+    pinned,
+    require_programs,
+    run,
+    run_captured,
+    show,
+)
 from .packaging import build_extension
 from .platforms import MINGW
 
@@ -37,4 +48,6 @@ def check() -> None:
     env = {"WINEPREFIX": str(BUILD / "wine"), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml="}
     run("wine", "winecfg", "-v", "win10", env=env)
     for version in BLENDERS:
-        run("wine", _python(version), "-m", "tools.in_blender.smoke", env=env | {"TRACKSIDE_ZIP": f"Z:{extension}"})
+        # Python does not start under Wine if a standard stream is a file.
+        command: list[str | Path] = ["wine", _python(version), "-m", "tools.in_blender.smoke"]
+        show(run_captured(command, env | {"TRACKSIDE_ZIP": f"Z:{extension}"}))

@@ -35,6 +35,9 @@ jobs:
           sudo apt-get update -qq && sudo apt-get install -qqy libgl1 libice6 libsm6 libx11-6 libxext6 libxfixes3
           libxi6 libxkbcommon0 libxrender1 libegl1 libegl-mesa0 libgl1-mesa-dri
       - run: python build.py test
+        env:
+          # Only the Linux runners can draw, through Mesa.
+          PYTEST_ADDOPTS: ${{ runner.os != 'Linux' && '-m "not eevee"' || '' }}
       - uses: actions/upload-artifact@v4
         with:
           name: trackside-${{ runner.os }}

@@ -15,6 +15,14 @@ class Layout:
     def __setattr__(self, name, value):
         assert name in bpy.types.UILayout.bl_rna.properties, name
 
+    def draw_list(self, kind, owner, name, active_owner, active):
+        assert active in active_owner.bl_rna.properties
+        draw_item = getattr(bpy.types, kind).draw_item
+        for item in getattr(owner, name):
+            self.shown.append(kind)
+            row = SimpleNamespace(layout_type="DEFAULT")
+            draw_item(row, bpy.context, Layout([]), owner, item, 0, active_owner, active)
+
     def __getattr__(self, name):
         parameters = bpy.types.UILayout.bl_rna.functions[name].parameters
 
@@ -30,6 +38,11 @@ class Layout:
                 self.shown.append(arguments[1])
             elif name.startswith("prop"):
                 self.shown.append(arguments[0].bl_rna.properties[arguments[1]].identifier)
+            elif name == "template_list":
+                self.draw_list(arguments[0], *arguments[2:6])
+            elif name == "menu":
+                self.shown.append(arguments[0])
+                assert draw(getattr(bpy.types, arguments[0]))
             elif name == "label":
                 self.shown.append(options.get("text", ""))
             return (Layout(self.shown),) * 2 if name == "panel" else Layout(self.shown)

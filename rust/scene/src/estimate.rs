@@ -7,7 +7,9 @@ use crate::{Group, Layout, MeshInfo, Plan, Season};
 
 /// Bytes that Blender 4.5 takes for each thing, evaluated in one view layer. `build.py bench estimate` checks them.
 mod cost {
-    pub const IMPORT: u64 = 25_000_000;
+    pub const IMPORT: u64 = 8_000_000;
+    /// Geometry Nodes, once anything is scattered or bent.
+    pub const NODES: u64 = 13_000_000;
     pub const MATERIAL: u64 = 30_000;
     /// An operation of a material's graph, constants included.
     pub const NODE: u64 = 11_000;
@@ -71,6 +73,7 @@ impl Plan {
         };
         let mut stored = cost::IMPORT + estimate.materials * cost::MATERIAL + self.models.len() as u64 * cost::OBJECT;
         stored += self.materials.iter().map(|material| material.nodes.len() as u64 * cost::NODE).sum::<u64>();
+        stored += if self.groups.iter().any(|group| group.count() > 1) { cost::NODES } else { 0 };
         // The largest mesh is in the core's buffers too while Blender copies it.
         stored += self.meshes.iter().map(MeshInfo::memory).max().unwrap_or(0) * 2 / 3;
         stored += self.textures.iter().map(|texture| texture.bytes).sum::<u64>();

@@ -1,6 +1,7 @@
 """The whole of `city`: what decoding, seasons and the import itself add, and how Blender responds meanwhile."""
 
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ import bpy
 import numpy as np
 
 from .. import session
-from . import Row, best_time
+from . import Row
 from .cases import ALL_SEASONS, importing, written
 from .process import cost
 
@@ -65,7 +66,7 @@ def _longest_step(path: Path, region: list[float]) -> float:
 
 
 def _moving_a_point() -> float:
-    """In Edit Mode, on the run with the most triangles."""
+    """In Edit Mode, on the run with the most triangles: the median."""
     operators: Any = bpy.ops
     layer: Any = bpy.context.view_layer
     runs, graph = session.addon("scene.runs"), bpy.context.evaluated_depsgraph_get()
@@ -73,7 +74,10 @@ def _moving_a_point() -> float:
     layer.objects.active = max(hosts, key=lambda obj: len(obj.data.polygons)).original
     operators.trackside.edit_path()
     layer.objects.active.data.attributes[".selection"].data[1].value = True
-    return best_time(lambda: (operators.transform.translate(value=(0, 0, 0.01)), layer.update()), repeats=20)
+    times = timeit.repeat(
+        lambda: (operators.transform.translate(value=(0, 0, 0.01)), layer.update()), number=1, repeat=21
+    )
+    return float(np.median(times))
 
 
 def rows(scratch: Path) -> Iterator[Row]:

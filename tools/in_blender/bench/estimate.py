@@ -7,7 +7,16 @@ from . import Row
 from .cases import ALL_SEASONS, importing, written
 from .process import MB, cost
 
-PRESETS = (("pass", 1), ("city", 0.1), ("city", 1), ("world", 1), ("model", 1), ("trees", 1), ("trees", 100))
+PRESETS = (
+    ("pass", 1),
+    ("city", 0.1),
+    ("city", 1),
+    ("world", 1),
+    ("model", 0.1),
+    ("model", 1),
+    ("trees", 1),
+    ("trees", 100),
+)
 
 
 def rows(scratch: Path) -> Iterator[Row]:
