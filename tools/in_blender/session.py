@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 import bpy
 
 from ..environment import ROOT
+from ..platforms import HOST
 from . import PROFILE
 
 PACKAGE = "bl_ext.user_default.trackside"
@@ -21,7 +22,7 @@ def extension_zip() -> Path:
     """The zip that `build.py` has just built, or else the newest in dist/."""
     if "TRACKSIDE_ZIP" in os.environ:
         return Path(os.environ["TRACKSIDE_ZIP"])
-    built = sorted((ROOT / "dist").glob("trackside-*.zip"), key=lambda path: path.stat().st_mtime)
+    built = sorted((ROOT / "dist").glob(f"trackside-*-{HOST}.zip"), key=lambda path: path.stat().st_mtime)
     if not built:
         raise FileNotFoundError("there is no extension in dist/; run: python3 build.py package")
     return built[-1]
