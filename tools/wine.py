@@ -31,7 +31,9 @@ def _python(version: str) -> Path:
         own = environment("package", ["package"])
         bpy = next(line for line in pinned(["blender"]) if f"'{version}'" in line).partition(";")[0]
         target = ["--target", str(folder / "Lib/site-packages"), "--platform=win_amd64", f"--python-version={version}"]
-        run(own, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--only-binary=:all:", *target, bpy)
+        # Some versions of pip compare the requirement with their own Python, whatever the target.
+        target += ["--only-binary=:all:", "--ignore-requires-python"]
+        run(own, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *target, bpy)
         # It crashes Wine, and Python does without it.
         (folder / "DLLs/_wmi.pyd").unlink(missing_ok=True)
         (source := folder / "random_bytes.c").write_text(RANDOM_BYTES, encoding="utf-8")

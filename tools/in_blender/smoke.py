@@ -16,6 +16,8 @@ def _drawn() -> int:
 
 
 def main() -> None:
+    import trackside
+
     operators: Any = bpy.ops
     for preset in ("pass", "trees", "world"):
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -30,8 +32,8 @@ def main() -> None:
                 raise RuntimeError(f"{preset}: {faces} faces were imported, and {_drawn()} came back from the file")
             box = "--region=" + ",".join(map(str, region))
             tiles = ["export", game, "--quiet", "--tiles", "--lod=2", box, "-o", Path(scratch, "tiles")]
-            if session.command("verify", game, "--quiet") or session.command(*tiles):
-                raise RuntimeError(f"{preset}: the command failed")
+            if trackside.open(game).verify().faults or session.command(*tiles):
+                raise RuntimeError(f"{preset}: verifying or exporting failed")
             print(f"Passed on {sys.platform}, Blender {bpy.app.version_string}: {preset}, {faces:,} faces", flush=True)
 
 
