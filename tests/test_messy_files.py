@@ -39,6 +39,7 @@ def linked(game):
     try:
         shutil.copytree(game, mirror, copy_function=os.symlink)
         game.with_name("link").symlink_to(mirror, target_is_directory=True)
+        game.with_name("link").stat()
     except OSError:
         pytest.skip("this user cannot make links")
     return game.with_name("link")
@@ -95,7 +96,8 @@ def test_without_its_texture_chunks_an_install_has_the_same_geometry_and_no_more
 
 @pytest.mark.parametrize("source", ["forza/media/Tracks/Brio/GeoChunk0.minizip", "anvil/DataPC_01.forge"])
 @pytest.mark.parametrize(
-    ("harm", "cause"), [(lambda path: os.truncate(path, 2000), "size changed"), (os.unlink, "vanished")]
+    ("harm", "cause"),
+    [(lambda path: os.truncate(path, 2000), "size changed"), (lambda path: path.rename(f"{path}.old"), "vanished")],
 )
 def test_an_archive_that_shrinks_or_vanishes_during_an_import(source, harm, cause, tmp_path):
     import trackside
