@@ -5,6 +5,7 @@ import shutil
 import signal
 import sys
 import time
+import zipfile
 
 import pytest
 
@@ -124,13 +125,22 @@ def test_verify_finds_all_that_would_leave_an_import_bare(tmp_path):
     (track / "Ribbon_00/instancetemplates/summer/objects/PROPS.plib").unlink()
     checks = command.result("verify", game, code=1)["checks"]
     failed = {check["name"]: check["failed"] for check in checks if check["failed"]}
-    assert failed.pop("Parent materials lead to a shader") > 0
+    assert failed.pop("Parent materials and their shaders are there") > 0
     assert failed == {
         "Archives open, and their companions fit them": 8,
         "Archives end with their last entry": 1,
         "The asset manifest can be read": 1,
         "Placements have a template library": 1,
     }
+
+
+def test_verify_misses_no_shader_that_the_manifest_lists(tmp_path):
+    game, inside = shutil.copytree(FORZA, tmp_path / "game"), "media/Tracks/Brio/bin.zip"
+    with zipfile.ZipFile(FORZA / inside) as whole, zipfile.ZipFile(game / inside, "w") as without:
+        for name in (name for name in whole.namelist() if not name.endswith(".shaderbin")):
+            without.writestr(name, whole.read(name))
+    checks = command.result("verify", game, code=1)["checks"]
+    assert [check["name"] for check in checks if check["failed"]] == ["Parent materials and their shaders are there"]
 
 
 def test_verify_counts_the_textures_that_are_named_and_absent(tmp_path):

@@ -40,7 +40,7 @@ fn media_of(track: &Path) -> Option<&Path> {
 pub fn is_in_game(path: &Path, track: &Path) -> bool {
     let path = resolve(path);
     [track, &resolve(track)].into_iter().any(|track| {
-        let game = media_of(track).map(|media| media.parent().filter(|_| is_named(media, "media")).unwrap_or(media));
+        let game = media_of(track).filter(|media| is_named(media, "media")).and_then(Path::parent);
         path.starts_with(resolve(game.unwrap_or(track)))
     })
 }

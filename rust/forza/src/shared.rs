@@ -44,6 +44,11 @@ impl Log {
         lock(&self.0).merge(report);
     }
 
+    /// Empties it, and tells whether it held a warning.
+    pub fn take_warnings(&self) -> bool {
+        std::mem::take(&mut *lock(&self.0)).warnings().next().is_some()
+    }
+
     pub fn into_report(self) -> Report {
         self.0.into_inner().unwrap_or_else(PoisonError::into_inner)
     }

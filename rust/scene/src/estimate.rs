@@ -7,9 +7,9 @@ use crate::{Group, Layout, MeshInfo, Plan, Season};
 
 /// Bytes that Blender 4.5 takes for each thing, evaluated in one view layer. `build.py bench estimate` checks them.
 mod cost {
-    pub const IMPORT: u64 = 8_000_000;
+    pub const IMPORT: u64 = 6_000_000;
     /// Geometry Nodes, once anything is scattered or bent.
-    pub const NODES: u64 = 13_000_000;
+    pub const NODES: u64 = 17_000_000;
     pub const MATERIAL: u64 = 30_000;
     /// An operation of a material's graph, constants included.
     pub const NODE: u64 = 11_000;

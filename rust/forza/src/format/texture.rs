@@ -62,6 +62,13 @@ fn encoding(code: u32) -> Parsed<Encoding> {
 }
 
 impl Header {
+    /// Whether a whole file is sound. A healthy install has a few for consoles, which no track uses.
+    pub fn check(bytes: &[u8]) -> Parsed<()> {
+        Bundle::check(bytes)?;
+        let is_for_console = Bundle::parse(bytes)?.require(b"TXCB")?.version == Version(2, 0);
+        if is_for_console { Ok(()) } else { Self::parse(bytes).map(drop) }
+    }
+
     /// Reads the header. The pixels need not follow in `bytes`.
     pub fn parse(bytes: &[u8]) -> Parsed<Self> {
         let bundle = Bundle::parse(bytes)?;
@@ -139,6 +146,7 @@ mod tests {
             let mut bytes = example();
             bytes[offset] = value;
             assert!(Header::parse(&bytes).unwrap_err().contains(cause));
+            assert_eq!(Header::check(&bytes).is_ok(), cause.contains("console"));
         }
     }
 }

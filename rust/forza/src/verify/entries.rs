@@ -128,8 +128,7 @@ impl Findings {
 
     fn texture(&mut self, bytes: &[u8]) -> Option<()> {
         self.count("Texture files", 1);
-        let header = Bundle::check(bytes).and_then(|()| texture::Header::parse(bytes));
-        self.check("Textures are whole, and every mip fits its size", header).map(drop)
+        self.check("Textures are whole, and every mip fits its size", texture::Header::check(bytes))
     }
 }
 

@@ -14,7 +14,7 @@ use crate::install::Install;
 use crate::material::{Materials, Textures};
 use crate::model::Instance;
 use crate::shared::Log;
-use crate::world::templates::Libraries;
+use crate::world::{self, templates::Libraries};
 
 #[derive(Default)]
 pub struct References {
@@ -47,22 +47,30 @@ impl References {
         // Libraries that cannot be read fail a check of their own.
         if let Ok(libraries) = Libraries::read(track, Seasons::ALL) {
             for (season, category) in &self.libraries {
-                let outcome = libraries.covers(*season, category).then_some(()).ok_or("a category has none".into());
+                let outcome = libraries.covers(*season, category).then_some(()).ok_or_else(|| {
+                    // Only a name that every build has can be passed on.
+                    let usual = world::categories(&Default::default())
+                        .into_iter()
+                        .find(|own| *own == world::title_case(category));
+                    format!("there is none for {}", usual.as_deref().unwrap_or("one category"))
+                });
                 audit.check("Placements have a template library", season.name(), outcome);
             }
         }
         let log = Log::default();
         let textures = Textures::open(install, Some(chunk), u32::MAX, &log);
         let materials = Materials::new(install, &textures, &[], std::iter::empty(), DVec3::ZERO, &log);
+        // Those of opening the archives, which have checks of their own.
+        log.take_warnings();
         for (number, parent) in std::mem::take(&mut self.parents).into_iter().enumerate() {
             let key = Key::of(&parent);
             let material = Some(Arc::new(MaterialFile { parent, ..MaterialFile::default() }));
             let instance = Instance { key, material, ..Instance::default() };
             let chains = Season::ALL.map(|season| materials.parameters(&instance, season));
             chains.iter().flat_map(|chain| &chain.levels).for_each(|level| self.add_material(level));
-            let is_whole = chains.iter().all(|chain| !chain.family.is_empty());
-            let outcome = is_whole.then_some(()).ok_or("it is in no archive, or cannot be read".into());
-            audit.check("Parent materials lead to a shader", format_args!("parent {number}"), outcome);
+            let cause = "it or its shader is in no archive, or cannot be read";
+            let outcome = if log.take_warnings() { Err(cause.into()) } else { Ok(()) };
+            audit.check("Parent materials and their shaders are there", format_args!("parent {number}"), outcome);
         }
         census.add("Textures that materials name", self.textures.len());
         let missing = self.textures.iter().filter(|&&hash| !textures.contains(hash, &log));

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use rayon::prelude::*;
+use trackside_scene::disk::is_named;
 use trackside_scene::{Audit, Error, Progress, Result, Season};
 
 use super::OPENS;
@@ -21,7 +22,10 @@ fn all(install: &Install) -> Vec<(String, Result<PathBuf>)> {
     let own = install.track.iter().map(|track| ("bin.zip".into(), install::require(track, "bin.zip")));
     let find = |relative: &str| Some((relative.into(), install::find(install.media.as_deref()?, relative)?));
     let parents = [SPARE_BIN, SHARED_PARENTS].into_iter().filter_map(find);
-    let textures = library_zips(install).into_iter().zip(1..).map(|((path, _), n)| (format!("texture zip {n}"), path));
+    let textures = library_zips(install).into_iter().zip(1..).map(|((path, _), number)| {
+        let known = ["Textures.zip", "swatchbins.zip"].into_iter().find(|name| is_named(&path, name));
+        (known.map_or_else(|| format!("zip {number} of TexturesPG"), Into::into), path)
+    });
     let map = |season: Season| Some((format!("the map of {}", season.name()), pause_map::locate(install, season)?));
     let optional = parents.chain(textures).chain(Season::ALL.into_iter().filter_map(map));
     own.chain(optional.map(|(name, path)| (name, Ok(path)))).collect()
@@ -48,7 +52,7 @@ fn check(name: &str, bytes: &[u8]) -> Parsed<()> {
     match name.rsplit('.').next() {
         Some("materialbin") => Bundle::check(bytes).and(MaterialFile::parse(bytes))?.fault.map_or(Ok(()), Err),
         Some("shaderbin") => Bundle::check(bytes).and(ShaderFile::parse(bytes))?.fault.map_or(Ok(()), Err),
-        Some("swatchbin" | "pb") => Bundle::check(bytes).and_then(|()| texture::Header::parse(bytes)).map(drop),
+        Some("swatchbin" | "pb") => texture::Header::check(bytes),
         _ if name == "assetmanifest.xml" => Manifest::parse(bytes).map(drop),
         _ => Ok(()),
     }
