@@ -269,3 +269,11 @@ def test_a_tree_laid_along_a_curve_keeps_its_leaves(tmp_path):
     bpy.context.view_layer.update()
     materials = drawn(only=lambda obj: obj.parent == curve).materials
     assert (materials == "Foliage").sum() / 6 == (materials == "Bark").sum() / 48 > 1
+
+
+def test_an_asset_is_planted_by_its_name_though_a_level_took_that_first():
+    import_track(HARBOUR)
+    import_track(HARBOUR, content="TREE_ASSETS")
+    asset = next(obj for obj in bpy.data.objects if obj.asset_data and obj.name.endswith(".001"))
+    bpy.ops.trackside.plant_tree(tree=asset.name.removesuffix(".001"))
+    assert bpy.context.active_object != asset and bpy.context.active_object.data == asset.data

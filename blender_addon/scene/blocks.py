@@ -28,7 +28,14 @@ class Shared:
 def is_whole(material: Any) -> bool:
     """Whether it still has its images and node groups. Deleting one leaves an empty node."""
     nodes = material.node_tree.nodes if material.node_tree else ()
-    return bool(nodes) and all(getattr(node, "image", True) and getattr(node, "node_tree", True) for node in nodes)
+    return bool(nodes) and not any(map(_is_emptied, nodes))
+
+
+def _is_emptied(node: Any) -> bool:
+    if node.type == "TEX_IMAGE":
+        # An artist may add an empty one to bake to.
+        return node.image is None and any(output.is_linked for output in node.outputs)
+    return node.type == "GROUP" and node.node_tree is None
 
 
 def shows(obj: Any, mesh: Any, materials: Sequence[Any]) -> bool:

@@ -38,6 +38,15 @@ def allow_for_leaves(scene: Any) -> None:
         scene.cycles.transparent_max_bounces = TRANSPARENT_BOUNCES
 
 
+def named(name: str) -> Any:
+    """The tree of this name, or else the asset that Blender numbered because a level's scatter had taken the name."""
+    exact = bpy.data.objects.get(name)
+    if exact and is_tree(exact):
+        return exact
+    numbered = (obj for obj in bpy.data.objects if obj.asset_data and obj.name.rpartition(".")[0] == name)
+    return next(filter(is_tree, numbered), None)
+
+
 def add_assets(ledger: Ledger, name: str, kinds: Sequence[tuple[str, Any, list[Any]]]) -> Any:
     """A collection with a row of trees, each given by its name, skeleton and materials, and marked as an asset.
 

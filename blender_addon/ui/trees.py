@@ -84,7 +84,7 @@ class TRACKSIDE_OT_plant_tree(bpy.types.Operator):
         return bool(context.mode == "OBJECT")
 
     def execute(self, context: Any) -> set[Any]:
-        kind = bpy.data.objects.get(self.tree) if self.tree else context.active_object
+        kind = trees.named(self.tree) if self.tree else context.active_object
         if kind is None or not trees.is_tree(kind):
             what = f'"{self.tree}"' if self.tree else "The active object"
             self.report({"ERROR"}, f"{what} is not a tree; import a .forge with Trees as Assets to get some")
