@@ -21,7 +21,7 @@ pub struct Target {
 }
 
 /// Those that read a whole install from disk, and so are slower, come last.
-pub const TARGETS: [Target; 19] = [
+pub const TARGETS: [Target; 20] = [
     Target { name: "contents", seeds: || named(&[".txt", ".dat"]), run: forza::contents },
     Target { name: "pvs", seeds: || named(&[".pvs"]), run: forza::pvs },
     Target { name: "plib", seeds: || named(&[".plib"]), run: forza::plib },
@@ -29,6 +29,7 @@ pub const TARGETS: [Target; 19] = [
     Target { name: "model", seeds: || named(&[".modelbin"]), run: forza::model },
     Target { name: "material", seeds: || named(&[".materialbin", ".shaderbin"]), run: forza::material },
     Target { name: "texture", seeds: || named(&[".pb", ".swatchbin"]), run: forza::texture },
+    Target { name: "container", seeds: || named(&["zip"]), run: forza::container },
     Target { name: "xml", seeds: || named(&[".xml", ".tz", ".nt", ".rtd"]), run: forza::xml },
     Target { name: "race_line", seeds: || named(&[".owt"]), run: forza::race_line },
     Target { name: "lzo2a", seeds: installs::compressed_chunks, run: anvil::lzo2a },

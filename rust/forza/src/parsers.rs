@@ -1,8 +1,11 @@
 //! Each parser on bytes alone, taken as far as an import takes it, for `trackside-checks`.
 
+use std::io::Write;
+
 use glam::DVec3;
 use trackside_scene::Mesh;
 
+use crate::archive::{Pgzp, Zip};
 use crate::format::contents::{Contents, chunk_map};
 use crate::format::material::{MaterialFile, ShaderFile};
 use crate::format::{manifest, owt, parse, pgeo, places, plib, pvs, texture};
@@ -64,4 +67,17 @@ pub fn xml(bytes: &[u8]) {
 /// An `.owt`.
 pub fn race_line(bytes: &[u8]) {
     _ = owt::RaceLine::check(bytes);
+}
+
+/// A `.minizip` or a zip with nothing round it, which is far quicker to try than an install.
+pub fn container(bytes: &[u8]) {
+    let mut file = tempfile::NamedTempFile::new().expect("a scratch file can be made");
+    file.write_all(bytes).expect("a scratch file can be written");
+    if let Ok(archive) = Pgzp::open(file.path()) {
+        _ = archive.has_stray_bytes();
+        (0..archive.entries.len().min(8))
+            .for_each(|entry| _ = [None, Some(64)].map(|limit| archive.read(entry, limit)));
+    } else if let Ok(zip) = Zip::open(file.path()) {
+        zip.names().take(4).for_each(|name| _ = zip.read(name));
+    }
 }

@@ -6,6 +6,7 @@ mod pgzp;
 mod zips;
 
 pub use chunk::Chunk;
+pub use pgzp::Pgzp;
 pub use zips::Zip;
 
 /// The largest entry that is unpacked. No known one comes near it.
