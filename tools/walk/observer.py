@@ -11,13 +11,17 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 QUESTION, ANSWER = (Path(os.environ["WALK_FOLDER"], name) for name in ("question.txt", "answer.json"))
 
 
+def view() -> Any:
+    """The main window's 3D view."""
+    manager: Any = bpy.context.window_manager
+    return next(area for area in manager.windows[0].screen.areas if area.type == "VIEW_3D").regions[-1]
+
+
 def on_screen(point: Any) -> tuple[float, float]:
     """Where a point of the scene is in the main window, from its top left."""
     manager: Any = bpy.context.window_manager
-    window = manager.windows[0]
-    view = next(area for area in window.screen.areas if area.type == "VIEW_3D").regions[-1]
-    place: Any = location_3d_to_region_2d(view, view.data, point)
-    return view.x + place.x, window.height - view.y - place.y
+    place: Any = location_3d_to_region_2d(view(), view().data, point)
+    return view().x + place.x, manager.windows[0].height - view().y - place.y
 
 
 def answer() -> float:
@@ -25,7 +29,7 @@ def answer() -> float:
         question = QUESTION.read_text(encoding="utf-8")
         QUESTION.unlink()
         manager: Any = bpy.context.window_manager
-        names = {"bpy": bpy, "data": bpy.data, "windows": manager.windows, "on_screen": on_screen}
+        names = {"bpy": bpy, "data": bpy.data, "windows": manager.windows, "view": view, "on_screen": on_screen}
         try:
             reply = {"value": eval(question, names | {"layer": manager.windows[0].view_layer})}
         except Exception as error:

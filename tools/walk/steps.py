@@ -152,7 +152,8 @@ def edit_run(d: Desktop, home: Path) -> None:
     d.click("View", (0, 28, 500, 55))
     d.click("Frame Selected", MENUS)
     d.point(*VIEWPORT)
-    d.do("click", "--repeat", 11, 5)
+    while d.ask("view().data.view_distance") < 45:
+        d.do("click", "--repeat", 2, 5)
     d.picture("edit_run")
     d.click("Done", SIDEBAR)
     d.find("Edit Path", SIDEBAR)
