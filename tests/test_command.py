@@ -7,14 +7,19 @@ import sys
 import time
 import zipfile
 
+import numpy as np
 import pytest
 
 from support import command
 from support.files import put
-from support.forza import Material, Model, Record, Texture, TextureName, Track, quad
+from support.forza import Curve, Material, Model, Record, Texture, TextureName, Track, quad, wall
 from support.scene import DATA, EXPECTED, FORZA
 
 ANVIL = DATA / "anvil"
+
+
+def census(report):
+    return {count["name"]: count["found"] for count in report["census"]}
 
 
 @pytest.mark.parametrize("name", ["info", "list", "extract", "sample", "export", "verify"])
@@ -43,6 +48,13 @@ def test_the_city_has_the_counts_of_a_downtown_times_its_scale(tmp_path):
     found = command.result("info", tmp_path, command.region_argument(region), "--season=summer")["estimate"]
     wanted = {"placements": 100_000, "triangles": 60_000_000, "materials": 6000, "textures": 2500}
     assert {name: found[name] * 20 for name in wanted} == pytest.approx(wanted, rel=0.2)
+
+
+def test_the_world_has_the_index_sizes_of_the_game_times_its_scale(tmp_path):
+    command.run("sample", tmp_path, "--preset=world", "--scale=0.02")
+    found = census(command.result("verify", tmp_path))
+    wanted = {"Entries of chunk 0": 411_000, "Placement files": 96_000, "Hand-placed instances": 154_000}
+    assert {name: found[name] * 50 for name in wanted} == pytest.approx(wanted, rel=0.1)
 
 
 def test_a_missing_source_is_named(tmp_path):
@@ -110,6 +122,28 @@ def test_verify_finds_a_stray_byte_and_tells_nothing_personal(tmp_path):
     assert failed == ["The .pvs walks to its last byte", "Race lines walk to their last byte"]
     assert (tmp_path / "report.txt").read_text(encoding="utf-8") == text
     assert "Private" not in text + data and tmp_path.name not in text + data
+
+
+def test_verify_counts_the_bytes_after_a_forges_last_entry(tmp_path):
+    game, name = shutil.copytree(ANVIL, tmp_path / "game"), "Bytes after a forge's last entry"
+    assert census(command.result("verify", game))[name] == 0
+    for forge in ("DataPC_01.forge", "DataPC_02.forge"):
+        put(game / forge, (game / forge).read_bytes() + b"junk")
+    assert census(command.result("verify", game))[name] == 8
+
+
+def test_verify_scores_each_x_range_and_compares_the_census(tmp_path):
+    track, steel = Track(), Material("environment", SplineDeform=True)
+    files = Model([wall(steel)]), Model([wall(steel, x=(0, 4.5))], lod=1), Model([wall(steel, x=(-1, 1))], lod=None)
+    rail = track.template("rail", *files, box=np.array([(0.5, 0, 0), (5.5, 1, 1)]))
+    # LOD 0 spans 4 m, the LOD files 4.5 m, the library's box 5 m and all files 5.5 m. The last is 3 mm too long.
+    lengths = [4] + [4.5] * 2 + [5] * 3 + [5.5] * 4 + [4.003]
+    curves = [Curve.bezier(*((x, 0, z) for x in np.linspace(0, length, 4))) for z, length in enumerate(lengths)]
+    track.place(rail, [Record.along(curve) for curve in curves])
+    report = json.loads(command.start("verify", track.write(tmp_path), "--json").communicate()[0])
+    scores = [line.partition(" (")[0] for line in report["notes"][0]["lines"]]
+    assert scores == ["lod-files: 2 of 11", "all-files: 4 of 11", "lod0: 1 of 11", "library: 3 of 11"]
+    assert {"name": "Curves", "found": 11, "published": 243_394} in report["census"]
 
 
 def test_verify_finds_all_that_would_leave_an_import_bare(tmp_path):

@@ -292,6 +292,8 @@ pub struct Forge {
     pub entries: Vec<Arc<Entry>>,
     /// How many entries its index lists.
     pub listed: usize,
+    /// How many bytes follow the last of them.
+    pub trailing: u64,
     /// Why the other entries cannot be read.
     pub damaged: Vec<Error>,
     /// A key of the index, which changes with the content.
@@ -314,10 +316,12 @@ impl Forge {
             return Err(Error::at(path, "its entries overlap, as together they are far larger than the file"));
         }
         let fingerprint = Key::of(index.iter().map(|(record, _)| (record.id, record.size)).collect::<Vec<_>>());
+        let end = |record: &IndexRecord| record.position.saturating_add(EntryHeader::SIZE + u64::from(record.size));
         let mut forge = Self {
             file: (path.into(), length),
             entries: Vec::new(),
             listed: index.len(),
+            trailing: length.saturating_sub(index.iter().map(|(record, _)| end(record)).max().unwrap_or(length)),
             damaged: Vec::new(),
             fingerprint,
             entry_of: FxHashMap::default(),

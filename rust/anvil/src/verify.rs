@@ -42,7 +42,7 @@ struct Found {
 /// Reads every byte of the forges at `path`.
 pub fn verify(path: &Path, progress: &Progress) -> Result<Audit> {
     let (mut audit, mut classes, mut trees) = (Audit::of(crate::GAME), BTreeMap::<u32, u64>::new(), BTreeSet::new());
-    let (files, mut entries) = (forges_at(path), 0);
+    let (files, mut entries, mut trailing) = (forges_at(path), 0, 0);
     for (file, number) in files.iter().zip(1..) {
         let opened = Forge::open(file).map_err(Error::cause);
         let Some(forge) = audit.check("Forges open", format_args!("forge {number}"), opened) else { continue };
@@ -50,6 +50,7 @@ pub fn verify(path: &Path, progress: &Progress) -> Result<Audit> {
             audit.check::<()>(ENTRIES, format_args!("forge {number}"), Err(error.clone().cause()));
         }
         entries += forge.listed;
+        trailing += forge.trailing;
         progress.begin("Reading objects", forge.entries.len())?;
         let read = forge.entries.par_iter().map(|entry| progress.step().map(|()| (entry.decode_all(), objects(entry))));
         for (index, (decoded, objects)) in read.collect::<Result<Vec<_>>>()?.into_iter().enumerate() {
@@ -68,6 +69,8 @@ pub fn verify(path: &Path, progress: &Progress) -> Result<Audit> {
         published: path.is_dir().then_some(published),
     };
     audit.census = PUBLISHED.map(count).into();
+    // Entries may be padded, and how the game ends a forge is not published, so these are no fault.
+    audit.census.push(Count { name: "Bytes after a forge's last entry".into(), found: trailing, published: None });
     audit.notes.push(Note { heading: "Trees, and how each was read", lines: trees.into_iter().collect() });
     Ok(audit)
 }
