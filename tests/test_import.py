@@ -68,6 +68,17 @@ def test_the_users_layers_show_one_season_and_keep_their_settings():
     assert all(layer.layer_collection.children["Mine"].exclude for layer in scene.view_layers)
 
 
+def test_a_layer_of_the_users_that_is_named_after_a_season_shows_it_and_keeps_its_settings():
+    scene, own = bpy.context.scene, bpy.context.view_layer
+    own.name, own.samples = "Winter", 7
+    scene.collection.children.link(bpy.data.collections.new("Mine"))
+    own.layer_collection.children["Mine"].exclude = True
+    import_conformance()
+    assert_season(drawn("Winter"), "Winter")
+    assert bpy.context.view_layer == own and [layer for layer in scene.view_layers if layer.use] == [own]
+    assert (own.name, own.samples, own.layer_collection.children["Mine"].exclude) == ("Winter", 7, True)
+
+
 def test_a_later_season_leaves_the_users_layer_active_and_rendering():
     own = bpy.context.view_layer
     import_conformance(seasons={"SUMMER"})
