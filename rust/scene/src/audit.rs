@@ -29,10 +29,67 @@ pub struct Count {
     pub published: Option<u64>,
 }
 
-/// Figures that bear on a choice that Trackside has had to make without the game.
+/// What an install says of a guess.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// The files agree with it.
+    BorneOut,
+    /// The files disagree with it. That is Trackside's mistake, and no fault of the install.
+    Contradicted,
+    /// The files hold no case of it, or only the running game could show it.
+    CannotTell,
+}
+
+impl Verdict {
+    /// For a rule that should hold of every case: `agreeing` cases keep it, and `disagreeing` break it.
+    pub fn of_all(agreeing: u64, disagreeing: u64) -> Self {
+        match (agreeing, disagreeing) {
+            (0, 0) => Self::CannotTell,
+            (_, 0) => Self::BorneOut,
+            _ => Self::Contradicted,
+        }
+    }
+
+    /// For evidence with some noise in it: nine cases in ten must fall on one side.
+    pub fn of_most(agreeing: u64, disagreeing: u64) -> Self {
+        if agreeing > 0 && agreeing / 9 >= disagreeing {
+            Self::BorneOut
+        } else if disagreeing > 0 && disagreeing / 9 >= agreeing {
+            Self::Contradicted
+        } else {
+            Self::CannotTell
+        }
+    }
+}
+
+impl Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::BorneOut => "borne out",
+            Self::Contradicted => "contradicted",
+            Self::CannotTell => "cannot be told from the files",
+        })
+    }
+}
+
+/// A choice that Trackside has had to make without the game, and what this install says of it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Guess {
+    /// What is unknown, in the words of the manual's table of guesses.
+    pub question: &'static str,
+    /// What Trackside does.
+    pub choice: &'static str,
+    /// What the install says.
+    pub verdict: Verdict,
+    /// The figures behind the verdict, one to a line.
+    pub figures: Vec<String>,
+}
+
+/// Findings that are neither a check, a count nor a verdict.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Note {
-    /// The choice.
+    /// What they are about.
     pub heading: &'static str,
     /// The figures.
     pub lines: Vec<String>,
@@ -51,6 +108,8 @@ pub struct Audit {
     pub checks: Vec<Check>,
     /// The counts.
     pub census: Vec<Count>,
+    /// A verdict on each guess.
+    pub guesses: Vec<Guess>,
     /// The rest.
     pub notes: Vec<Note>,
 }
@@ -104,10 +163,41 @@ impl Display for Audit {
             let published = published.map(|count| format!("{count:>12}")).unwrap_or_default();
             writeln!(f, "{name:<64}{found:>12}{published}{verdict}")?;
         }
+        if !self.guesses.is_empty() {
+            writeln!(f, "\nGuesses (a contradiction is Trackside's mistake, and no fault of the install)")?;
+        }
+        for Guess { question, choice, verdict, figures } in &self.guesses {
+            writeln!(f, "\n{question}: {verdict}\n    Choice: {choice}")?;
+            figures.iter().try_for_each(|line| writeln!(f, "    {line}"))?;
+        }
         for note in &self.notes {
             writeln!(f, "\n{}", note.heading)?;
             note.lines.iter().try_for_each(|line| writeln!(f, "    {line}"))?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Verdict::{BorneOut, CannotTell, Contradicted};
+    use super::*;
+
+    #[test]
+    fn one_exception_contradicts_a_rule_and_noisy_evidence_needs_nine_in_ten() {
+        let of_all = [(0, 0), (5, 0), (1000, 1)].map(|(yes, no)| Verdict::of_all(yes, no));
+        assert_eq!(of_all, [CannotTell, BorneOut, Contradicted]);
+        let of_most = [(0, 0), (1, 0), (90, 10), (89, 11), (10, 90), (0, 1)].map(|(yes, no)| Verdict::of_most(yes, no));
+        assert_eq!(of_most, [CannotTell, BorneOut, BorneOut, CannotTell, Contradicted, Contradicted]);
+    }
+
+    #[test]
+    fn a_contradicted_guess_is_printed_with_its_figures_and_is_no_fault() {
+        let mut audit = Audit::of("A game");
+        let figures = vec!["3 of 4 point down".into()];
+        audit.guesses.push(Guess { question: "Which way is up", choice: "Z", verdict: Contradicted, figures });
+        let text = audit.to_string();
+        assert!(text.contains("Which way is up: contradicted\n    Choice: Z\n    3 of 4 point down\n"), "{text}");
+        assert_eq!(audit.faults(), 0);
     }
 }

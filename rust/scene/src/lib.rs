@@ -25,7 +25,7 @@ mod texture;
 pub mod tree;
 
 pub use area::{Area, Line};
-pub use audit::{Audit, Check, Count, Note};
+pub use audit::{Audit, Check, Count, Guess, Note, Verdict};
 pub use catalogue::{Catalogue, Entry};
 pub use error::{Error, Result};
 pub use estimate::Estimate;
