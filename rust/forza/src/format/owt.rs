@@ -11,31 +11,79 @@ struct Header {
     #[br(pad_before = 0x1C)]
     sections: u32,
     nodes: u32,
-    #[br(pad_before = 0x2C)]
-    kind: u32,
+}
+
+/// A run of nodes. A circuit's sections lead back to the first, and some offer another way over the same stretch.
+#[derive(BinRead)]
+struct Section {
+    first_node: u64,
+    next: [i64; 3],
+    nodes: u32,
+    next_count: u8,
+    /// 1 for the main line.
+    #[br(pad_after = 2)]
+    line: u8,
 }
 
 /// A race line.
 #[derive(Debug)]
 pub struct RaceLine {
-    /// The finite nodes, in absolute metres.
+    /// The finite nodes of the main line, in absolute metres.
     pub nodes: Vec<[f32; 3]>,
-    /// Whether the last node leads back to the first. A circuit with a run-out does not.
+    /// Whether the last node leads back to the first.
     pub is_loop: bool,
 }
 
+const SECTIONS_START: u64 = 0x30;
+const SECTION_SIZE: u64 = 40;
 const NODE_SIZE: u64 = 56;
+const MAIN_LINE: u8 = 1;
 
 impl Header {
     fn nodes_start(&self) -> u64 {
-        0x60 + u64::from(self.sections).checked_sub(2).map_or(0, |extra| 16 + 48 * extra)
+        (SECTIONS_START + SECTION_SIZE * u64::from(self.sections)).next_multiple_of(16)
+    }
+
+    fn sections(&self, bytes: &[u8]) -> Parsed<Vec<Section>> {
+        let records = slice(bytes, SECTIONS_START, SECTION_SIZE * u64::from(self.sections));
+        records.ok_or("it is too short for its sections")?.chunks(SECTION_SIZE as usize).map(parse).collect()
+    }
+
+    /// Whether the sections hold every node once, in order, and lead only to each other.
+    fn fits(&self, sections: &[Section]) -> bool {
+        let advance = |next: u64, own: &Section| (own.first_node == next).then(|| next + u64::from(own.nodes));
+        sections.iter().try_fold(0, advance) == Some(self.nodes.into())
+            && sections.iter().flat_map(Section::links).all(|link| link < sections.len())
     }
 }
 
+impl Section {
+    fn links(&self) -> impl Iterator<Item = usize> {
+        self.next.iter().take(self.next_count.into()).map(|&link| usize::try_from(link).unwrap_or(usize::MAX))
+    }
+}
+
+/// The nodes of the first section and of the main ones that follow it. The others would make the line jump.
+fn main_line(sections: &[Section]) -> impl Iterator<Item = usize> {
+    let mut used = vec![false; sections.len()];
+    let follow = move |&own: &usize| {
+        used[own] = true;
+        sections[own].links().find(|&next| sections[next].line == MAIN_LINE && !used[next])
+    };
+    std::iter::successors((!sections.is_empty()).then_some(0), follow).flat_map(|own| {
+        let first = sections[own].first_node as usize;
+        first..first + sections[own].nodes as usize
+    })
+}
+
 impl RaceLine {
-    /// Refuses a file that does not end 16 or 24 bytes after its nodes, as every known one does.
+    /// Refuses a file that does not end 16 or 24 bytes after its nodes, as every known one does, or whose sections
+    /// do not fit them.
     pub fn check(bytes: &[u8]) -> Parsed<()> {
         let header: Header = Self::parse(bytes).and(parse(bytes))?;
+        if header.sections > 1 && !header.fits(&header.sections(bytes)?) {
+            return Err("its sections do not fit its nodes".into());
+        }
         match bytes.len() as u64 - header.nodes_start() - u64::from(header.nodes) * NODE_SIZE {
             16 | 24 => Ok(()),
             rest => Err(format!("it has {rest} bytes after its nodes")),
@@ -48,11 +96,18 @@ impl RaceLine {
         let records = slice(bytes, header.nodes_start(), u64::from(header.nodes) * NODE_SIZE)
             .ok_or_else(|| format!("it is too short for its {} nodes", header.nodes))?;
         let mut nodes: Vec<[f32; 3]> = records.chunks(NODE_SIZE as usize).map(parse).collect::<Parsed<_>>()?;
+        let sections = header.sections(bytes)?;
+        if header.fits(&sections) {
+            nodes = main_line(&sections).map(|node| nodes[node]).collect();
+        }
         nodes.retain(|node| node.iter().all(|value| value.is_finite()));
         if nodes.len() < 2 {
             return Err("it has fewer than two usable nodes".into());
         }
-        Ok(Self { nodes, is_loop: header.kind == 257 })
+        Ok(Self {
+            nodes,
+            is_loop: sections.first().is_some_and(|first| first.line == MAIN_LINE && first.next_count > 0),
+        })
     }
 }
 
@@ -60,16 +115,52 @@ impl RaceLine {
 mod tests {
     use super::*;
 
-    #[test]
-    fn extra_sections_shift_the_nodes_and_nan_nodes_are_dropped() {
-        let mut bytes = vec![0; 0x60 + 16 + 48 * 2];
-        bytes[..4].copy_from_slice(b"FTWO");
-        (bytes[0x20], bytes[0x24], bytes[0x54], bytes[0x55]) = (4, 3, 1, 1);
-        for x in [f32::NAN, 1.0, 2.0] {
-            bytes.extend([x.to_le_bytes().as_slice(), &[0; 52]].concat());
+    /// Each section has its links, its node count and its line. A node's x is its number.
+    fn file(sections: &[(&[i64], u32, u8)], nodes_start: usize) -> Vec<u8> {
+        let mut bytes = [b"FTWO".as_slice(), &[0; 0x2C]].concat();
+        let mut count = 0;
+        for &(next, nodes, line) in sections {
+            let links = [i64::from(count)].into_iter().chain(next.iter().copied()).chain([-1; 3]).take(4);
+            bytes.extend(links.flat_map(i64::to_le_bytes).chain(nodes.to_le_bytes()));
+            bytes.extend([next.len() as u8, line, 0, 0]);
+            count += nodes;
         }
-        let line = RaceLine::parse(&bytes).unwrap();
-        assert_eq!((line.nodes, line.is_loop), (vec![[1.0, 0.0, 0.0], [2.0, 0.0, 0.0]], true));
-        assert_eq!(RaceLine::parse(&bytes[..300]).unwrap_err(), "it is too short for its 3 nodes");
+        (bytes[0x20], bytes[0x24]) = (sections.len() as u8, count as u8);
+        bytes.resize(nodes_start, 0);
+        bytes.extend((0..count).flat_map(|node| [(node as f32).to_le_bytes().as_slice(), &[0; 52]].concat()));
+        [bytes, vec![0; 16]].concat()
+    }
+
+    fn read(bytes: &[u8]) -> (Vec<u8>, bool) {
+        let line = RaceLine::parse(bytes).unwrap();
+        (line.nodes.iter().map(|node| node[0] as u8).collect(), line.is_loop)
+    }
+
+    #[test]
+    fn nodes_start_at_the_published_offsets() {
+        for (count, start) in [(1, 0x60), (4, 0xD0), (5, 0x100), (6, 0x120)] {
+            let mut sections: Vec<(&[i64], u32, u8)> = vec![(&[], 1, 2); count];
+            sections[0] = (&[], 3, 1);
+            let bytes = file(&sections, start);
+            assert_eq!((read(&bytes), RaceLine::check(&bytes)), ((vec![0, 1, 2], false), Ok(())), "{count}");
+        }
+    }
+
+    #[test]
+    fn a_circuit_that_forks_is_a_loop_along_its_main_line() {
+        let mut bytes = file(&[(&[1, 3], 2, 1), (&[2], 2, 2), (&[0], 2, 1), (&[2], 1, 1)], 0xD0);
+        assert_eq!(bytes[0x54..0x58], 258u32.to_le_bytes());
+        assert_eq!(read(&bytes), (vec![0, 1, 6, 4, 5], true));
+        bytes[0x58] = 9;
+        assert_eq!(read(&bytes), (vec![0, 1, 2, 3, 4, 5, 6], true));
+        assert_eq!(RaceLine::check(&bytes).unwrap_err(), "its sections do not fit its nodes");
+    }
+
+    #[test]
+    fn nodes_that_are_not_finite_are_dropped_and_a_short_file_is_refused() {
+        let mut bytes = file(&[(&[0], 3, 1)], 0x60);
+        bytes[0x60..0x64].copy_from_slice(&f32::NAN.to_le_bytes());
+        assert_eq!(read(&bytes), (vec![1, 2], true));
+        assert_eq!(RaceLine::parse(&bytes[..200]).unwrap_err(), "it is too short for its 3 nodes");
     }
 }

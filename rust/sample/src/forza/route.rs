@@ -19,7 +19,9 @@ pub struct Landmark {
 /// A point-to-point race line. As in the game, node 0 is not a number.
 pub fn owt(nodes: &[RaceNode]) -> Vec<u8> {
     Bytes::of(|out| {
-        out.raw(b"FTWO").zeros(0x1C).u32(1).size(nodes.len() + 1).u32(0).u16(1).zeros(0x26).u32(256).zeros(8);
+        out.raw(b"FTWO").zeros(0x1C).u32(1).size(nodes.len() + 1).u32(0).u16(1).zeros(2);
+        // One section of the main line, with all the nodes, that leads to no other.
+        out.zeros(8).raw(&[0xFF; 24]).size(nodes.len() + 1).raw(&[0, 1, 0, 0]).zeros(8);
         out.floats(&[f32::NAN; 9]).zeros(20);
         out.each(nodes, |out, node| out.vec3(node.position.as_vec3()).vec3(node.to_left_edge).vec3(node.up).zeros(20));
         out.zeros(16)
