@@ -142,6 +142,44 @@ def test_what_the_game_does_not_draw_is_hidden(tmp_path):
     import_track(track.write(tmp_path), region=REGION)
     look_down((0, 0, 0), 4, 1)
     assert list(render(tmp_path)["picture"][PIXELS // 2, PIXELS // 2 :: PIXELS, 3]) == [1, 0, 0, 0]
+    assert "(MeshHidingOnOff), left out: 1\n" in report() and "project a decal, left out: 1\n" in report()
+
+
+@pytest.mark.parametrize(
+    ("archive_path", "entry"),
+    [
+        (None, "_library/shadersPG/objects/pylon_cables/Pylon_Cables.shaderbin"),
+        ("_library/ShadersPG.zip", "Objects/pylon_cables/pylon_cables.shaderbin"),
+        ("_library/ShadersPG/Objects.zip", "pylon_cables/pylon_cables.shaderbin"),
+        ("_library/ShadersPG/pylon_cables.zip", "pylon_cables.shaderbin"),
+    ],
+)
+def test_a_shader_that_no_manifest_lists_is_found_loose_or_in_a_zip_named_after_a_folder(tmp_path, archive_path, entry):
+    track = Track()
+    track.library.unlisted.add("pylon_cables")
+    track.defaults("pylon_cables", Color=Colour(*RED))
+    shader = track.library.shader("pylon_cables")
+    if archive_path:
+        track.zipped(archive_path, "a/namesake/pylon_cables.shaderbin", b"junk")
+        track.zipped(archive_path, entry, shader)
+    else:
+        track.loose[entry] = shader
+    row_of(track, Material("pylon_cables"))
+    import_track(track.write(tmp_path), region=REGION, seasons={"SUMMER"})
+    assert seen(tmp_path, 1) == close_to(RED) and "WARNING" not in report() and "not shipped" not in report()
+
+
+def test_the_default_parent_comes_from_the_shared_zip_and_its_shader_need_not_be_shipped(tmp_path):
+    track, material = Track(), Material("diff1")
+    track.library.unlisted.add("diff1")
+    material.parent_path, material.parent = (
+        "Materials\\Default.materialbin",
+        {"DiffuseA": track.texture(Texture.of(BLUE))},
+    )
+    track.zipped("_library/MaterialsPG/objects.zip", "Default.materialbin", track.library.parent(material, SUMMER))
+    row_of(track, material)
+    import_track(track.write(tmp_path), region=REGION, seasons={"SUMMER"})
+    assert seen(tmp_path, 1) == close_to(BLUE) and "WARNING" not in report() and "diff1.shaderbin" in report()
 
 
 def test_without_textures_each_family_has_a_flat_colour(tmp_path):

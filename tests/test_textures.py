@@ -160,13 +160,15 @@ def test_textures_are_found_in_library_zips(tmp_path):
     track.zipped("_library/TexturesPG/Rocks.zip", "b.swatchbin", marked(2))
     track.zipped("_library/textures.zip", "c.swatchbin", marked(3))
     track.zipped("Stripped/gs/swatchbins.zip", "elsewhere/listed_abc1234_quality1.pb", marked(4))
+    track.zipped("Stripped/gs/swatchbins.zip", "Tracks/Brio/Textures/Unlisted_def5678_quality1.pb", marked(5))
     names = [
         TextureName("_library\\TexturesPG\\Granite\\A"),
         TextureName("_library\\texturespg\\rocks\\b", spelt_out=True),
         TextureName("_library\\textures\\c"),
         track.texture(name="listed"),
+        TextureName("tracks\\brio\\textures\\unlisted_def5678"),
     ]
-    assert [mark_of(image) for image in import_with(track, tmp_path, *names)] == [1, 2, 3, 4]
+    assert [mark_of(image) for image in import_with(track, tmp_path, *names)] == [1, 2, 3, 4, 5]
     assert "WARNING" not in report()
 
 

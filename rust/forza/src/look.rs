@@ -8,6 +8,9 @@ use crate::assets::MeshPart;
 use crate::material::{Materials, Role};
 use crate::model::{Drawn, Instance};
 
+const COLLAPSED: &str = "Meshes that their material hides (MeshHidingOnOff), left out";
+const PROJECTORS: &str = "Boxes that project a decal, left out";
+
 /// The meshes that become one object. Decals are kept apart so that they can cast no shadow.
 #[derive(Debug, Default)]
 pub struct Layer {
@@ -32,7 +35,11 @@ pub fn layers(model: &Drawn, variant: u8, season: Season, materials: &Materials)
             let instance = file.instances.get(&mesh.material(variant, season)).map_or(&none, |instance| instance);
             let parameters = materials.parameters(instance, season);
             let side = match parameters.role() {
-                Role::Hidden => continue,
+                role @ (Role::Collapsed | Role::Projector) => {
+                    let heading = if role == Role::Collapsed { COLLAPSED } else { PROJECTORS };
+                    materials.log.note(heading, format_args!("{}: mesh {}, {}", model.name, mesh.index, instance.name));
+                    continue;
+                }
                 Role::Solid => 0,
                 Role::Decal => 1,
             };

@@ -42,6 +42,9 @@ class Material:
     `parent` and `seasons` ({season: parameters}) are the parent's, and `cut_out` is its ATST byte.
     `damage` changes the instance's bytes."""
 
+    parent_path = None
+    """Set it to name a parent that bin.zip does not list."""
+
     def __init__(self, family, *, name=None, parent=None, seasons=None, cut_out=False, damage=bytes, **parameters):
         self.family, self.name, self.cut_out, self.damage = family, name or f"mat_{family}", cut_out, damage
         self.parameters, self.parent, self.seasons = parameters, parent or {}, seasons or {}
@@ -54,6 +57,8 @@ class MaterialLibrary:
         self.defaults = {}
         self.declared = {}
         self.parents = []
+        self.unlisted = set()
+        """Families whose shader is under `shaderspg`, and in no bin.zip."""
 
     def parameter_list(self, family, parameters, count="B", trailer=bytes(12)):
         data, declared = pack(count, len(parameters)), self.declared.setdefault(family, {})
@@ -69,14 +74,16 @@ class MaterialLibrary:
     def instance(self, material):
         if material not in self.parents:
             self.parents.append(material)
-        path = f"Game:\\Media\\Tracks\\Brio\\Materials\\Parent_{self.parents.index(material)}.materialbin"
+        own = f"Game:\\Media\\Tracks\\Brio\\Materials\\Parent_{self.parents.index(material)}.materialbin"
+        path = material.parent_path or own
         values = Blob("MTPR", (2, 0), self.parameter_list(material.family, material.parameters))
         notes = [("Name", 0, material.name.encode()), ("ATST", 2, bytes(2))]
         return material.damage(bundle(Blob("MATI", (1, 0), str7(path), notes), values))
 
     def parent(self, material, season):
         family = material.family
-        shader = str7(f"Game:\\Media\\_library\\Shaders\\{family}\\{family}.shaderbin") + str7("Standard") + str7("")
+        folder = "ShadersPG\\Objects" if family in self.unlisted else "Shaders"
+        shader = str7(f"Game:\\Media\\_library\\{folder}\\{family}\\{family}.shaderbin") + str7("Standard") + str7("")
         notes = [("Name", 0, b"parent"), ("ATST", 2, bytes([material.cut_out, 0]))]
         values = self.parameter_list(family, material.parent | material.seasons.get(season, {}))
         return bundle(Blob("MATL", (1, 2), shader, notes), Blob("MTPR", (2, 0), values))
@@ -95,7 +102,7 @@ class MaterialLibrary:
             for season, folder in enumerate(SEASON_FOLDERS):
                 entry = f"materials/{file}" if season == SUMMER else f"materials/{folder}/{file}"
                 entries[entry] = self.parent(material, season)
-        for number, family in enumerate(list(self.declared)):
+        for number, family in enumerate([family for family in self.declared if family not in self.unlisted]):
             name = f"shaders\\_0x{number:08x}\\{family}.shaderbin"
             shaders += f'<Shader Name="{name}" Source="_library\\shaders\\{family}.shader"/>'
             entries[name.replace("\\", "/")] = self.shader(family)

@@ -10,6 +10,7 @@ from .binary import SEASON_FOLDERS, pack, pgzp
 from .materials import MaterialLibrary, manifest
 from .models import Model
 from .placement import Instance, pgeo, plib, pvs
+from .races import owt, rtd
 from .textures import TextureName
 
 MODELS, TEXTURES = 4, 5
@@ -36,6 +37,7 @@ class Track:
         self.textures = defaultdict(list)
         self.templates = defaultdict(lambda: [[], [], [], []])
         self.zips, self.encrypted = defaultdict(dict), defaultdict(list)
+        self.loose = {}
 
     def defaults(self, family, **parameters):
         self.library.defaults.setdefault(family, {}).update(parameters)
@@ -62,10 +64,24 @@ class Track:
             self.models.append((f"{stem}_cluster{cluster:03}.i.modelbin", model, shipped))
         return range(len(self.models) - len(models), len(self.models))
 
-    def template(self, name, *files, category="BARRIERS", seasons=range(4), box=None):
+    def model(self, name, *files, folder=None, zipped=False):
+        """The path, without its extension, of a model of these files: in chunk 0, or `zipped` in the second store."""
+        stem = f"{ROOT}\\scene\\models\\{folder or f'set{len(self.models)}'}\\{name}"
+        if not zipped:
+            self._files(stem.lower(), files)
+        for number, file in enumerate(files if zipped else ()):
+            self.zipped(
+                f"Stripped/gs/{stem}.i.zip".replace("\\", "/"), f"{number:03}.i.modelbin", file.file(self.library)
+            )
+        return stem
+
+    def race(self, number, nodes, adds=(), hides=()):
+        self.loose[f"OpenWorld/Brio/AITracks/Route{number}.owt"] = owt(nodes)
+        self.zipped("Stripped/gs/brio/routedefinitions.zip", f"route{number}_brio.rtd", rtd(adds, hides))
+
+    def template(self, name, *files, category="BARRIERS", seasons=range(4), box=None, **where):
         """A template of these Model files. Call it again with the same name for other seasons' files."""
-        stem = f"{ROOT}\\scene\\models\\set{len(self.models)}\\{name}"
-        self._files(stem.lower(), files)
+        stem = self.model(name, *files, **where)
         box = box if box is not None else files[0].box if files else np.zeros((2, 3))
         for season in seasons:
             self.templates[category][season].append((f"{name}_3D", f"{stem}.max", box))
@@ -116,7 +132,7 @@ class Track:
             for season, templates in zip(SEASON_FOLDERS, self.templates[category], strict=True):
                 files[f"Ribbon_00/instancetemplates/{season}/objects/{category}.plib"] = plib(category, templates)
         files = {f"Tracks/Brio/{name}": data for name, data in files.items()}
-        files |= {name: archive(entries, self.encrypted[name]) for name, entries in self.zips.items()}
+        files |= self.loose | {name: archive(entries, self.encrypted[name]) for name, entries in self.zips.items()}
         for name, data in files.items():
             path = folder / "media" / name
             path.parent.mkdir(parents=True, exist_ok=True)

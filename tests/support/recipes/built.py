@@ -18,8 +18,12 @@ def is_cut_out(s):
     return s.patch.cut_out or s.patch.flags & 0x20
 
 
-def swatch_tinted(p, s, base, masks):
-    if not p.SwatchTint or masks is None:
+def lit_by_variation(p, s):
+    return sat((s.variation[1] - p.EmissiveVariationMin) / (p.EmissiveVariationMax - p.EmissiveVariationMin))
+
+
+def swatch_tinted(p, s, base, masks, switch="SwatchTint"):
+    if not p.get(switch) or masks is None:
         return base.rgb
     place = np.hstack([masks.g, np.full_like(masks.g, s.variation[0])])
     return base.rgb * mix(1, p.SwatchTintTexture(place, clamp=True, closest=True).rgb, base.a * (1 - masks.r))
@@ -32,9 +36,13 @@ def environment(p, s):
     normal = s.mapped(p.NormHeightTex_A(b * p.NormalHeight_A_UVTiling))
     has_uv2 = 2 in s.patch.uv_sets
     if p.DualUv and has_uv2 and s.patch.has_colours:
-        base = channels(mix(base.rgba, p.DiffAlphaTex_A(s.uv[2] * p.DualUV_BaseColorAlpha_A_UVTiling).rgba, s.vc.b))
-        finish = channels(mix(finish.rgba, p.RoughMetAoPorTex_A(s.uv[2]).rgba, s.vc.b))
-        normal = unit(mix(normal, s.mapped(p.NormHeightTex_A(s.uv[2]), 2), s.vc.b))
+        at_colour, at_finish, at_normal = (
+            s.uv[2] * p.get(f"DualUV_{kind}_A_UVTiling", p.DualUV_BaseColorAlpha_A_UVTiling)
+            for kind in ("BaseColorAlpha", "RoughMetAoPoros", "NormalHeight")
+        )
+        base = channels(mix(base.rgba, p.DiffAlphaTex_A(at_colour).rgba, s.vc.b))
+        finish = channels(mix(finish.rgba, p.RoughMetAoPorTex_A(at_finish).rgba, s.vc.b))
+        normal = unit(mix(normal, s.mapped(p.NormHeightTex_A(at_normal), 2), s.vc.b))
     colour, roughness = swatch_tinted(p, s, base, s.vc if s.patch.has_colours else None), finish.r
     if p.Modulate and has_uv2:
         m = p.ModulateTexture(
@@ -52,7 +60,7 @@ def environment(p, s):
         emission = base.rgb * p.EmissiveTexture(s.uv[4] if p.EmissiveAltUV else b).rgb
         emission = emission * p.EmissiveTint[:3] * p.GIEmissiveScale
     if p.LightEmisVariationOnOff:
-        emission *= sat((s.variation[1] - p.EmissiveVariationMin) / (p.EmissiveVariationMax - p.EmissiveVariationMin))
+        emission *= lit_by_variation(p, s)
     alpha = base.a > 0.5 if p.AlphaTest else base.a if p.AlphaBlend else 1
     return {
         "colour": colour,
@@ -76,11 +84,8 @@ def signage(p, s):
         for name in "RGBA" if p.Signage_UseFiveColorMask else "R":
             colour = mix(colour, p[f"Signage_{name}Color"][:3], getattr(m, name.lower()))
     glow = p.EmissiveTexture(s.uv[4] if p.EmissiveAltUV else (cell + s.uv[3]) / p.AtlasImages).rgb
-    return environment(p, s) | {
-        "colour": colour,
-        "alpha": 1,
-        "emission": p.Emissive * colour * glow * p.EmissiveTint[:3],
-    }
+    glow = glow * p.EmissiveTint[:3] * p.GIEmissiveScale * (lit_by_variation(p, s) if p.LightEmisVariationOnOff else 1)
+    return environment(p, s) | {"colour": colour, "alpha": 1, "emission": p.Emissive * colour * glow}
 
 
 def wall_decal(p, s):
@@ -90,15 +95,17 @@ def wall_decal(p, s):
         "colour": swatch_tinted(p, s, base, s.vc),
         "alpha": p.get("DiffRough", 1) * base.a * p.DiffRoughIntensity * (s.vc.a if p.VertexAlphaOnOff else 1),
         "roughness": p.RoughMetAOTex(b * p.RMAOUVTiling).r,
-        "normal": s.mapped(p.NormalTex(b * p.NormalUVTiling)) if p.NormalAO else s.normal,
+        "normal": s.mapped(p.NormalTex(b * p.NormalUVTiling), strength=p.NormalAO * sat(p.NormalAOIntensity)),
     }
 
 
 def glass(p, s):
     colour = p.BaseColour(s.uv[0]).rgb if p.BaseColorTexOnOff else p.TintColor[:3]
+    k = 0.98 * (1 if p.AlphaTestTexOnOff else 0.5 + 0.4 * p.Alpha) * (1 - p.Cloudyness)
+    is_there = p.BaseColour(s.uv[0]).a >= 0.0001 if p.AlphaTestTexOnOff else 1
     return {
         "colour": colour,
-        "alpha": np.maximum(0.98 * (0.5 + 0.4 * p.Alpha) * (1 - p.Cloudyness) * luma(colour), 0.086),
+        "alpha": np.maximum(k * luma(colour), 0.086) * is_there,
         "roughness": p.Roughness(s.uv[0]).r if p.RoughnessTexOnOff else 0.15,
         "normal": s.mapped(p.Normal(s.uv[0])) if p.NormalTexOnOff else s.normal,
     }
@@ -108,11 +115,11 @@ def projection_lod(p, s):
     uv = mix(p.UVOutMinMax[:2], p.UVOutMinMax[2:], s.uv[0])
     base, finish = p.DiffuseATexture(uv), p.RoughnessMetalnessATexture(uv)
     return {
-        "colour": swatch_tinted(p, s, base, p.BakedVCTexture(uv)),
+        "colour": swatch_tinted(p, s, base, p.BakedVCTexture(uv), switch="Tint"),
         "alpha": 1.0 * (base.a > 0.5) if is_cut_out(s) else 1,
         "roughness": finish.r if p.RoughnessMetal else p.Roughness,
         "metal": finish.g * p.RoughnessMetal,
-        "emission": p.Emissive * p.EmissiveTexture(uv).rgb * p.EmissiveTextureScale,
+        "emission": p.Emissive * p.EmissiveTexture(uv).rgb * p.EmissiveTextureScale * lit_by_variation(p, s),
     }
 
 
@@ -137,8 +144,7 @@ ENVIRONMENT = {
     **{name: Stored(2, floats(value), key) for name, (key, value) in STRENGTHS.items()},
     **{f"Also{name}": Stored(2, floats(0), key + 1, name) for name, (key, _) in STRENGTHS.items()},
 }
-# Only the colour's tiling on the second set is known.
-DUAL = ENVIRONMENT | {"NormalHeight_A_UVTiling": (1.0, 1.0), "RoughMetAoPoros_A_UVTiling": (1.0, 1.0)}
+DUAL = ENVIRONMENT | {"DualUV_NormalHeight_A_UVTiling": (0.75, 2.0), "DualUV_RoughMetAoPoros_A_UVTiling": (2.25, 1.25)}
 SIGN = ENVIRONMENT | {
     "Signage_DiffTex": Map("atlas", size=8),
     "AtlasImages": (4.0, 2.0),
@@ -158,6 +164,7 @@ WALL_DECAL = {
     "RMAOUVTiling": (0.5, 1.25),
     "NormalUVTiling": (1.75, 0.75),
     "DiffRoughIntensity": 0.8,
+    "NormalAOIntensity": 0.4,
 }
 GLASS = {
     **maps("BaseColour", "Roughness"),
@@ -167,12 +174,16 @@ GLASS = {
     "Alpha": 0.6,
     "Cloudyness": 0.2,
 }
+HOLED = Map("holed")
+HOLED.pixels[:2, :, 3] = 0
 FAR = {
     **maps("DiffuseATexture", "RoughnessMetalnessATexture", "BakedVCTexture", "EmissiveTexture"),
     **PALETTE,
     "UVOutMinMax": (0.1, 0.3, 0.9, 0.8),
     "Roughness": 0.35,
     "EmissiveTextureScale": 3.0,
+    "EmissiveVariationMin": 0.3,
+    "EmissiveVariationMax": 0.6,
 }
 
 PATCHES = [
@@ -180,7 +191,8 @@ PATCHES = [
     *variants("environment", environment, ENVIRONMENT, "Modulate WorldSpaceUV_Modulate", "SwatchTint Modulate"),
     *variants("environment", environment, ENVIRONMENT, "Emissive", "Emissive EmissiveAltUV SwatchTint"),
     *variants("environment", environment, ENVIRONMENT, note="flagged as a cut-out", flags=CUT_OUT, cut_out=True),
-    *variants("environment", environment, DUAL, "DualUv", "DualUv SwatchTint AlphaTest"),
+    *variants("environment", environment, DUAL, "DualUv", "DualUv SwatchTint Modulate AlphaTest"),
+    *variants("environment", environment, ENVIRONMENT, "DualUv", note="with one tiling"),
     *variants("environment", environment, DUAL, "DualUv SwatchTint", note="without colours", has_colours=False),
     *variants("environment", environment, DUAL, "DualUv Modulate", note="without uv2", uv_sets=[0]),
     *variants("environment", environment, ENVIRONMENT, "SwatchTint"),
@@ -204,14 +216,34 @@ PATCHES = [
     *variants("environment_signage", signage, SIGN, "SwatchTint", "Signage", "Signage AlphaTest", "Signage ColorMask"),
     *variants("environment_signage", signage, SIGN, "Signage ColorMask Signage_UseSteppedMask"),
     *variants("environment_signage", signage, SIGN, "Signage ColorMask Signage_UseFiveColorMask Emissive"),
-    *variants("environment_signage", signage, SIGN, "Signage Emissive EmissiveAltUV"),
+    *variants("environment_signage", signage, SIGN, "Signage Emissive EmissiveAltUV LightEmisVariationOnOff"),
     *variants("environment_signage", signage, SIGN | {"AtlasIndex": (0.0, 7.0)}, "Signage", note="off the atlas"),
     *variants("environmentdeferreddecal", wall_decal, WALL_DECAL, "", "DiffRough SwatchTint", flags=BLENDED),
     *variants("environmentdeferreddecal", wall_decal, WALL_DECAL, "VertexAlphaOnOff NormalAO", flags=BLENDED),
+    *(
+        patch
+        for weight in (0.0, 3.0)
+        for patch in variants(
+            "environmentdeferreddecal",
+            wall_decal,
+            WALL_DECAL | {"NormalAOIntensity": weight},
+            "NormalAO",
+            note=f"of weight {weight}",
+            flags=BLENDED,
+        )
+    ),
     *variants("environmentdeferreddecal", wall_decal, WALL_DECAL | {"DiffRough": False}, note="off", flags=BLENDED),
     *variants("glass", glass, GLASS, "", "BaseColorTexOnOff RoughnessTexOnOff NormalTexOnOff", flags=BLENDED),
+    *variants(
+        "glass",
+        glass,
+        GLASS | {"BaseColour": HOLED},
+        "AlphaTestTexOnOff",
+        "AlphaTestTexOnOff BaseColorTexOnOff",
+        flags=BLENDED,
+    ),
     *variants("glass", glass, GLASS | {"TintColor": Colour(0, 0, 0)}, note="dark", flags=BLENDED),
-    *variants("projection_lod", projection_lod, FAR, "", "SwatchTint RoughnessMetal Emissive", has_colours=False),
+    *variants("projection_lod", projection_lod, FAR, "SwatchTint", "Tint RoughnessMetal Emissive", has_colours=False),
     *variants("projection_lod", projection_lod, FAR, note="cut out by its parent", cut_out=True),
     *variants("projection_lod", projection_lod, FAR, note="cut out by its mesh", flags=CUT_OUT),
 ]

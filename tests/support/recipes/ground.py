@@ -28,6 +28,10 @@ def borrowed(p, s):
     return vertex_lit(Parameters(TERRAIN), s)
 
 
+def mapped_like_the_ground(p, s):
+    return vertex_lit(Parameters(TERRAIN | p), s)
+
+
 def city_road(p, s):
     def layer(name):
         uv_set, tiling = p[f"UberRoad{name}UVSet"], p[f"UberRoad{name}UVTiling"]
@@ -77,6 +81,7 @@ TERRAIN = {
 }
 BEYOND = TERRAIN | {"BlendMapOffset": (2.5, 5.99463, 0, 0)}
 NO_GLOSS = {name: value for name, value in TERRAIN.items() if "Gloss" not in name}
+OWN_HUE = {"TerrainNormalTexture": Map("own_submap", size=32, clamp=True)}
 ROAD = {
     **maps(*(f"UberRoad{name}DiffuseTexture" for name in "ABCD"), "BlendTexture", "TintTexture"),
     **normal_maps(*(f"UberRoad{name}NormalTexture" for name in "ABCD")),
@@ -108,6 +113,17 @@ PATCHES = [
     *variants("uber_megaroad", vertex_lit, TERRAIN, placed="terrain"),
     *variants("uber_megaroad_edge", vertex_lit, NO_GLOSS, note="without gloss"),
     *variants("uber_megaroad", borrowed, {}, note="with the ground's maps", placed="terrain"),
+    *(
+        patch
+        for name in ("BlendMapScale", "BlendMapOffset")
+        for patch in variants(
+            "uber_megaroad",
+            mapped_like_the_ground,
+            OWN_HUE | {name: TERRAIN[name]},
+            note=f"with only {name}",
+            placed="terrain",
+        )
+    ),
     *variants("uber_road", city_road, ROAD, "", "Blend2", "Blend3", "Blend2 Blend4", placed="terrain"),
     *variants("uber_road", city_road, ROAD | {"BlendSmoothness": 0.0}, "Blend2", note="sharp", placed="terrain"),
     *variants("uber_road", city_road, ROAD | {"UberRoadAUVSet": 1}, note="on uv1", placed="terrain"),

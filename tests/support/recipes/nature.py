@@ -12,18 +12,25 @@ def cover_weight(p, s):
     return weight * p.UpMaskOnOffOnOff
 
 
+def cover_normal(s, sample):
+    """Worked out in the game's axes."""
+    xy, n, east = 2 * sample.rg - 1, np.array(s.patch.normal), np.array([1, 0, 0])
+    z = np.sqrt(sat(1 - (xy**2).sum(1, keepdims=True)))
+    return unit(xy[:, :1] * east - xy[:, 1:] * np.cross(n, east) + z * n)[:, [0, 2, 1]]
+
+
 def is_level(s):
     return s.normal[2] == 1
 
 
 def rock(p, s):
     base, cover, weight = p.DiffuseA(s.uv[0]), p.DiffuseC(0.2 * s.xz), cover_weight(p, s)
-    # The cover's v runs north, so the top of its normal map is south.
-    normal = mix(s.mapped(p.NormalA(s.uv[0])), s.mapped(p.NormalC(0.2 * s.xz)) * (1, -1, 1), weight)
+    bare = s.mapped(p.NormalA(s.uv[0])) if p.NormalA else s.normal
+    normal = mix(bare, cover_normal(s, p.NormalC(0.2 * s.xz)), weight)
     return {
         "colour": mix(base.rgb, cover.rgb, weight),
         "roughness": mix(base.a, cover.a, weight),
-        "normal": unit(normal) if is_level(s) else None,
+        "normal": unit(normal) if is_level(s) or not p.NormalA else None,
     }
 
 
@@ -39,7 +46,7 @@ def rock_array(p, s):
         colour, roughness, normal = np.maximum(mix(a, blended, sat(p.normalStrength0)), 0) ** 2.2, mid[:, 3:], None
     covered = cover_weight(p, s) > 0.5
     if normal is not None:
-        normal = mix(normal, s.mapped(p.UpSimpleNormal(s.xz)) * (1, -1, 1), covered)
+        normal = mix(normal, cover_normal(s, p.UpSimpleNormal(s.xz)), covered)
     return {
         "colour": mix(colour, p.UpSimpleDiffuse(s.xz).rgb, covered),
         "roughness": mix(roughness, p.UpSimpleExtras(s.xz).r, covered),
@@ -86,6 +93,7 @@ def water(p, s):
 
 COVER = {"UpMaskMinAngle": 25.0, "UpMaskMaxAngle": 65.0}
 ROCK = maps("DiffuseA", "DiffuseC", "AOA") | normal_maps("NormalA", "NormalC") | COVER
+SMOOTH_ROCK = {name: value for name, value in ROCK.items() if name != "NormalA"}
 MACRO = maps("MacroDiffuse", "UpSimpleDiffuse", "UpSimpleExtras") | normal_maps("MacroNormal", "UpSimpleNormal") | COVER
 MID = {
     **maps(*(f"MidDiffuse_{name}" for name in "ABCDE"), high=(0.45, 0.45, 0.45, 1)),
@@ -113,6 +121,7 @@ POND = {
 PATCHES = [
     *variants("uber_rock", rock, ROCK, "", "UpMaskOnOffOnOff"),
     *variants("uber_rock", rock, ROCK, "UpMaskOnOffOnOff", note="sloping", normal=(0.6, 0.8, 0), placed="scatter"),
+    *variants("uber_rock", rock, SMOOTH_ROCK, "UpMaskOnOffOnOff", note="facing north-east", normal=(0.36, 0.8, 0.48)),
     *variants("uber_rock_array", rock_array, MACRO, "", "UpMaskOnOffOnOff"),
     *variants("uber_rock_array", rock_array, MACRO | MID, "", "ScaleMidUVsOnOff", note="scaled", scale=2),
     *variants("uber_rock_array", rock_array, MACRO | MID, "", "UpMaskOnOffOnOff", note="with mid layers"),

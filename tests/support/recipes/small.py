@@ -6,12 +6,14 @@ from .built import is_cut_out
 
 
 def window(p, s):
+    if not p.FrameTex:
+        return {"colour": 0, "metal": p.Metalness, "roughness": 0.05}
     uv = (p.FrameAtlasIndex + s.uv[2]) / p.FrameAtlasCount if p.FrameUseAtlasOnOff else s.uv[2]
     frame = p.FrameDiffuseandMask(uv)
     return {
         "colour": frame.rgb * frame.a,
         "metal": p.Metalness,
-        "roughness": mix(0.05, p.FrameGlassRoughness(uv).r, frame.a),
+        "roughness": mix(0.05, p.FrameGlassRoughnessTexture(uv).r, frame.a),
     }
 
 
@@ -51,7 +53,12 @@ def constant(p, s):
     return {"colour": p.Color[:3], "roughness": 1, "emission": emits * p.Color[:3] * p.EmissiveMultiplier}
 
 
-WINDOW = {**maps("FrameGlassRoughness"), "FrameAtlasIndex": (1.0, 2.0), "FrameAtlasCount": (2.0, 4.0), "Metalness": 0.3}
+WINDOW = {
+    **maps("FrameGlassRoughnessTexture", "BoxDiffRoughTex"),
+    "FrameAtlasIndex": (1.0, 2.0),
+    "FrameAtlasCount": (2.0, 4.0),
+    "Metalness": 0.3,
+}
 FRAME = WINDOW | {"FrameDiffuseandMask": Map("frame", low=(0, 0, 0, 1))}
 PANE = WINDOW | {"FrameDiffuseandMask": Map("pane", high=(1, 1, 1, 0))}
 ASSET = {
@@ -66,8 +73,9 @@ SNOW = maps("BaseColor", "RoughMetalAO") | normal_maps("Normal") | {"UVTiling": 
 CONSTANT = {"Color": Colour(0.7, 0.3, 0.1), "EmissiveMultiplier": 4.0}
 
 PATCHES = [
-    *variants("window_linecastroom", window, FRAME, "", "FrameUseAtlasOnOff", note="frame"),
-    *variants("window_linecastroom", window, PANE, note="pane"),
+    *variants("window_linecastroom", window, FRAME, "", "FrameTex", "FrameTex FrameUseAtlasOnOff", note="frame"),
+    *variants("window_linecastroom", window, PANE, "FrameTex", note="pane"),
+    *variants("window_linecastroom", window, WINDOW, note="without a frame map"),
     *variants("uberlod", uberlod, ASSET, "", "RoughnessMetal"),
     *variants("uber_asset_animated", animated, ASSET),
     *variants("uber_asset_animated", animated, ASSET, note="cut out", cut_out=True),

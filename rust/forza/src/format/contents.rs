@@ -36,6 +36,12 @@ pub fn normalise(path: &str) -> String {
     path.to_ascii_lowercase().replace('/', "\\")
 }
 
+/// A game path or a source path, normalised and relative to `media`.
+pub fn below_media(path: &str) -> String {
+    let path = normalise(path);
+    path.strip_prefix("game:\\media\\").map(String::from).unwrap_or(path)
+}
+
 /// The last component of a normalised path.
 pub fn file_name(path: &str) -> &str {
     path.rsplit('\\').next().unwrap_or(path)

@@ -1,6 +1,7 @@
 //! From a model's material instance to a [`Material`]: the chain of parents, the merged parameters, then the recipe.
 
 mod chain;
+mod files;
 mod parameters;
 mod recipes;
 mod textures;
@@ -11,7 +12,8 @@ use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 use trackside_scene::{Key, Material, Season};
 
-pub use chain::{SHARED_PARENTS, SPARE_BIN};
+pub use chain::Chains;
+pub use files::{SHARED_PARENTS, SPARE_BIN};
 pub use parameters::{Parameters, Role};
 pub use textures::{TextureChoice, Textures, library_zips};
 
@@ -33,10 +35,10 @@ pub struct Surface {
 
 /// Builds each distinct material once, from any thread.
 pub struct Materials<'a> {
-    chains: chain::Chains<'a>,
+    chains: Chains<'a>,
     textures: &'a Textures,
     origin: DVec3,
-    log: &'a Log,
+    pub log: &'a Log,
     /// For each terrain cell and season, the ground's parameters, from which rural roads borrow.
     grounds: FxHashMap<(IVec2, Season), Arc<Parameters>>,
     built: Cache<Key, Arc<Material>>,
@@ -52,7 +54,7 @@ impl<'a> Materials<'a> {
         origin: DVec3,
         log: &'a Log,
     ) -> Self {
-        let chains = chain::Chains::open(install, log);
+        let chains = Chains::open(install, log);
         let mut grounds = FxHashMap::default();
         for (source, variant, season) in uses {
             let Some(cell) = models[source].terrain_cell else { continue };

@@ -56,7 +56,8 @@ impl Shader {
         file.names.sort_by_key(|record| {
             (!LIVE_TWINS.iter().any(|(_, key)| *key == record.key), file.live_keys.binary_search(&record.key).is_err())
         });
-        let mut shader = Self { defaults: file.defaults.into_iter().map(|p| (p.key, p)).collect(), ..Self::default() };
+        let defaults = file.defaults.into_iter().map(|parameter| (parameter.key, parameter)).collect();
+        let mut shader = Self { defaults, ..Self::default() };
         for record in file.names {
             shader.exact.entry(record.name.clone()).or_default().push(record.key);
             shader.loose.entry(loose_name(&record.name)).or_default().push(record.key);
@@ -71,8 +72,10 @@ impl Shader {
 pub enum Role {
     Solid,
     Decal,
-    /// Collapsed by the shader, or a projector box.
-    Hidden,
+    /// Shrunk to nothing by its shader, as far as is known.
+    Collapsed,
+    /// A box that paints a decal on what is inside it.
+    Projector,
 }
 
 /// A texture parameter, for the fallback recipe to choose from.
@@ -196,8 +199,8 @@ impl Parameters {
 
     pub fn role(&self) -> Role {
         match self.family.as_str() {
-            "environment" if self.is_non_zero("MeshHidingOnOff") => Role::Hidden,
-            "environmentdeferreddecal" if self.is_on("Projected") => Role::Hidden,
+            "environment" if self.is_non_zero("MeshHidingOnOff") => Role::Collapsed,
+            "environmentdeferreddecal" if self.is_on("Projected") => Role::Projector,
             family if family == "environmentdeferreddecal" || family.starts_with("uber_roaddecal") => Role::Decal,
             _ => Role::Solid,
         }

@@ -65,10 +65,24 @@ pub struct Found {
     pub wrap: Wrap,
 }
 
+/// Where a texture was found, and by which form of its game path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Home {
+    Chunks,
+    /// In a zip of `TexturesPG` whose own name is a folder of the path.
+    NamedLibrary,
+    /// In a zip of `TexturesPG` whose name is not.
+    Library,
+    TexturesZip,
+    Swatchbins,
+    /// In any zip, by its file name alone.
+    FileName,
+}
+
 /// The textures outside the chunks, which are indexed only when something is not in the chunks.
 #[derive(Default)]
 struct Libraries {
-    by_hash: FxHashMap<u32, Vec<Location>>,
+    by_hash: FxHashMap<u32, (Home, Vec<Location>)>,
     by_file_name: FxHashMap<String, Vec<Location>>,
 }
 
@@ -121,9 +135,9 @@ impl Textures {
         Some(Found { handle, encoding: header.encoding, wrap: header.wrap })
     }
 
-    /// Whether any archive lists a texture.
-    pub fn contains(&self, hash: u32, log: &Log) -> bool {
-        !self.tiers(hash, log).is_empty()
+    /// Which archives list a texture, if any do.
+    pub fn home(&self, hash: u32, log: &Log) -> Option<Home> {
+        self.locate(hash, log).map(|(home, _)| home)
     }
 
     /// What [`find`](Self::find) chose.
@@ -167,15 +181,20 @@ impl Textures {
     }
 
     fn tiers(&self, hash: u32, log: &Log) -> Vec<Location> {
+        self.locate(hash, log).map(|(_, tiers)| tiers).unwrap_or_default()
+    }
+
+    fn locate(&self, hash: u32, log: &Log) -> Option<(Home, Vec<Location>)> {
         let entries = self.chunks.iter().flat_map(|chunk| chunk.names.texture(hash).map(move |entry| (chunk, entry)));
         let in_chunks: Vec<_> = entries.map(|(chunk, entry)| Location::Chunk(chunk.clone(), entry)).collect();
         if !in_chunks.is_empty() {
-            return in_chunks;
+            return Some((Home::Chunks, in_chunks));
         }
         let libraries = || self.libraries.get_or_init(|| self.open_libraries(log));
         // File names hold a unique id, so they serve where the folder of the game path is not known.
-        let by_name = || libraries().by_file_name.get(self.manifest_names().get(&hash)?);
-        libraries().by_hash.get(&hash).or_else(by_name).cloned().unwrap_or_default()
+        let by_name =
+            || Some((Home::FileName, libraries().by_file_name.get(self.manifest_names().get(&hash)?)?.clone()));
+        libraries().by_hash.get(&hash).cloned().or_else(by_name)
     }
 
     fn open_libraries(&self, log: &Log) -> Libraries {
@@ -184,9 +203,9 @@ impl Textures {
             let Ok(zip) = Zip::open(&path).map(Arc::new).map_err(|error| log.warn(UNREADABLE, error)) else { continue };
             for name in zip.names() {
                 let location = Location::Zip(zip.clone(), name.into());
-                for folder in &folders {
-                    let hash = path_hash(&format!("game:\\media\\{folder}\\{}.swatchbin", tierless(name)));
-                    libraries.by_hash.entry(hash).or_default().push(location.clone());
+                for (home, folder) in &folders {
+                    let hash = path_hash(&format!("game:\\media\\{folder}{}.swatchbin", tierless(name)));
+                    libraries.by_hash.entry(hash).or_insert((*home, Vec::new())).1.push(location.clone());
                 }
                 libraries.by_file_name.entry(file_name(tierless(name)).into()).or_default().push(location);
             }
@@ -207,17 +226,18 @@ impl Textures {
     }
 }
 
-/// The zips of textures outside the track, each with the folders that its entries may have in a game path.
-pub fn library_zips(install: &Install) -> Vec<(PathBuf, Vec<String>)> {
+/// The zips of textures outside the track, each with what may come before its entries' names in a game path.
+pub fn library_zips(install: &Install) -> Vec<(PathBuf, Vec<(Home, String)>)> {
     let find = |relative| install::find(install.media.as_deref()?, relative);
     let shared = find("_library/TexturesPG").map(|folder| install::children(&folder)).unwrap_or_default();
     let shared = shared.into_iter().filter(|path| install::has_extension(path, "zip")).map(|path| {
         // It is not known whether the zip's own name is a folder of the game path.
-        let own = format!("_library\\texturespg\\{}", path.file_stem().unwrap_or_default().display());
-        (path, vec![own, "_library\\texturespg".into()])
+        let own = format!("_library\\texturespg\\{}\\", path.file_stem().unwrap_or_default().display());
+        (path, vec![(Home::NamedLibrary, own), (Home::Library, "_library\\texturespg\\".into())])
     });
-    let more = find("_library/Textures.zip").map(|path| (path, vec!["_library\\textures".into()]));
-    let stripped = find("Stripped/gs/swatchbins.zip").map(|path| (path, Vec::new()));
+    let more =
+        find("_library/Textures.zip").map(|path| (path, vec![(Home::TexturesZip, "_library\\textures\\".into())]));
+    let stripped = find("Stripped/gs/swatchbins.zip").map(|path| (path, vec![(Home::Swatchbins, String::new())]));
     shared.chain(more).chain(stripped).collect()
 }
 

@@ -73,7 +73,7 @@ impl References {
             audit.check("Parent materials and their shaders are there", format_args!("parent {number}"), outcome);
         }
         census.add("Textures that materials name", self.textures.len());
-        let missing = self.textures.iter().filter(|&&hash| !textures.contains(hash, &log));
+        let missing = self.textures.iter().filter(|&&hash| textures.home(hash, &log).is_none());
         census.add("Textures that are in no archive (a few are normal)", missing.count());
     }
 }

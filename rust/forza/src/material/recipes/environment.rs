@@ -31,24 +31,19 @@ static MODULATE: LazyLock<Function> = LazyLock::new(|| {
 });
 
 /// The palette's column comes from the mesh and its row from the placement. The colour's alpha is the tint mask.
-fn swatch_tint(
-    r: &Recipe,
-    colour: Value,
-    mask: Value,
-    untinted_and_column: impl FnOnce() -> Option<(Value, Value)>,
-) -> Value {
+fn swatch_tint(r: &Recipe, colour: Value, mask: Value, untinted_and_column: Option<(Value, Value)>) -> Value {
     let g = &r.g;
-    let tinted = || {
-        let (untinted, column) = untinted_and_column()?;
+    let tinted = |(untinted, column)| {
         let tint = r.palette("SwatchTintTexture", column, g.component(g.variation(), 0))?;
         let share = g.label("Tint Mask", g.mul(mask, g.one_minus(untinted)));
         Some(g.label("Swatch Tint", g.mix(colour, g.mul(colour, tint), share)))
     };
-    r.p.is_on("SwatchTint").then(tinted).flatten().unwrap_or(colour)
+    untinted_and_column.and_then(tinted).unwrap_or(colour)
 }
 
 fn vertex_tint(r: &Recipe, colour: Value, mask: Value) -> Value {
-    swatch_tint(r, colour, mask, || r.vertex(0).zip(r.vertex(1)))
+    let masks = r.vertex(0).zip(r.vertex(1)).filter(|_| r.p.is_on("SwatchTint"));
+    swatch_tint(r, colour, mask, masks)
 }
 
 /// One read of the three maps of set A.
@@ -61,10 +56,9 @@ struct MapSet {
 }
 
 impl MapSet {
-    fn read(r: &Recipe, at: Coords, prefix: &str) -> Self {
-        let map = |name, tiling: &str, neutral| {
-            r.map(name, at.tile(r.tiling(&format!("{prefix}{tiling}_A_UVTiling"))), neutral)
-        };
+    /// `tiling` gives that of a map from the middle of its parameter's name.
+    fn read(r: &Recipe, at: Coords, tiling: impl Fn(&str) -> [f32; 2]) -> Self {
+        let map = |name, kind, neutral| r.map(name, at.tile(tiling(kind)), neutral);
         let colour = map("DiffAlphaTex_A", "BaseColorAlpha", neutral::COLOUR);
         let surface = map("RoughMetAoPorTex_A", "RoughMetAoPoros", neutral::ROUGHNESS);
         let normal = map("NormHeightTex_A", "NormalHeight", neutral::NORMAL).normal(1.0);
@@ -75,11 +69,14 @@ impl MapSet {
         let g = &r.g;
         // The game's formula for world-mapped pavements is unknown; that of world-mapped roads stands in.
         let is_world_mapped = r.p.family == "environment_plot" && r.p.is_on("WorldSpaceUV_A");
-        let first = Self::read(r, if is_world_mapped { r.world().tile([1.0, -1.0]) } else { base_uv(r) }, "");
+        let at = if is_world_mapped { r.world().tile([1.0, -1.0]) } else { base_uv(r) };
+        let first = Self::read(r, at, |kind| r.tiling(&format!("{kind}_A_UVTiling")));
         let Some(share) = r.vertex(2).filter(|_| r.p.is_on("DualUv") && r.surface.uv_sets & 4 != 0) else {
             return first;
         };
-        let second = Self::read(r, r.uv(2), "DualUV_");
+        // Only the name of the colour's tiling is known for sure.
+        let of_colour = r.tiling("DualUV_BaseColorAlpha_A_UVTiling");
+        let second = Self::read(r, r.uv(2), |kind| r.p.pair(&format!("DualUV_{kind}_A_UVTiling")).unwrap_or(of_colour));
         Self {
             colour: g.label("Dual UV", g.mix(first.colour, second.colour, share)),
             alpha: g.mix(first.alpha, second.alpha, share),
@@ -122,26 +119,27 @@ pub fn standard(r: &Recipe) {
     } else if r.p.switch("AlphaBlend").unwrap_or(!r.p.has_names() && r.surface.blended) {
         r.set(Channel::Alpha, maps.alpha);
     }
-    emit(r, maps.colour, base_uv(r), r.number("GIEmissiveScale", 1.0));
+    emit(r, maps.colour, base_uv(r));
 }
 
-fn emit(r: &Recipe, colour: Value, at: Coords, scale: f32) {
-    let (g, at) = (&r.g, if r.p.is_on("EmissiveAltUV") { r.uv(4) } else { at });
-    let Some(map) = r.p.is_on("Emissive").then(|| r.map("EmissiveTexture", at, neutral::BLACK)).filter(Map::is_found)
-    else {
-        return;
-    };
-    let mut emission =
-        g.label("Emissive Tint", g.mul(g.mul(colour, map.rgb()), g.scale(r.colour("EmissiveTint", 1.0), scale)));
-    if r.p.is_on("LightEmisVariationOnOff") {
-        let lit = g.ramp(
-            g.component(g.variation(), 1),
-            r.number("EmissiveVariationMin", 0.0),
-            r.number("EmissiveVariationMax", 1.0),
-        );
-        emission = g.mul(emission, g.label("Lit by Variation", lit));
-    }
-    r.set(Channel::Emission, emission);
+fn emission_map(r: &Recipe, at: Coords) -> Option<Value> {
+    let map = r.p.is_on("Emissive").then(|| r.map("EmissiveTexture", at, neutral::BLACK));
+    map.filter(Map::is_found).map(|map| map.rgb())
+}
+
+/// Each placement has a value of its own, which leaves some lights dark.
+fn dimmed_by_variation(r: &Recipe, emission: Value) -> Value {
+    let (g, from, to) = (&r.g, r.number("EmissiveVariationMin", 0.0), r.number("EmissiveVariationMax", 1.0));
+    g.mul(emission, g.label("Lit by Variation", g.ramp(g.component(g.variation(), 1), from, to)))
+}
+
+fn emit(r: &Recipe, colour: Value, at: Coords) {
+    let g = &r.g;
+    let Some(map) = emission_map(r, if r.p.is_on("EmissiveAltUV") { r.uv(4) } else { at }) else { return };
+    let tint = g.scale(r.colour("EmissiveTint", 1.0), r.number("GIEmissiveScale", 1.0));
+    let emission = g.label("Emissive Tint", g.mul(g.mul(colour, map), tint));
+    let varies = r.p.is_on("LightEmisVariationOnOff");
+    r.set(Channel::Emission, if varies { dimmed_by_variation(r, emission) } else { emission });
 }
 
 pub fn signage(r: &Recipe) {
@@ -173,21 +171,21 @@ pub fn signage(r: &Recipe) {
     r.set(Channel::Roughness, maps.roughness);
     r.set(Channel::Metallic, maps.metal);
     r.set(Channel::Normal, maps.normal);
-    emit(r, colour, r.uv(3).cell(cell, counts), 1.0);
+    emit(r, colour, r.uv(3).cell(cell, counts));
 }
 
 pub fn wall_decal(r: &Recipe) {
     let g = &r.g;
     let map = |name, tiling, neutral| r.map(name, base_uv(r).tile(r.tiling(tiling)), neutral);
-    // Without its map a decal would be a grey rectangle, so its neutral alpha is 0.
-    let colour = map("DiffAlphaTex", "DiffAlphaUVTiling", [0.5, 0.5, 0.5, 0.0]);
+    let colour = map("DiffAlphaTex", "DiffAlphaUVTiling", neutral::CLEAR);
     r.set(Channel::BaseColour, vertex_tint(r, colour.rgb(), colour.a()));
     r.set(Channel::Roughness, map("RoughMetAOTex", "RMAOUVTiling", neutral::ROUGHNESS).r());
     let alpha = g.scale(colour.a(), r.number("DiffRoughIntensity", 1.0));
     let alpha = r.vertex(3).filter(|_| r.p.is_on("VertexAlphaOnOff")).map_or(alpha, |fade| g.mul(alpha, fade));
     r.set(Channel::Alpha, if r.p.switch("DiffRough") == Some(false) { g.scalar(0.0) } else { alpha });
-    if r.p.is_on("NormalAO") {
-        r.set(Channel::Normal, map("NormalTex", "NormalUVTiling", neutral::NORMAL).normal(1.0));
+    let strength = r.number("NormalAOIntensity", 1.0).min(1.0);
+    if r.p.is_on("NormalAO") && strength > 0.0 {
+        r.set(Channel::Normal, map("NormalTex", "NormalUVTiling", neutral::NORMAL).normal(strength));
     }
 }
 
@@ -195,15 +193,12 @@ pub fn projection_lod(r: &Recipe) {
     let [left, top, right, bottom] = r.p.vector("UVOutMinMax").unwrap_or([0.0, 0.0, 1.0, 1.0]);
     let at = r.uv(0).tile([right - left, bottom - top]).shift([left, top]);
     let colour = r.map("DiffuseATexture", at, neutral::COLOUR);
-    let baked =
-        || Some(r.map("BakedVCTexture", at, neutral::WHITE)).filter(Map::is_found).map(|map| (map.r(), map.g()));
-    r.set(Channel::BaseColour, swatch_tint(r, colour.rgb(), colour.a(), baked));
+    let baked = r.p.is_on("Tint").then(|| r.map("BakedVCTexture", at, neutral::WHITE)).filter(Map::is_found);
+    r.set(Channel::BaseColour, swatch_tint(r, colour.rgb(), colour.a(), baked.map(|map| (map.r(), map.g()))));
     if r.is_alpha_tested() {
         r.cut_out(colour.a(), 0.5);
     }
     super::small::roughness_and_metal(r, at, r.p.is_on("RoughnessMetal"), 0.0);
-    if r.p.is_on("Emissive") {
-        let emission = r.map("EmissiveTexture", at, neutral::BLACK).rgb();
-        r.set(Channel::Emission, r.g.scale(emission, r.number("EmissiveTextureScale", 1.0)));
-    }
+    let emission = emission_map(r, at).map(|map| r.g.scale(map, r.number("EmissiveTextureScale", 1.0)));
+    r.set(Channel::Emission, emission.map(|emission| dimmed_by_variation(r, emission)));
 }

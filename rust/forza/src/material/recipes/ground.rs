@@ -1,5 +1,6 @@
 //! Terrain, roads and road paint.
 
+use glam::IVec2;
 use trackside_scene::material::{Channel, DETAIL, Math, Value, Wrap};
 
 use super::environment::GAMMA;
@@ -7,23 +8,44 @@ use super::recipe::{Coords, Map, Recipe, neutral};
 use crate::cells::TERRAIN_CELL;
 use crate::material::Parameters;
 
-/// Reads a far-field map. What a rural road lacks comes from its cell's ground, or from the cell's position.
-fn far_field<'a>(r: &'a Recipe, name: &str, label: &str, neutral: [f32; 4]) -> Map<'a> {
-    let sources = |name| [Some(r.p), r.site.ground].into_iter().flatten().filter(move |p| p.sets(name));
-    let stored =
-        |p: &Parameters| p.pair("BlendMapScale").filter(|scale| *scale != [0.0; 2]).zip(p.pair("BlendMapOffset"));
-    let derived = r.site.cell.map(|cell| {
-        // Each map reaches a quarter of a metre past its cell, and its first row is north.
-        let (corner, span) = (cell.as_dvec2() * TERRAIN_CELL, TERRAIN_CELL + 0.5);
+/// From east and north to a place on a far-field map.
+#[derive(Debug, Clone, Copy)]
+pub struct Mapping {
+    pub scale: [f32; 2],
+    pub offset: [f32; 2],
+}
+
+impl Mapping {
+    /// Each map reaches a quarter of a metre past its cell, and its first row is north.
+    const SPAN: f64 = TERRAIN_CELL + 0.5;
+    const CELL_SCALE: [f32; 2] = [(1.0 / Self::SPAN) as f32, (-1.0 / Self::SPAN) as f32];
+
+    pub fn of_cell(cell: IVec2) -> Self {
+        let corner = cell.as_dvec2() * TERRAIN_CELL;
         let offset = [0.25 - corner.x, corner.y + TERRAIN_CELL + 0.25];
-        ([1.0, -1.0].map(|sign| (sign / span) as f32), offset.map(|metres| (metres / span) as f32))
-    });
-    let mapping = sources("BlendMapScale").find_map(stored).or(derived);
-    let (scale, offset) = mapping.unwrap_or_default();
-    let mut hashes = sources(name).filter_map(|p| p.texture(name)).filter(|_| mapping.is_some());
-    let first = hashes.next();
-    let read = |hash| r.read(label, hash, r.anchored().tile(scale).shift(offset), neutral, Some(Wrap::Clamp));
-    Some(read(first)).filter(Map::is_found).unwrap_or_else(|| read(hashes.next()))
+        Self { scale: Self::CELL_SCALE, offset: offset.map(|metres| (metres / Self::SPAN) as f32) }
+    }
+
+    /// Each value from the first of `materials` that sets it, or else from the cell. A shader's default cannot belong
+    /// to any one cell, so it counts as missing.
+    pub fn stored(materials: &[&Parameters], cell: Option<IVec2>) -> Option<Self> {
+        let values = |name| materials.iter().filter(move |p| p.sets(name)).filter_map(move |p| p.pair(name));
+        let scale = values("BlendMapScale").find(|scale| *scale != [0.0; 2]).unwrap_or(Self::CELL_SCALE);
+        let offset = values("BlendMapOffset").next().or(cell.map(|cell| Self::of_cell(cell).offset))?;
+        Some(Self { scale, offset })
+    }
+}
+
+/// Reads a far-field map. What a rural road lacks comes from its cell's ground.
+fn far_field<'a>(r: &'a Recipe, name: &str, label: &str, neutral: [f32; 4]) -> Map<'a> {
+    let materials: Vec<&Parameters> = [Some(r.p), r.site.ground].into_iter().flatten().collect();
+    let read = |owner: usize| {
+        let hash = materials[owner].texture(name).filter(|_| materials[owner].sets(name))?;
+        let Mapping { scale, offset } = Mapping::stored(&materials[owner..], r.site.cell)?;
+        let at = r.anchored().tile(scale).shift(offset);
+        Some(r.read(label, Some(hash), at, neutral, Some(Wrap::Clamp))).filter(Map::is_found)
+    };
+    (0..materials.len()).find_map(read).unwrap_or_else(|| r.read(label, None, r.anchored(), neutral, None))
 }
 
 /// The two parameter names are the opposite of what the maps hold.

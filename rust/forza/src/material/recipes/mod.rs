@@ -51,11 +51,11 @@ fn family(name: &str) -> Option<(Cook, [f32; 3])> {
 }
 
 /// The colour map of a family whose parameter names are known only from notes, and may be wrong.
-fn unconfirmed_colour(family: &str) -> Option<&'static str> {
-    Some(match family {
+fn unconfirmed_colour(parameters: &Parameters) -> Option<&'static str> {
+    Some(match parameters.family.as_str() {
         "uber_rock" | "diff1" => "DiffuseA",
         "uber_rock_array" => "MacroDiffuse",
-        "window_linecastroom" => "FrameDiffuseandMask",
+        "window_linecastroom" if parameters.is_on("FrameTex") => "FrameDiffuseandMask",
         "uberlod" | "uber_asset_animated" | "anim_flag" => "DiffuseATexture",
         "anim_ledflipbookpanel" => "FlipbookTexture",
         "snow" => "BaseColor",
@@ -77,7 +77,7 @@ pub fn build(
         return Material::flat(family, &parameters.family, preview);
     }
     let recipe = Recipe::new(name, parameters, surface, site, textures, log);
-    if unconfirmed_colour(&parameters.family).is_some_and(|name| parameters.texture(name).is_none()) {
+    if unconfirmed_colour(parameters).is_some_and(|name| parameters.texture(name).is_none()) {
         fallback::unknown_family(&recipe);
     } else {
         cook(&recipe);

@@ -61,6 +61,17 @@ fn mid_layer(r: &Recipe) -> Option<Stone> {
     Some(stone)
 }
 
+/// The cover has no mesh tangent. Red leans east, and green along the vertex normal crossed with east.
+static COVER_NORMAL: LazyLock<Function> = LazyLock::new(|| {
+    Function::new("Rock Cover Normal", &[("Unpacked", true), ("Normal", true)], |g, [unpacked, normal]| {
+        let local = g.affine(unpacked, 2.0, -1.0);
+        let [x, y, z] = [0, 1, 2].map(|axis| g.component(local, axis));
+        let [north, up] = [1, 2].map(|axis| g.component(normal, axis));
+        let slopes = g.label("Slopes", g.combine([x, g.mul(y, up), g.scale(g.mul(y, north), -1.0)]));
+        g.math(Math::Normalize, &[g.math(Math::MultiplyAdd, &[normal, z, slopes])])
+    })
+});
+
 pub fn rock(r: &Recipe) {
     let (g, is_array) = (&r.g, r.p.family == "uber_rock_array");
     let (colour, relief) = if is_array { ("MacroDiffuse", "MacroNormal") } else { ("DiffuseA", "NormalA") };
@@ -77,7 +88,9 @@ pub fn rock(r: &Recipe) {
         let at = if is_array { r.world() } else { r.world().tile([0.2; 2]) };
         let (colour, relief) = if is_array { ("UpSimpleDiffuse", "UpSimpleNormal") } else { ("DiffuseC", "NormalC") };
         if let Some(colour) = Some(r.map(colour, at, neutral::ROUGH_COLOUR)).filter(Map::is_found) {
-            let mut cover = Stone::new(colour, r.map(relief, at, neutral::NORMAL));
+            let relief = r.map(relief, at, neutral::NORMAL).unpacked();
+            let normal = relief.map(|relief| g.call(&COVER_NORMAL, &[relief, g.scene_normal()]));
+            let mut cover = Stone { colour: colour.rgb(), roughness: colour.a(), normal };
             let upward = g.component(g.scene_normal(), 2);
             let upward = r.vertex(1).map_or(upward, |mask| g.mul(upward, mask));
             let mut share =

@@ -12,6 +12,8 @@ use crate::shared::Log;
 /// What a missing map reads as.
 pub mod neutral {
     pub const COLOUR: [f32; 4] = [0.5, 0.5, 0.5, 1.0];
+    /// For a layer over something else, which would otherwise be a grey rectangle.
+    pub const CLEAR: [f32; 4] = [0.5, 0.5, 0.5, 0.0];
     /// A colour with roughness in its alpha.
     pub const ROUGH_COLOUR: [f32; 4] = [0.5, 0.5, 0.5, 0.8];
     pub const NORMAL: [f32; 4] = [0.5, 0.5, 1.0, 1.0];

@@ -20,12 +20,15 @@ pub fn glass(r: &Recipe) {
     } else {
         r.colour("TintColor", 0.5)
     };
-    let density = 0.98 * (0.5 + 0.4 * r.number("Alpha", 1.0)) * (1.0 - r.number("Cloudyness", 0.0));
+    let is_cut_out = r.p.is_on("AlphaTestTexOnOff");
+    let thickness = if is_cut_out { 1.0 } else { 0.5 + 0.4 * r.number("Alpha", 1.0) };
+    let density = 0.98 * thickness * (1.0 - r.number("Cloudyness", 0.0));
+    let mut alpha = g.label("Opacity", g.math(Math::Maximum, &[g.scale(luma(g, colour), density), g.scalar(0.086)]));
+    if is_cut_out {
+        alpha = g.mul(alpha, g.label("Alpha Test", g.step(r.map("BaseColour", at, neutral::COLOUR).a(), 0.0001)));
+    }
     r.set(Channel::BaseColour, colour);
-    r.set(
-        Channel::Alpha,
-        g.label("Opacity", g.math(Math::Maximum, &[g.scale(luma(g, colour), density), g.scalar(0.086)])),
-    );
+    r.set(Channel::Alpha, alpha);
     let map = r.p.is_on("RoughnessTexOnOff").then(|| r.map("Roughness", at, neutral::ROUGHNESS));
     r.set(Channel::Roughness, map.map_or_else(|| g.scalar(r.number("Roughness", 0.05)), |map| map.r()));
     if r.p.is_on("NormalTexOnOff") {
@@ -33,17 +36,22 @@ pub fn glass(r: &Recipe) {
     }
 }
 
-/// The frame, round a black pane in place of the game's fake room.
+/// A black pane in place of the game's fake room, and the frame if it has one.
 pub fn window(r: &Recipe) {
     let (g, mut at) = (&r.g, r.uv(2));
+    let (pane, pane_roughness) = (g.colour([0.0; 3]), g.scalar(0.05));
+    r.set(Channel::Metallic, g.scalar(r.number("Metalness", 0.0)));
+    if !r.p.is_on("FrameTex") {
+        r.set(Channel::BaseColour, pane);
+        return r.set(Channel::Roughness, pane_roughness);
+    }
     if r.p.is_on("FrameUseAtlasOnOff") {
         at = at.cell(r.offset("FrameAtlasIndex"), r.tiling("FrameAtlasCount"));
     }
-    let frame = r.map("FrameDiffuseandMask", at, neutral::COLOUR);
-    let roughness = r.map("FrameGlassRoughness", at, neutral::ROUGHNESS).r();
-    r.set(Channel::BaseColour, g.label("Pane and Frame", g.mix(g.colour([0.0; 3]), frame.rgb(), frame.a())));
-    r.set(Channel::Roughness, g.mix(g.scalar(0.05), roughness, frame.a()));
-    r.set(Channel::Metallic, g.scalar(r.number("Metalness", 0.0)));
+    let frame = r.map("FrameDiffuseandMask", at, neutral::CLEAR);
+    let roughness = r.map("FrameGlassRoughnessTexture", at, neutral::ROUGHNESS).r();
+    r.set(Channel::BaseColour, g.label("Pane and Frame", g.mix(pane, frame.rgb(), frame.a())));
+    r.set(Channel::Roughness, g.mix(pane_roughness, roughness, frame.a()));
 }
 
 pub fn far_lod(r: &Recipe) {
