@@ -14,10 +14,17 @@ BOUNDS = "trackside_bounds"
 """The lowest and the highest corner of the region's content, in the scene."""
 LIBRARY = "trackside_library"
 """The collection, in no scene, of the objects that scatters and runs repeat."""
+SKY = "trackside_sky"
+"""The game's own sun and sky, in the shape of `_records.Sky`."""
+
+# On imported curves.
+CURVE_KIND = "trackside_curve_kind"
+RACE_LINE = "RACE_LINE"
 
 # On shared data-blocks.
 KEY = "trackside_key"
-"""Identifies the content, so that a later import shares it."""
+"""Identifies the content, so that a later import shares it. On a curve, a lamp or a marker: its track, a space and
+its id."""
 STAMP = "trackside_stamp"
 """On a mesh: a later import shares it only while it is as it was imported."""
 FAMILY = "trackside_family"

@@ -50,7 +50,8 @@ def test_every_panel_and_dialog_draws_real_data():
     classes = [cls for module in addon("ui").MODULES for cls in module.classes]
     panels = {cls for cls in classes if issubclass(cls, bpy.types.Panel)}
     parts = {cls.__name__ for cls in classes if issubclass(cls, bpy.types.Panel | bpy.types.UIList | bpy.types.Menu)}
-    drew = {"TRACKSIDE_PT_newer"}
+    # These two need a newer file and an installed game, and are drawn in the tests of those.
+    drew = {"TRACKSIDE_PT_newer", "TRACKSIDE_MT_tracks"}
     for obj in list(bpy.context.view_layer.objects):
         select(obj)
         for index in range(len(obj.trackside_style.layers)) if obj.type == "CURVE" else [None]:
@@ -107,3 +108,14 @@ def test_progress_rises_until_the_import_is_done(modal):
     fractions = operator.fractions
     assert result == {"FINISHED"} and fractions == sorted(fractions) and 0.95 < fractions[-1] <= 1
     assert_season(drawn(), "Summer")
+
+
+def test_the_dialog_shows_only_the_options_that_apply(tmp_path):
+    def shown(path):
+        return set(Invoked(addon("ui.import_track").IMPORT_SCENE_OT_trackside, filepath=str(path)).dialog())
+
+    of_track, of_level = {"choose_by", "seasons", "grass", "x_range"}, {"content", "helpers", "scale_leaves"}
+    assert shown(FORZA) & (of_track | of_level) == of_track
+    assert shown(DATA / "anvil/DataPC_01.forge") & (of_track | of_level) == of_level
+    assert shown(DATA / "models/quad.modelbin") & (of_track | of_level | {"decal_lift"}) == {"seasons", "decal_lift"}
+    assert not shown(tmp_path) & (of_track | of_level | {"lod"})

@@ -214,7 +214,8 @@ def test_the_panels_appear_with_a_level_and_with_tree_assets():
 
 def test_the_import_dialog_offers_the_options_of_a_level_for_a_forge():
     offered = Invoked(addon("ui.import_track").IMPORT_SCENE_OT_trackside, filepath=str(HARBOUR)).dialog()
-    assert {*addon("ui.trees").LevelOptions.__annotations__, "lod", "texture_limit"} <= set(offered)
+    own = {"content", "helpers", "effects", "characters", "missions", "tree_reading", "scale_leaves"}
+    assert {*own, "lod", "texture_limit"} <= set(offered)
     assert not {"choose_by", "seasons", "grass"} & set(offered)
 
 

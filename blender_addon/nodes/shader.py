@@ -1,6 +1,5 @@
 """The one translator from the core's expression graphs to shader nodes."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,9 +33,9 @@ class Bindings:
     images: dict[int, str]
 
 
-def build(material: Any, graph: str) -> Bindings:
+def build(material: Any, graph: tuple[list[Node], dict[str, int]]) -> Bindings:
     """Give a material the nodes of a graph, leaving its images unassigned."""
-    nodes, channels = json.loads(graph)
+    nodes, channels = graph
     with Tree.rewriting(material) as t:
         translator = _Translator(t, nodes)
         for channel, root in channels.items():

@@ -22,12 +22,21 @@ def find(scene: Any) -> list[_core.Earlier]:
     """It is read from the objects themselves, so whatever the user has deleted can be imported again."""
     placements: dict[str, list[tuple[NDArray[np.int32], int]]] = defaultdict(list)
     origins = {root.get(names.TRACK, ""): tuple(root[names.ORIGIN]) for root in roots(scene)}
+    keys = []
     for obj in scene.objects:
-        if names.TRACK in obj and (ids := _ids(obj)) is not None:
+        if names.KEY in obj and obj.type != "MESH":
+            keys.append(obj[names.KEY])
+            if names.TRACK in obj:
+                origins.setdefault(obj[names.TRACK], tuple(obj[names.ORIGIN]))
+        elif names.TRACK in obj and (ids := _ids(obj)) is not None:
             placements[obj[names.TRACK]].append((ids, obj.get(names.SEASONS, 0)))
             if names.ORIGIN in obj:
                 origins.setdefault(obj[names.TRACK], tuple(obj[names.ORIGIN]))
-    return [_core.Earlier(track, origin, placements[track]) for track, origin in origins.items()]
+    return [_core.Earlier(track, origin, placements[track], _ids_in(keys, track)) for track, origin in origins.items()]
+
+
+def _ids_in(fixture_keys: list[str], track: str) -> list[str]:
+    return [key.removeprefix(f"{track} ") for key in fixture_keys if key.startswith(f"{track} ")]
 
 
 def unedited_meshes(keys: list[str]) -> list[Any]:

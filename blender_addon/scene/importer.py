@@ -8,13 +8,12 @@ from functools import partial
 from typing import Any, TypeVar
 
 import bpy
-import numpy as np
 
 from trackside import Estimate, _core
 
 from .. import names
 from ..wording import counted, size
-from . import earlier, levels, meshes, seasons, trees
+from . import earlier, fixtures, levels, meshes, seasons, trees
 from .blocks import Ledger
 from .materials import MaterialMaker
 from .placements import Model, Placer
@@ -76,7 +75,8 @@ def build(scene: Any, view_layer: Any, source: _core.Scene, planning: float = 0.
         builder = _Builder(source, ledger)
         yield from builder.assets()
         yield from builder.objects()
-        builder.race_line(scene)
+        builder.fixtures()
+        builder.sky()
         warnings, details = builder.report()
         if builder.root is None and warnings and source.groups():
             raise _core.TracksideError(warnings[0])
@@ -114,6 +114,7 @@ class _Builder:
         self._source, self._ledger = source, ledger
         self._mesh_keys, self._meshes = (keys := source.mesh_keys()), earlier.unedited_meshes(keys)
         self._stream = source.stream([mesh is None for mesh in self._meshes])
+        self._images: list[Any] = [None] * self._stream.image_count
         self._materials: list[Any] = []
         self._collections: dict[tuple[str, ...], Any] = {}
         self._placed = 0
@@ -121,8 +122,7 @@ class _Builder:
     def assets(self) -> Iterator[Step]:
         """The core decodes ahead while these are built."""
         stream, maker = self._stream, MaterialMaker(self._ledger)
-        total = max(stream.remaining, 1)
-        images: list[Any] = [None] * stream.image_count
+        total, images = max(stream.remaining, 1), self._images
         looks = [("", [0.0] * 4)] * stream.image_count
         while stream.remaining:
             asset = stream.poll(POLL_SECONDS)
@@ -174,23 +174,22 @@ class _Builder:
             self._placed += group.count
             yield "Placing objects", 0.85 + 0.15 * done / len(groups)
 
-    def race_line(self, scene: Any) -> None:
-        """Once, even if the scene has all that lies along it."""
-        if not (line := self._source.line()) or (self.root is None and self._source.groups()):
+    def fixtures(self) -> None:
+        """Curves, lamps and markers come even if the scene has all the models round them."""
+        source = self._source
+        if self.root is None and source.groups():
             return
-        name, points, is_loop = line
-        key = f"{self._source.track} {name}"
-        if any(obj.get(names.KEY) == key for obj in scene.objects):
-            return
-        self.root = self.root or self._new_root()
-        curve: Any = self._ledger.add(bpy.data.curves.new(name, "CURVE"))
-        curve.dimensions, spline = "3D", curve.splines.new("POLY")
-        spline.points.add(len(points) - 1)
-        spline.points.foreach_set("co", np.c_[points, np.ones(len(points))].astype(np.float32).ravel())
-        spline.use_cyclic_u = is_loop
-        obj = self._ledger.add(bpy.data.objects.new(name, curve))
-        obj.show_in_front, obj[names.KEY] = True, key
-        self.root.objects.link(obj)
+        for obj, fixture in fixtures.build(self._ledger, source.fixtures()):
+            self.root = self.root or self._new_root()
+            obj[names.KEY] = f"{source.track} {fixture['id']}"
+            obj[names.TRACK], obj[names.ORIGIN] = source.track, source.origin
+            self._collection((fixture["category"],) if fixture["category"] else ()).objects.link(obj)
+
+    def sky(self) -> None:
+        if self.root and (sky := self._source.sky()):
+            for face in (*sky["backdrop"]["faces"], *sky["ambient"]["faces"]):
+                face["texture"] = self._images[face["texture"]]
+            self.root[names.SKY] = sky
 
     def _new_root(self) -> Any:
         source = self._source
@@ -225,7 +224,7 @@ class _Builder:
         if self.root is None:
             return f"{self._source.name}: the scene already has everything in this region; delete it to import it anew"
         if not self._placed:
-            return f"{self._source.name}: imported the race's line; the scene already has the rest"
+            return f"{self._source.name}: imported its curves, lamps and markers; the scene already has the rest"
         counts = (
             (self._placed, "placement"),
             (sum(m is not None for m in self._meshes), "model"),

@@ -13,7 +13,7 @@ from trackside import TracksideError
 
 from .. import names
 from ..scene import seasons
-from . import camera_file, cameras, files, light, presets, quality, sheet, space, visibility
+from . import camera_file, cameras, files, light, quality, sheet, space, visibility
 from .overrides import Overrides, overriding
 
 CAMERA_FILE = "cameras.json"
@@ -56,7 +56,7 @@ class Batch:
         self._scene, self.options, self._quality = scene, options, quality.QUALITIES[options.quality]
         self._active, self._replaces = view_layer, options.existing in {"UPDATE", "OVERWRITE"}
         self.needs_light = not light.time_of_day(scene) and not light.is_lit(scene)
-        self._time = presets.DEFAULT_TIME if self.needs_light else light.time_of_day(scene)
+        self.time = light.default_time(scene) if self.needs_light else light.time_of_day(scene)
         self._size = self._picture_size()
         self._layers = self._chosen_layers(view_layer)
         self._entries: list[dict[str, Any]] = []
@@ -95,7 +95,7 @@ class Batch:
     def _still(self, camera: Any, stem: str, entry: dict[str, Any], season: int | None) -> Still:
         options = self.options
         scene = self._scene
-        state = (season is not None and seasons.NAMES[season], scene.get(names.GREY) and "Grey", self._time)
+        state = (season is not None and seasons.NAMES[season], scene.get(names.GREY) and "Grey", self.time)
         words = [word.title() for word in state if word]
         size = cameras.own_resolution(camera) or self._size
         light_season, hazy = light.choices(scene)
@@ -165,7 +165,7 @@ class Batch:
 
     def _write_camera_file(self) -> None:
         roots = space.track_roots(self._scene)
-        about = {"track": roots[0].name if roots else None, "time_of_day": self._time and self._time.lower()}
+        about = {"track": roots[0].name if roots else None, "time_of_day": self.time and self.time.lower()}
         content = camera_file.to_text(self._entries, **about, resolution=self._size).encode()
         ours = {entry["name"] for entry in self._entries}
 

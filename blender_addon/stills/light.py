@@ -6,14 +6,20 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import bpy
+from mathutils import Vector
+
+from trackside import TracksideError, _records
 
 from .. import names
 from ..nodes import settings
 from ..scene import seasons
-from . import haze, owned, presets, sky, space
+from . import game_sky, haze, owned, presets, sky, space
 from .overrides import overriding
 
 ROLE = "Light"
+GAME = "GAME"
+"""The time of day that stands for the track's own sun and sky."""
+NEW_WORLD_GREY = 0.0509
 SUN_WIDTH = math.radians(1.0)
 TRANSPARENT_BOUNCES = 64
 """A ray through a wood crosses dozens of leaf cards, and turns black at the limit."""
@@ -23,7 +29,9 @@ SETTINGS: dict[str, dict[str, Any]] = {
     # With a nearer start, EEVEE draws none of the haze.
     "eevee": {"use_volume_custom_range": True, "volumetric_start": 10.0, "volumetric_end": haze.REACH},
 }
-"""What the light needs of the scene."""
+"""What a preset needs of the scene."""
+# Fast GI shortens bounced rays, so the world lights what lies under a roof.
+GAME_CYCLES = {"use_fast_gi": True, "fast_gi_method": "REPLACE", "ao_bounces": 1, "ao_bounces_render": 1}
 
 
 def time_of_day(scene: Any) -> str | None:
@@ -67,8 +75,13 @@ def _is_sun(obj: Any) -> bool:
 
 def set_up(scene: Any, time: str = presets.DEFAULT_TIME, season: int = seasons.SUMMER, hazy: bool = True) -> None:
     """Light the scene, in place of the last preset. `season` is for a scene that has none of its own."""
+    if time == GAME and not game_sky.find(scene):
+        raise TracksideError("The scene has no track with a sun and a sky of its own")
+    if GAME in (time, time_of_day(scene)):
+        _restore_settings(scene)
     if names.EARLIER_SETTINGS not in scene:
-        scene[names.EARLIER_SETTINGS] = _take_over(scene) | {settings.EMISSION: settings.get_value(settings.EMISSION)}
+        emission = {settings.EMISSION: settings.get_value(settings.EMISSION)}
+        scene[names.EARLIER_SETTINGS] = _take_over(scene, time) | emission
     if not _has_our_sky(scene):
         if scene.world:
             _release_world(scene)
@@ -78,7 +91,29 @@ def set_up(scene: Any, time: str = presets.DEFAULT_TIME, season: int = seasons.S
     rig = owned.ensure(scene, ROLE)
     _record(scene, rig, _add_suns(scene, rig, time, season) + (_add_haze(scene, rig, time, season) if hazy else []))
     rig[names.TIME_OF_DAY], rig[names.LIGHT_STATE] = time, {"season": season, "haze": hazy} | _needs(scene)
-    settings.set_value(settings.EMISSION, presets.emission(time))
+    _set_emission(time)
+
+
+def offer_game_light(scene: Any) -> None:
+    """After an import, light a scene that is still as Blender made it with the track's own sun and sky."""
+    if game_sky.find(scene) and not time_of_day(scene) and not is_lit(scene) and not _has_chosen_world(scene):
+        set_up(scene, GAME)
+
+
+def default_time(scene: Any) -> str:
+    return GAME if game_sky.find(scene) else presets.DEFAULT_TIME
+
+
+def _has_chosen_world(scene: Any) -> bool:
+    tree = scene.world and not _has_our_sky(scene) and scene.world.node_tree
+    inputs = [node.inputs for node in tree.nodes if node.type == "BACKGROUND"] if tree else []
+    levels = (part * strength.default_value for colour, strength, *_ in inputs for part in colour.default_value[:3])
+    return any(abs(level - NEW_WORLD_GREY) > 0.002 for level in levels)
+
+
+def _set_emission(time: str) -> None:
+    if time != GAME:
+        settings.set_value(settings.EMISSION, presets.emission(time))
 
 
 def refresh(scene: Any) -> None:
@@ -88,6 +123,12 @@ def refresh(scene: Any) -> None:
         return
     time, (season, hazy), state, needs = rig[names.TIME_OF_DAY], choices(scene), rig[names.LIGHT_STATE], _needs(scene)
     changed = {name for name, value in needs.items() if state.get(name) != value}
+    if time == GAME:
+        if "track" in changed and game_sky.find(scene):
+            set_up(scene, GAME, season, hazy)
+        elif "track" in changed:
+            remove(scene)
+        return
     parts = _parts(scene)
     if "has_seasons" in changed:
         _discard(parts)
@@ -98,7 +139,7 @@ def refresh(scene: Any) -> None:
         _discard(slabs)
         parts += _add_haze(scene, rig, time, season)
     if "has_materials" in changed:
-        settings.set_value(settings.EMISSION, presets.emission(time))
+        _set_emission(time)
     _record(scene, rig, parts)
     state.update(needs)
 
@@ -106,6 +147,7 @@ def refresh(scene: Any) -> None:
 def _needs(scene: Any) -> dict[str, Any]:
     """What of the scene a light is built for."""
     return {
+        "track": next((root.get(names.TRACK, "") for root in space.track_roots(scene)), ""),
         "has_seasons": bool(seasons.available(scene)),
         "has_materials": bool(settings.sockets(settings.EMISSION)),
         "bounds": str([corner.round().tolist() for corner in space.bounds(scene) or ()]),
@@ -120,29 +162,33 @@ def remove(scene: Any) -> None:
         if world and not world.users:
             bpy.data.worlds.remove(world)
     _release_world(scene)
-    if earlier := scene.get(names.EARLIER_SETTINGS):
-        _give_back(scene, earlier)
-        settings.set_value(settings.EMISSION, earlier[settings.EMISSION])
-        del scene[names.EARLIER_SETTINGS]
+    _restore_settings(scene)
     _discard(_parts(scene))
     scene.pop(names.LIGHT_PARTS, None)
     if rig := owned.find(scene, ROLE):
         _dissolve(rig, scene.collection)
 
 
+def _restore_settings(scene: Any) -> None:
+    if earlier := scene.get(names.EARLIER_SETTINGS):
+        _give_back(scene, earlier)
+        settings.set_value(settings.EMISSION, earlier[settings.EMISSION])
+        del scene[names.EARLIER_SETTINGS]
+
+
 @contextmanager
 def borrowed(scene: Any) -> Iterator[None]:
-    """The default preset for a while, in a scene that has none. The user's exposure and Emission stay."""
+    """The default light for a while, in a scene that has none. The user's exposure and Emission stay."""
     exposure, world, rig, parts = scene.view_settings.exposure, _new_world(), owned.ensure(scene, ROLE), []
-    earlier = _take_over(scene)
+    earlier = _take_over(scene, time := default_time(scene))
     try:
-        scene.view_settings.exposure = exposure
+        scene.view_settings.exposure += exposure
         with overriding() as change:
             if scene.world:
                 change.set(scene.world, use_fake_user=True)
             change.set(scene, world=world)
             for add in (_add_suns, _add_haze):
-                parts += add(scene, rig, presets.DEFAULT_TIME, seasons.SUMMER)
+                parts += add(scene, rig, time, seasons.SUMMER)
             yield
     finally:
         _give_back(scene, earlier)
@@ -163,10 +209,17 @@ def _release_world(scene: Any) -> None:
     scene.pop(names.EARLIER_WORLD, None)
 
 
-def _take_over(scene: Any) -> dict[str, Any]:
+def _settings(scene: Any, time: str) -> dict[str, dict[str, Any]]:
+    if time != GAME or not (own := game_sky.find(scene)):
+        return SETTINGS
+    view = {"view_transform": "Standard", "look": "None", "exposure": own["exposure"], "gamma": 1.0}
+    return {"view_settings": view, "cycles": SETTINGS["cycles"] | GAME_CYCLES}
+
+
+def _take_over(scene: Any, time: str) -> dict[str, Any]:
     """Give the scene the settings that the light needs, and return those that it had."""
     earlier: dict[str, Any] = {}
-    for owner, values in SETTINGS.items():
+    for owner, values in _settings(scene, time).items():
         earlier[owner] = {name: getattr(getattr(scene, owner), name) for name in values}
         _assign(getattr(scene, owner), values)
     scene.cycles.transparent_max_bounces = max(TRANSPARENT_BOUNCES, earlier["cycles"]["transparent_max_bounces"])
@@ -174,8 +227,8 @@ def _take_over(scene: Any) -> dict[str, Any]:
 
 
 def _give_back(scene: Any, earlier: Any) -> None:
-    for owner, values in SETTINGS.items():
-        _assign(getattr(scene, owner), {name: earlier[owner][name] for name in values})
+    for owner in (owner for owner in SETTINGS if owner in earlier):
+        _assign(getattr(scene, owner), dict(earlier[owner]))
 
 
 def _assign(owner: Any, values: dict[str, Any]) -> None:
@@ -192,9 +245,16 @@ def _presets(scene: Any, time: str, season: int) -> dict[int, presets.Preset]:
 
 def _add_suns(scene: Any, rig: Any, time: str, season: int) -> list[Any]:
     """The suns and their seasonal collections. The sky follows them, unless the user has put another in its place."""
+    if time == GAME and (own := game_sky.find(scene)):
+        if _has_our_sky(scene):
+            game_sky.fill_world(scene.world, own)
+        return [_add_sun(rig, "Sun", own["sun"])]
     chosen = _presets(scene, time, season)
     homes = {index: _home(rig, index) for index in chosen} if seasons.available(scene) else {}
-    suns = {index: _add_sun(homes.get(index, rig), index, preset) for index, preset in chosen.items()}
+    suns = {
+        index: _add_sun(homes.get(index, rig), f"Sun: {seasons.NAMES[index]}", preset.sun)
+        for index, preset in chosen.items()
+    }
     seasons.exclude_other_seasons(scene)
     if _has_our_sky(scene):
         sky.fill_world(scene.world, chosen, suns)
@@ -203,7 +263,7 @@ def _add_suns(scene: Any, rig: Any, time: str, season: int) -> list[Any]:
 
 def _add_haze(scene: Any, rig: Any, time: str, season: int) -> list[Any]:
     box = space.bounds(scene)
-    if box is None:
+    if box is None or time == GAME:
         return []
     slab = _mark(haze.new(box, _presets(scene, time, season)))
     rig.objects.link(slab)
@@ -221,13 +281,11 @@ def _home(rig: Any, season: int) -> Any:
     return home
 
 
-def _add_sun(home: Any, season: int, preset: presets.Preset) -> Any:
-    name = f"Sun: {seasons.NAMES[season]}"
+def _add_sun(home: Any, name: str, value: _records.Sun) -> Any:
     lamp: Any = bpy.data.lights.new(name, "SUN")
-    lamp.energy, lamp.angle = max(preset.colours.sun[:]), SUN_WIDTH
-    lamp.color = preset.colours.sun / lamp.energy
+    lamp.energy, lamp.color, lamp.angle = value["strength"], value["colour"], SUN_WIDTH
     sun = _mark(bpy.data.objects.new(name, lamp))
-    sun.rotation_euler = preset.to_sun.to_track_quat("Z", "Y").to_euler()
+    sun.rotation_euler = Vector(value["direction"]).to_track_quat("Z", "Y").to_euler()
     home.objects.link(sun)
     return sun
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 from mathutils import Vector
 
+from trackside import _records
+
 LATITUDE = math.radians(35.5)
 TIMES = {
     "SUNRISE": -0.87,
@@ -73,6 +75,12 @@ class Preset:
     haze: Vector
     visibility: float
     """The distance in metres over which the haze replaces 63% of a colour."""
+
+    @property
+    def sun(self) -> _records.Sun:
+        (x, y, z), (red, green, blue) = self.to_sun[:], self.colours.sun[:]
+        peak = max(red, green, blue)
+        return {"direction": (x, y, z), "colour": (red / peak, green / peak, blue / peak), "strength": peak}
 
 
 def preset(season: int, time_of_day: str) -> Preset:

@@ -11,6 +11,7 @@ import numpy as np
 import trackside
 from trackside import TracksideError
 
+from .. import names
 from ..nodes.builder import Tree
 from ..scene import meshes
 from . import cameras, space
@@ -61,6 +62,12 @@ def of_curve(context: Any, curve: Any) -> list[Route]:
         ]
     finally:
         bpy.data.batch_remove([probe, probe.data, group])
+
+
+def imported_race_line(context: Any) -> Any:
+    """The active object if it is one, or else the one that was imported last; None if the scene has none."""
+    candidates = (context.active_object, *reversed(context.scene.collection.all_objects[:]))
+    return next((obj for obj in candidates if obj and obj.get(names.CURVE_KIND) == names.RACE_LINE), None)
 
 
 def of_race_line(scene: Any, path: Path) -> Route:

@@ -14,25 +14,15 @@ from trackside import TracksideError
 from .. import names
 from ..scene import importer, overview, seasons, view
 from ..stills import light
-from . import preferences, preview, sidebar, source
+from . import game_options, preferences, preview, sidebar, source
 from .overview import show_map
 from .progress import Stepped
 from .region import RegionOptions
 from .seasons import ITEMS as SEASON_ITEMS
-from .trees import LevelOptions
-
-OPTIONAL = ("backdrops", "grass", "gated", "underlays")
-
-X_RANGES = [
-    ("LOD_FILES", "All LODs", "The union of the model's LOD files, which fits the most of the game's curves"),
-    ("ALL_FILES", "All Files", "The union of all the model's files, breakage fragments included"),
-    ("LOD0", "LOD 0", "The finest level alone"),
-    ("LIBRARY", "Library Box", "The box in the game's template library"),
-]
 
 
-class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, LevelOptions):  # type: ignore[misc]
-    """Import a region of a game's track from your own install, one of its models, or a .forge level"""
+class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, game_options.GameOptions):  # type: ignore[misc]
+    """Import a game's track or level from your own install, a region of it, or one of its models"""
 
     bl_idname = "import_scene.trackside"
     bl_label = "Import Track"
@@ -54,24 +44,6 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, Le
         min=0,
         max=16384,
     )
-    backdrops: BoolProperty(name="Backdrops", description="The mountains and sea outside the playable map")
-    grass: BoolProperty(name="Grass", description="Placed grass and crops, which outnumber everything else")
-    gated: BoolProperty(name="Gated Content", description="What shows only in a race, an event or a stage of progress")
-    underlays: BoolProperty(name="Underlays", description="The coarse ground hidden half a metre under the terrain")
-    x_range: EnumProperty(
-        name="Module Range",
-        description="Which extent of a barrier's model fills each of its curves. The game does not store it",
-        items=X_RANGES,
-    )
-    decal_lift: FloatProperty(
-        name="Decal Lift",
-        description="Extra height for road paint and wall decals, against flicker in far EEVEE views",
-        unit="LENGTH",
-        min=0,
-        max=1,
-        precision=3,
-        step=0.1,
-    )
     bend_budget: FloatProperty(
         name="Bend Budget",
         description="Millions of triangles that barriers may bend. Farther runs arrive as straight instances",
@@ -84,8 +56,9 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, Le
     allow_oversize: BoolProperty(description="Import even if it may not fit in memory", options=source.UNSAVED)
     question: StringProperty(description="Why the import may not fit", options=source.UNSAVED)
 
-    def _is_level(self) -> bool:
-        return any(path.lower().endswith(".forge") for path in source.paths(self))
+    def _applying(self) -> list[str]:
+        """The names of the options that apply to what is chosen."""
+        return next((preview.options_at(path) for path in source.paths(self)), [])
 
     def _needs_map(self, scene: Any) -> bool:
         """Whether the region is to be chosen on a map that is not yet on show."""
@@ -98,27 +71,28 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, Le
         layout: Any = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
         self.draw_installs(context, layout)
-        if not self._is_level():
+        applying = self._applying()
+        if "region" in applying:
             self.draw_region(layout)
         self._draw_estimate(context, layout)
-        if self._is_level():
-            self.draw_level(layout)
-            self.draw_categories(layout, OPTIONAL)
-            return
-        row = layout.row(align=True)
-        row.use_property_split = False
-        row.prop(self, "seasons")
-        for name in ("lod", "lod_distance", "texture_limit"):
+        if "seasons" in applying:
+            row = layout.row(align=True)
+            row.use_property_split = False
+            row.prop(self, "seasons")
+        for name in (name for name in ("lod", "lod_distance", "texture_limit") if name in applying):
             layout.prop(self, name)
-        column = layout.column(heading="Include", align=True)
-        for name in OPTIONAL:
-            column.prop(self, name)
-        self.draw_categories(layout, OPTIONAL)
-        header, body = layout.panel("TRACKSIDE_import_advanced", default_closed=True)
-        header.label(text="Advanced")
-        if body:
-            for name in ("bend_budget", "x_range", "decal_lift"):
-                body.prop(self, name)
+        self.draw_game_options(layout, applying, advanced=False)
+        if "categories" in applying:
+            self.draw_categories(layout, game_options.INCLUDES)
+        if "bend_budget" in applying or any(
+            spec["advanced"] and spec["name"] in applying for spec in game_options.SPECS
+        ):
+            header, body = layout.panel("TRACKSIDE_import_advanced", default_closed=True)
+            header.label(text="Advanced")
+            if body and "bend_budget" in applying:
+                body.prop(self, "bend_budget")
+            if body:
+                self.draw_game_options(body, applying, advanced=True)
 
     def _draw_estimate(self, context: Any, layout: Any) -> None:
         try:
@@ -128,9 +102,8 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, Le
         except TracksideError as error:
             preview.draw_message(layout.box(), str(error), "INFO")
 
-    def way(self) -> str:
-        """A level's dialog has no choice of region, so what was last chosen for a track must not apply."""
-        return "BOX" if self.options.is_invoke and self._is_level() and super().way() != "MAP" else super().way()
+    def offers_region(self) -> bool:
+        return not self.options.is_invoke or "region" in self._applying()
 
     def invoke(self, context: Any, event: Any) -> set[Any]:  # type: ignore[override]
         manager = context.window_manager
@@ -142,22 +115,19 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, Le
                 )
             )
         preview.forget()
-        self.choose_by = self.way()
+        self.choose_by = self.chosen_way()
         if self.properties.is_property_set("filepath") or self.files:
             return set(manager.invoke_props_dialog(self, confirm_text="Import", width=340))
         return self.browse(context)
 
     def _options(self, scene: Any) -> dict[str, Any]:
-        return self.region_options(scene) | {
+        shared = {
             "seasons": sum(bit for name, _, _, bit in SEASON_ITEMS if name in self.seasons),
             "lod": self.lod,
-            "include": [name.upper() for name in OPTIONAL if getattr(self, name)],
-            "x_range": self.x_range,
             "texture_limit": self.texture_limit,
-            "decal_lift": self.decal_lift,
             "bend_budget": round(self.bend_budget * 1e6),
-            "level": self.level(),
         }
+        return self.region_options(scene) | shared | self.game_options()
 
     def steps(self, context: Any) -> Generator[importer.Step, None, None]:
         self._outcomes: list[importer.Outcome] = []
@@ -212,6 +182,7 @@ def _show(context: Any, root: Any) -> None:
         sidebar.reveal(context.window)
     view.frame(context.window_manager, context.scene, root)
     light.refresh(context.scene)
+    light.offer_game_light(context.scene)
 
 
 class TRACKSIDE_FH_track(bpy.types.FileHandler):

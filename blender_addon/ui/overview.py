@@ -50,7 +50,7 @@ class TRACKSIDE_OT_overview(Stepped, SourceChooser):  # type: ignore[misc]
 
     def draw(self, context: Any) -> None:
         self.draw_installs(context, self.layout)
-        preview.draw_message(self.layout, "Go to the game's folder, or choose a .forge", "INFO")
+        preview.draw_message(self.layout, "Go to the game's folder, or choose a track or a level", "INFO")
 
     def invoke(self, context: Any, event: Any) -> set[Any]:  # type: ignore[override]
         return self.execute(context) if self.properties.is_property_set("filepath") else self.browse(context)

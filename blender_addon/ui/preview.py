@@ -1,5 +1,6 @@
 """What a source holds and what an import would cost, worked out in the background while a panel shows it."""
 
+import functools
 import textwrap
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
@@ -59,8 +60,12 @@ def _redraw_when_answered() -> float | None:
     return 0.2 if any(is_pending) else None
 
 
+options_at = functools.lru_cache(maxsize=1)(_core.options_at)
+
+
 def forget() -> None:
     """The files may have changed since a dialog was last open."""
+    options_at.cache_clear()
     for answer in _ALL:
         answer.forget()
 

@@ -126,10 +126,17 @@ class RegionOptions:
         given = {"PLACE": self.place, "ROUTE": self.route >= 0, "CELLS": self.properties.is_property_set("cells")}
         return [way for way, is_given in given.items() if is_given]
 
-    def way(self) -> str:
+    def offers_region(self) -> bool:
+        raise NotImplementedError
+
+    def chosen_way(self) -> str:
         if not self.properties.is_property_set("choose_by"):
             return next(iter(self._given_ways()), "BOX")
         return str(self.choose_by)
+
+    def way(self) -> str:
+        """Where the dialog shows no choice of region, the one last made for another track must not apply."""
+        return self.chosen_way() if self.offers_region() or self.chosen_way() == "MAP" else "ALL"
 
     def region_options(self, scene: Any) -> dict[str, Any]:
         without = _split(self.without)
@@ -168,7 +175,7 @@ class RegionOptions:
             return {"cells": list(itertools.product(*spans))}
         if way == "MAP":
             return {"region": overview.chosen_box(scene)}
-        return self._box()
+        return self._box() if way == "BOX" else {}
 
     def draw_region(self, layout: Any) -> None:
         layout.prop(self, "choose_by")

@@ -10,11 +10,12 @@ from bpy.props import CollectionProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
 import trackside
-from trackside import TracksideError
+from trackside import TracksideError, _core
 
 from . import preferences
 
-EXTENSIONS = (".minizip", ".pvs", ".modelbin", ".forge")
+EXTENSIONS = [f".{extension}" for game in _core.games() for extension in game["extensions"]]
+STANDALONE = {f".{extension}" for game in _core.games() for extension in game["standalone"]}
 UNSAVED = {"HIDDEN", "SKIP_SAVE"}
 
 installs = functools.cache(trackside.installs)
@@ -38,7 +39,7 @@ def remember(path: str) -> None:
 def paths(chooser: Any) -> list[str]:
     """Several files only make sense as models or levels; any number of a track's files are the one track."""
     chosen = [Path(chooser.directory, file.name) for file in chooser.files if file.name]
-    if len(chosen) > 1 and all(path.suffix.lower() in {".modelbin", ".forge"} for path in chosen):
+    if len(chosen) > 1 and all(path.suffix.lower() in STANDALONE for path in chosen):
         return [str(path) for path in chosen]
     path = chooser.filepath or (str(chosen[0]) if chosen else chooser.directory)
     return [bpy.path.abspath(path)] if path else []
@@ -47,7 +48,7 @@ def paths(chooser: Any) -> list[str]:
 class SourceChooser(ImportHelper):
     filepath: StringProperty(
         name="Path",
-        description="An install, a track folder, a file in it, a model, or a .forge level",
+        description="An install, a track's folder or a file in it, a level, an add-on's zip, or a model",
         subtype="FILE_PATH",
         options={"SKIP_SAVE", "SKIP_PRESET"},
     )
@@ -70,14 +71,34 @@ class SourceChooser(ImportHelper):
     def draw_installs(self, context: Any, layout: Any) -> None:
         if getattr(context.space_data, "type", "") == "FILE_BROWSER":
             for found in installs():
-                text = f"{found.game} ({found.store})"
-                layout.operator(TRACKSIDE_OT_go_to_install.bl_idname, text=text, icon="FILE_FOLDER").folder = str(
-                    found.path
-                )
+                if not found.tracks:
+                    _draw_go_to(layout, f"{found.game} ({found.store})", found.path, "FILE_FOLDER")
+            if games := sorted({found.game for found in installs() if found.tracks}):
+                layout.menu(TRACKSIDE_MT_tracks.__name__, text=f"{' and '.join(games)} Tracks", icon="FILE_FOLDER")
+
+
+def _draw_go_to(layout: Any, text: str, folder: Path, icon: str = "NONE") -> None:
+    layout.operator(TRACKSIDE_OT_go_to_install.bl_idname, text=text, icon=icon, translate=False).folder = str(folder)
+
+
+class TRACKSIDE_MT_tracks(bpy.types.Menu):
+    """Go to the folder of an installed track"""
+
+    bl_label = "Tracks"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        row, columns = layout.row(), {}
+        for track in dict.fromkeys(track for found in installs() for track in found.tracks):
+            if track.heading not in columns:
+                columns[track.heading] = row.column()
+                columns[track.heading].label(text=track.heading)
+                columns[track.heading].separator()
+            _draw_go_to(columns[track.heading], track.name, track.path)
 
 
 class TRACKSIDE_OT_go_to_install(bpy.types.Operator):
-    """Go to the folder in which this game is installed"""
+    """Go to the folder in which this is installed"""
 
     bl_idname = "trackside.go_to_install"
     bl_label = "Go to Install"
@@ -95,4 +116,4 @@ class TRACKSIDE_OT_go_to_install(bpy.types.Operator):
         return {"FINISHED"}
 
 
-classes = (TRACKSIDE_OT_go_to_install,)
+classes = (TRACKSIDE_OT_go_to_install, TRACKSIDE_MT_tracks)

@@ -10,7 +10,7 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, IntVectorProperty
 from trackside import TracksideError
 
 from ..scene import seasons
-from ..stills import batch, cameras
+from ..stills import batch, cameras, light
 from ..stills.overrides import Overrides
 from .progress import NAVIGATION, status_bar
 from .seasons import ITEMS as SEASON_ITEMS
@@ -199,7 +199,8 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
         done = self._batch
         kept = f" and kept {done.kept}" if done.kept else ""
         summary = f"Rendered {done.rendered}{kept} of {len(done.stills)} stills in {done.options.folder}"
-        lit = ". The scene has no sun or sky, so the afternoon preset was used" if done.needs_light else ""
+        used = "the track's own were" if done.time == light.GAME else "the afternoon preset was"
+        lit = f". The scene has no sun or sky, so {used} used" if done.needs_light else ""
         self.report({"INFO"}, summary + lit)
         return {"FINISHED"}
 

@@ -8,7 +8,7 @@ import bpy
 from bpy.props import BoolProperty, FloatProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
-from trackside import TracksideError
+from trackside import TracksideError, _core
 
 from ..stills import camera_file, cameras, routes, space
 from .sidebar import SidebarPanel
@@ -89,24 +89,41 @@ class TRACKSIDE_OT_cameras_along_curve(AlongRoute, bpy.types.Operator):
 
 
 class TRACKSIDE_OT_cameras_along_race_line(AlongRoute, bpy.types.Operator, ImportHelper):  # type: ignore[misc]
-    """Add stills cameras along one of the game's race lines, where it crosses the imported region"""
+    """Add stills cameras along the imported race line, or else one from a file, within the imported region"""
 
     bl_idname = "trackside.cameras_along_race_line"
     bl_label = "Cameras along Race Line"
 
-    filepath: StringProperty(name="File", description="The .owt file", subtype="FILE_PATH", options={"SKIP_PRESET"})
-    filter_glob: StringProperty(default="*.owt", options={"HIDDEN"})
+    filepath: StringProperty(
+        name="File",
+        description="A race line's file; the imported race line when left out",
+        subtype="FILE_PATH",
+        options={"SKIP_PRESET", "SKIP_SAVE"},
+    )
+    filter_glob: StringProperty(
+        default=";".join(f"*.{kind}" for game in _core.games() for kind in game["race_lines"]), options={"HIDDEN"}
+    )
+    browse: BoolProperty(description="Ask for a file even if a race line was imported", options={"HIDDEN", "SKIP_SAVE"})
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:  # type: ignore[override]
+        if not self.browse and routes.imported_race_line(context):
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
 
     def add(self, context: Any) -> Sequence[Any]:
-        path = Path(bpy.path.abspath(self.filepath))
-        line = routes.of_race_line(context.scene, path)
+        if self.filepath:
+            path = Path(bpy.path.abspath(self.filepath))
+            subject, name, lines = str(path), path.stem, [routes.of_race_line(context.scene, path)]
+        elif curve := routes.imported_race_line(context):
+            subject, name, lines = f'The curve "{curve.name}"', curve.name, routes.of_curve(context, curve)
+        else:
+            raise TracksideError("The scene has no imported race line, so choose a race line's file")
         try:
-            stations = routes.stations([line], self.spacing, self.eye_height, self.reverse)
-            return routes.add_cameras(
-                context.scene, path.stem, *routes.within_region(context.scene, *stations), self.lens
-            )
+            stations = routes.stations(lines, self.spacing, self.eye_height, self.reverse)
+            return routes.add_cameras(context.scene, name, *routes.within_region(context.scene, *stations), self.lens)
         except TracksideError as error:
-            raise TracksideError(f"{path}: {error}") from error
+            raise TracksideError(f"{subject}: {error}") from error
 
 
 class TRACKSIDE_OT_camera_top_down(AddsCameras, bpy.types.Operator):
@@ -158,11 +175,14 @@ class TRACKSIDE_PT_cameras(SidebarPanel):
         for operator, text, icon in (
             (TRACKSIDE_OT_camera_from_view, "From View", "VIEW_CAMERA"),
             (TRACKSIDE_OT_cameras_along_curve, "Along Curve", "CURVE_BEZCURVE"),
-            (TRACKSIDE_OT_cameras_along_race_line, "Along Race Line...", "AUTO"),
+            (TRACKSIDE_OT_cameras_along_race_line, "Along Race Line", "AUTO"),
             (TRACKSIDE_OT_camera_top_down, "Top-Down...", "AXIS_TOP"),
             (TRACKSIDE_OT_load_cameras, "From File...", "FILE"),
         ):
-            column.operator(operator.bl_idname, text=text, icon=icon)
+            row = column.row(align=True)
+            row.operator(operator.bl_idname, text=text, icon=icon)
+            if operator is TRACKSIDE_OT_cameras_along_race_line:
+                row.operator(operator.bl_idname, text="", icon="FILEBROWSER").browse = True
         if context.scene.camera:
             row = layout.row(align=True)
             row.prop(context.scene, "camera", text="")

@@ -5,8 +5,10 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty
 
+from trackside import TracksideError
+
 from ..scene import seasons
-from ..stills import light, presets
+from ..stills import game_sky, light, presets
 from .seasons import ITEMS as SEASON_ITEMS
 from .sidebar import SidebarPanel
 
@@ -17,6 +19,7 @@ TIMES = [
     ("AFTERNOON", "Afternoon", "The sun halfway down the western sky"),
     ("SUNSET", "Sunset", "A low golden sun in the west"),
     ("NIGHT", "Night", "Moonlight, with windows and signs lit"),
+    (light.GAME, "Game", "The sun and the sky that came with the track"),
 ]
 
 
@@ -47,7 +50,11 @@ class TRACKSIDE_OT_set_light(bpy.types.Operator):
             layout.prop(self, "season")
 
     def execute(self, context: Any) -> set[Any]:
-        light.set_up(context.scene, self.time_of_day, seasons.NAMES.index(self.season.title()), self.haze)
+        try:
+            light.set_up(context.scene, self.time_of_day, seasons.NAMES.index(self.season.title()), self.haze)
+        except TracksideError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
         if others := light.other_suns(context.scene):
             self.report({"WARNING"}, f'Your sun "{others[0].name}" shines too. Disable it in renders to have one sun')
         return {"FINISHED"}
@@ -77,7 +84,7 @@ class TRACKSIDE_PT_light(SidebarPanel):
         layout: Any = self.layout
         current = light.time_of_day(context.scene)
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        for time, text, _ in TIMES:
+        for time, text, _ in (own for own in TIMES if own[0] != light.GAME or game_sky.find(context.scene)):
             grid.operator(TRACKSIDE_OT_set_light.bl_idname, text=text, depress=time == current).time_of_day = time
         if light.is_removable(context.scene):
             row = layout.row(align=True)

@@ -1,65 +1,12 @@
-"""The switches of a level, its import options, and planting trees."""
+"""The switches of a level, and planting trees."""
 
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, StringProperty
-
-from trackside import _core
+from bpy.props import FloatVectorProperty, StringProperty
 
 from ..scene import levels, trees
 from .sidebar import SidebarPanel
-
-OPTIONAL = ("helpers", "effects", "characters", "missions")
-
-CONTENTS = [
-    ("LEVEL", "Whole Level", "Everything that stands in the level"),
-    ("TREES", "Trees in Place", "Only the trees, where they stand, with the metal trees inside them"),
-    ("TREE_ASSETS", "Trees as Assets", "Each distinct tree once, marked as an asset to plant in any scene"),
-]
-READINGS = [
-    ("AUTOMATIC", "Automatic", "Check each tree, and use the reading that fits it"),
-    ("ALIGNED", "Aligned", "Trunks reach the ground, and leaves are rectangles"),
-    ("MIXED", "Mixed", "Aligned trunks and leaf centres, with the leaf shapes of the tail reading"),
-    ("TAIL", "Tail", "The published reading, which has run on the real game"),
-]
-
-
-class LevelOptions:
-    """The properties of the import operator that only a .forge level uses."""
-
-    content: EnumProperty(name="Import", description="How much of a level to import", items=CONTENTS)
-    helpers: BoolProperty(name="Helpers", description="A level's triggers, blockers and placeholders")
-    effects: BoolProperty(name="Effects", description="The meshes of a level's visual effects")
-    characters: BoolProperty(name="Characters", description="A level's skinned meshes, in their rest pose")
-    missions: BoolProperty(name="Missions", description="What belongs to a level's missions and events")
-    tree_reading: EnumProperty(
-        name="Tree Reading",
-        description="How trees are decoded. The report gives the figures to judge by",
-        items=READINGS,
-    )
-    scale_leaves: BoolProperty(
-        name="Scale Leaves",
-        description="Multiply aligned leaves by their stored size, whose meaning is unknown. Try it if they look wrong",
-    )
-
-    def level(self) -> _core.Level:
-        include = [name.upper() for name in OPTIONAL if getattr(self, name)]
-        reading, scale_leaves = self.tree_reading, self.scale_leaves
-        return _core.Level(content=self.content, include=include, reading=reading, scale_leaves=scale_leaves)
-
-    def draw_level(self, layout: Any) -> None:
-        for name in ("content", "lod", "texture_limit"):
-            layout.prop(self, name)
-        column = layout.column(heading="Include", align=True)
-        column.active = self.content != "TREE_ASSETS"
-        for name in OPTIONAL:
-            column.prop(self, name)
-        header, body = layout.panel("TRACKSIDE_import_trees", default_closed=True)
-        header.label(text="Advanced")
-        if body:
-            body.prop(self, "tree_reading")
-            body.prop(self, "scale_leaves")
 
 
 class TRACKSIDE_OT_plant_tree(bpy.types.Operator):
@@ -87,7 +34,7 @@ class TRACKSIDE_OT_plant_tree(bpy.types.Operator):
         kind = trees.named(self.tree) if self.tree else context.active_object
         if kind is None or not trees.is_tree(kind):
             what = f'"{self.tree}"' if self.tree else "The active object"
-            self.report({"ERROR"}, f"{what} is not a tree; import a .forge with Trees as Assets to get some")
+            self.report({"ERROR"}, f"{what} is not a tree; import a level with Trees as Assets to get some")
             return {"CANCELLED"}
         if not self.properties.is_property_set("location"):
             self.location = context.scene.cursor.location

@@ -31,7 +31,7 @@ class TRACKSIDE_OT_verify(Stepped, SourceChooser):  # type: ignore[misc]
         return self.execute(context) if self.properties.is_property_set("filepath") else self.browse(context)
 
     def steps(self, context: Any) -> Generator[importer.Step, None, None]:
-        self._result: tuple[int, str, str] | None = None
+        self._result: tuple[int, str, dict[str, Any]] | None = None
         self._result = yield from importer.wait(_core.verify(self.chosen_paths()[0]))
 
     def finish(self, context: Any) -> bool:

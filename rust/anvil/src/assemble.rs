@@ -18,6 +18,7 @@ use crate::shading::Surface;
 use crate::survey::{Shape, Standing, Survey, Target};
 use crate::textures::Planned;
 use crate::tree::RealTree;
+use crate::{Content, Options};
 
 /// The heading under which placements that the destination already has are counted.
 pub const PRESENT: &str = "Placements that an earlier import made, left as they are";
@@ -53,6 +54,7 @@ impl Assets for LevelAssets {
 
 struct Assembly<'a> {
     request: &'a Request,
+    options: Options,
     plan: Plan,
     materials: Materials<'a>,
     sources: Vec<MeshSource>,
@@ -70,8 +72,9 @@ pub fn assemble(
 ) -> Result<Scene> {
     let materials = Materials::new(install, request.texture_limit);
     let (sources, mesh_of, model_of) = Default::default();
-    let mut assembly = Assembly { request, plan, materials, sources, mesh_of, model_of };
-    if request.level.content == Content::TreeAssets {
+    let options = Options::of(request);
+    let mut assembly = Assembly { request, options, plan, materials, sources, mesh_of, model_of };
+    if options.content == Content::TreeAssets {
         survey.targets.iter().filter(|target| target.is_tree()).for_each(|target| _ = assembly.models(target));
     } else {
         assembly.place(survey, progress)?;
@@ -105,7 +108,7 @@ impl Assembly<'_> {
         for entity in &survey.entities {
             progress.step()?;
             let has_tree = entity.targets.iter().any(|&target| survey.targets[target].is_tree());
-            if self.request.level.content == Content::Trees && !has_tree {
+            if self.options.content == Content::Trees && !has_tree {
                 continue;
             }
             for &number in &entity.targets {
@@ -163,7 +166,7 @@ impl Assembly<'_> {
             rules::classify(&entity.name, &target.object.name, &names),
             is_character.then_some(Optional::Characters),
         ];
-        if let Some(unwanted) = kinds.into_iter().flatten().find(|kind| !kind.is_wanted(self.request)) {
+        if let Some(unwanted) = kinds.into_iter().flatten().find(|kind| !kind.is_wanted(&self.options)) {
             self.plan.report.count(unwanted.heading(), 1);
             return None;
         }
@@ -181,10 +184,10 @@ impl Assembly<'_> {
         plan.bounds = placements.iter().fold(plan.bounds, |all, one| all.union(bounds.transformed(&one.transform)));
         let mut category = vec![category.to_owned()];
         // Even a lone tree is a copy of its kind, which is the one place where its switches are applied.
-        let layout = if plan.trees.contains_key(&model) {
+        let layout = if plan[model].tree.is_some() {
             Layout::Scatter(placements)
         } else {
-            category.extend(plan.only_in.get(&model).map(|state| format!("{state:?} Only")));
+            category.extend(plan[model].only_in.map(|state| format!("{state:?} Only")));
             Layout::rigid(placements, bounds.reach())
         };
         let shown = vec![Shown { model, seasons: Seasons::ALL }];
@@ -245,7 +248,7 @@ impl Assembly<'_> {
         let info = MeshInfo { name, key: tree.key(), triangles, vertices, uv_sets: 1, bounds: tree.bounds() };
         let source = MeshSource::Tree(object.name.clone(), tree.clone());
         let model = self.model(info, source, materials, Some(WorldState::Restored));
-        self.plan.trees.insert(model, tree);
+        self.plan[model].tree = Some(tree);
         Some(model)
     }
 
@@ -264,10 +267,8 @@ impl Assembly<'_> {
             MeshId(plan.meshes.len() - 1)
         });
         *self.model_of.entry((mesh, materials.clone())).or_insert_with(|| {
-            let model = ModelId(plan.models.len());
-            plan.models.push(Model { name, mesh, materials, casts_shadow: true, x_range });
-            plan.only_in.extend(state.map(|state| (model, state)));
-            model
+            plan.models.push(Model { only_in: state, ..Model::new(name, mesh, materials, x_range) });
+            ModelId(plan.models.len() - 1)
         })
     }
 }

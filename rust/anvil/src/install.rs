@@ -40,6 +40,13 @@ pub fn level_at(path: &Path) -> Option<PathBuf> {
         .cloned()
 }
 
+/// Whether a folder is the game's. One level copied to a folder of downloads does not make it so, unless the folder
+/// itself is being read.
+pub fn is_game_folder(folder: &Path, is_source: bool) -> bool {
+    let forges: Vec<PathBuf> = disk::children(folder).into_iter().filter(|path| is_forge(path)).collect();
+    forges.len() > usize::from(!is_source) || forges.iter().any(|path| disk::is_named(path, "DataPC.forge"))
+}
+
 /// The forges that a path stands for as a whole: itself, or all of a folder.
 pub fn forges_at(path: &Path) -> Vec<PathBuf> {
     if path.is_dir() { data_forges(path) } else { vec![path.into()] }

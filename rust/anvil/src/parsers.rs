@@ -1,7 +1,8 @@
 //! Each parser on bytes alone, taken as far as an import takes it, for `trackside-checks`.
 
 use trackside_scene::tree::Tree;
-use trackside_scene::{LevelRequest, TreeReading};
+
+use crate::{Options, TreeReading};
 
 use crate::format::entity::{Entity, LodSelector};
 use crate::format::material::GenericMaterial;
@@ -34,7 +35,7 @@ pub fn object(body: &[u8]) {
 pub fn tree(body: &[u8]) {
     for reading in [TreeReading::Automatic, TreeReading::Aligned, TreeReading::Mixed, TreeReading::Tail] {
         let request =
-            LevelRequest { reading, scale_leaves: reading == TreeReading::Aligned, ..LevelRequest::default() };
+            Options { tree_reading: reading, scale_leaves: reading == TreeReading::Aligned, ..Options::default() };
         if let Ok(RealTree { branches, crown, findings, .. }) = RealTree::parse(body, &request) {
             _ = (findings.to_string(), Tree::new(branches, crown).mesh(3));
         }

@@ -1,6 +1,6 @@
 //! What a level holds but a player does not see. No flag for it is known, so these rules go by name.
 
-use trackside_scene::Request;
+use crate::Options;
 
 /// Content that is left out unless asked for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,10 +22,8 @@ impl Optional {
         ["Mission objects left out", "Helpers left out", "Effects left out", "Characters left out"][self as usize]
     }
 
-    pub fn is_wanted(self, request: &Request) -> bool {
-        let level = request.level;
-        [level.missions, level.helpers, level.effects, level.characters][self as usize]
-            || request.categories.ask_for(self.name())
+    pub fn is_wanted(self, options: &Options) -> bool {
+        [options.missions, options.helpers, options.effects, options.characters][self as usize]
     }
 }
 

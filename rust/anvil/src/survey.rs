@@ -3,7 +3,7 @@
 use glam::DAffine3;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use trackside_scene::{Content, Progress, Report, Request, Result, catch_panic};
+use trackside_scene::{Progress, Report, Result, catch_panic};
 
 use crate::archive::{Entry, Object, Place};
 use crate::format::Reader;
@@ -13,6 +13,7 @@ use crate::geometry::{self, Summary};
 use crate::install::Install;
 use crate::rules;
 use crate::tree::RealTree;
+use crate::{Content, Options};
 
 const DAMAGED: &str = "Damaged objects, left out";
 
@@ -84,10 +85,10 @@ fn drawable(install: &Install, place: &Place, lod: u8) -> Result<Option<Object>>
     Ok(matches!(object.class, Class::MESH | Class::TREE).then_some(object))
 }
 
-fn read_target(install: &Install, place: &Place, request: &Request) -> Result<Option<Target>> {
-    Ok(drawable(install, place, request.lod)?.map(|mut object| {
+fn read_target(install: &Install, place: &Place, lod: u8, options: &Options) -> Result<Option<Target>> {
+    Ok(drawable(install, place, lod)?.map(|mut object| {
         let shape = catch_panic(&object.name.clone(), || match object.class {
-            Class::TREE => object.parse(|body| RealTree::parse(body, &request.level)).map(Box::new).map(Shape::Tree),
+            Class::TREE => object.parse(|body| RealTree::parse(body, options)).map(Box::new).map(Shape::Tree),
             _ => object.parse(geometry::summarise).map(Shape::Mesh),
         });
         object.release();
@@ -97,12 +98,18 @@ fn read_target(install: &Install, place: &Place, request: &Request) -> Result<Op
 
 impl Survey {
     /// Scans the cells of the level. For tree assets, trees that no entity shows are targets too.
-    pub fn take(install: &Install, request: &Request, progress: &Progress, report: &mut Report) -> Result<Self> {
+    pub fn take(
+        install: &Install,
+        lod: u8,
+        options: &Options,
+        progress: &Progress,
+        report: &mut Report,
+    ) -> Result<Self> {
         // World cells come first, so that an entity which a mission repeats counts as part of the world.
         let mut entries: Vec<_> = install.level.entries.iter().collect();
         entries.sort_by_key(|entry| !rules::is_world_cell(&entry.name));
         progress.begin("Reading cells", entries.len())?;
-        let wants_trees = request.level.content == Content::TreeAssets;
+        let wants_trees = options.content == Content::TreeAssets;
         let scanned = entries.par_iter().map(|entry| progress.step().map(|()| scan(entry, wants_trees)));
 
         let (mut entities, mut seen) = (Vec::new(), FxHashSet::default());
@@ -138,7 +145,7 @@ impl Survey {
         }
 
         progress.begin("Reading meshes and trees", places.len())?;
-        let read = places.par_iter().map(|place| progress.step().map(|()| read_target(install, place, request)));
+        let read = places.par_iter().map(|place| progress.step().map(|()| read_target(install, place, lod, options)));
         Ok(Self::join(entities, read.collect::<Result<_>>()?, report))
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use trackside_scene::{Audit, Count, Error, LevelRequest, Note, Progress, Result, catch_panic};
+use trackside_scene::{Audit, Count, Error, Note, Progress, Result, catch_panic};
 
 use crate::archive::{Entry, Forge, Object};
 use crate::format::entity::{Entity, LodSelector};
@@ -97,7 +97,7 @@ fn read(object: &mut Object) -> Result<Option<String>> {
     let class = object.class;
     object.parse(|body| {
         match class {
-            Class::TREE => return Ok(Some(RealTree::parse(body, &LevelRequest::default())?.findings.to_string())),
+            Class::TREE => return Ok(Some(RealTree::parse(body, &crate::Options::default())?.findings.to_string())),
             Class::ENTITY => _ = Entity::parse(body)?,
             Class::LOD_SELECTOR => _ = Reader(body).read::<LodSelector>()?,
             Class::MESH => _ = geometry::decode(body, &Vec::from_iter(0..geometry::summarise(body)?.ranges.len()))?,

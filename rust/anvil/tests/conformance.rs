@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use glam::{DVec2, DVec3, dvec2};
 use proptest::prelude::*;
 use serde_json::Value;
+use trackside_anvil::Anvil;
 use trackside_scene::*;
 
 fn data(name: &str) -> PathBuf {
@@ -21,12 +22,18 @@ fn get<T: serde::de::DeserializeOwned>(value: &Value) -> T {
     serde_json::from_value(value.clone()).unwrap()
 }
 
-fn load(request: &Request) -> Scene {
-    trackside_anvil::load(&data("DataPC_01.forge"), request, &Progress::default()).unwrap()
+fn plan_at(path: &Path, request: &Request, progress: &Progress) -> Result<Scene> {
+    Anvil.open(path)?.plan(request, progress)
 }
 
-fn asking(level: LevelRequest) -> Request {
-    Request { level, ..Request::default() }
+fn load(request: &Request) -> Scene {
+    plan_at(&data("DataPC_01.forge"), request, &Progress::default()).unwrap()
+}
+
+fn asking(option: &str, value: impl Into<Value>) -> Request {
+    let mut request = Request::default();
+    request.options.set(Anvil.game().options.iter().find(|spec| spec.name == option).unwrap(), value).unwrap();
+    request
 }
 
 /// A placed triangle: its corners with their UVs, and its material.
@@ -34,7 +41,7 @@ type Drawn = ([(DVec3, DVec2); 3], String);
 
 fn static_triangles(scene: &Scene) -> Vec<Drawn> {
     let (plan, mut drawn) = (&scene.plan, Vec::new());
-    for group in plan.groups.iter().filter(|group| !plan.trees.contains_key(&group.shown[0].model)) {
+    for group in plan.groups.iter().filter(|group| plan[group.shown[0].model].tree.is_none()) {
         let model = &plan[group.shown[0].model];
         let mesh = scene.assets.mesh(model.mesh, &mut Report::default()).unwrap();
         for placement in group.placements() {
@@ -96,15 +103,14 @@ fn exactly_the_drawn_cases_are_drawn() {
 
 #[test]
 fn optional_content_comes_when_asked_for() {
-    let none = LevelRequest::default();
-    let options: [(LevelRequest, &[&str]); 4] = [
-        (LevelRequest { helpers: true, ..none }, &["blocker_mesh", "death_zone", "placeholder_material", "trigger"]),
-        (LevelRequest { effects: true, ..none }, &["effect"]),
-        (LevelRequest { characters: true, ..none }, &["character"]),
-        (LevelRequest { missions: true, ..none }, &["mission_cell"]),
+    let options: [(&str, &[&str]); 4] = [
+        ("helpers", &["blocker_mesh", "death_zone", "placeholder_material", "trigger"]),
+        ("effects", &["effect"]),
+        ("characters", &["character"]),
+        ("missions", &["mission_cell"]),
     ];
-    for (level, more) in options {
-        assert_eq!(Vec::from_iter(cases_drawn(&load(&asking(level))).difference(&usual_cases())), more);
+    for (option, more) in options {
+        assert_eq!(Vec::from_iter(cases_drawn(&load(&asking(option, true))).difference(&usual_cases())), more);
     }
 }
 
@@ -117,10 +123,10 @@ fn a_coarser_level_of_detail_takes_a_later_slot() {
 #[test]
 fn trees_have_their_nodes_and_cards() {
     let plan = load(&Request::default()).plan;
-    let trees = plan.groups.iter().filter_map(|group| Some((group, plan.trees.get(&group.shown[0].model)?)));
+    let trees = plan.groups.iter().filter_map(|group| Some((group, plan[group.shown[0].model].tree.as_ref()?)));
     let placed: Vec<_> =
         trees.flat_map(|(group, tree)| group.placements().map(move |at| (at.transform, tree))).collect();
-    assert_eq!((placed.len(), plan.trees.len()), (3, 2));
+    assert_eq!((placed.len(), plan.models.iter().filter(|model| model.tree.is_some()).count()), (3, 2));
 
     for case in expected("trees") {
         let nodes: Vec<[f64; 4]> = get(&case["nodes"]);
@@ -158,7 +164,7 @@ fn trees_have_their_nodes_and_cards() {
 
 #[test]
 fn textures_have_their_texels() {
-    let scene = load(&asking(LevelRequest { helpers: true, ..LevelRequest::default() }));
+    let scene = load(&asking("helpers", true));
     for case in expected("materials") {
         let material = scene.plan.materials.iter().find(|material| case["name"] == material.name).unwrap();
         let diffuse = material.nodes.iter().find(|node| node.label == "Diffuse").unwrap();
@@ -187,12 +193,15 @@ fn the_texture_limit_picks_a_smaller_level_or_none() {
 
 #[test]
 fn trees_alone_keep_their_metal_and_assets_stand_nowhere() {
-    let only = |content| load(&asking(LevelRequest { content, ..LevelRequest::default() }));
-    let trees = only(Content::Trees);
+    let only = |content: &str| load(&asking("content", content));
+    let trees = only("trees");
     assert_eq!(Vec::from_iter(cases_drawn(&trees)), ["aligned_tree_1_metal", "aligned_tree_2_metal"]);
     assert_eq!(trees.plan.placed_leaves(), 34 + 34 + 13);
-    let assets = only(Content::TreeAssets).plan;
-    assert_eq!((assets.trees.len(), assets.models.len(), assets.groups.len()), (2, 2, 0));
+    let assets = only("tree_assets").plan;
+    assert_eq!(
+        (assets.models.iter().filter(|model| model.tree.is_some()).count(), assets.models.len(), assets.groups.len()),
+        (2, 2, 0)
+    );
 }
 
 #[test]
@@ -202,7 +211,7 @@ fn a_region_and_an_earlier_import_both_narrow_the_level() {
     assert_eq!(first.placed_leaves(), 13);
 
     let placements = first.groups.iter().flat_map(Group::placements).map(|at| (at.id, Seasons::ALL)).collect();
-    let earlier = vec![Earlier { track: first.track, origin: first.origin, placements }];
+    let earlier = vec![Earlier { track: first.track, origin: first.origin, placements, fixtures: Vec::new() }];
     assert_eq!(load(&Request { earlier: earlier.clone(), ..Request::default() }).plan.placed_leaves(), 34 + 34);
     assert_eq!(load(&Request { earlier, region, ..Request::default() }).plan.groups, []);
 }
@@ -210,10 +219,10 @@ fn a_region_and_an_earlier_import_both_narrow_the_level() {
 #[test]
 fn a_folder_stands_for_its_first_level_and_work_can_be_cancelled() {
     let progress = Progress::default();
-    assert!(trackside_anvil::recognises(&data("")) && !trackside_anvil::recognises(&data("..")));
-    assert_eq!(trackside_anvil::load(&data(""), &Request::default(), &progress).unwrap().plan.track.name, "DataPC_01");
+    assert_eq!(["", ".."].map(|name| Anvil.recognise(&data(name))), [Claim::Yes, Claim::No]);
+    assert_eq!(plan_at(&data(""), &Request::default(), &progress).unwrap().plan.track.name, "DataPC_01");
     progress.cancel();
-    assert_eq!(trackside_anvil::load(&data(""), &Request::default(), &progress).err(), Some(Error::Cancelled));
+    assert_eq!(plan_at(&data(""), &Request::default(), &progress).err(), Some(Error::Cancelled));
 }
 
 proptest! {
@@ -225,7 +234,7 @@ proptest! {
         let (path, mut bytes) = (folder.path().join("Broken.forge"), std::fs::read(data("DataPC_01.forge")).unwrap());
         bytes[if near_start { 1000 + at % 400 } else { at }..][..4].copy_from_slice(&word);
         std::fs::write(&path, bytes).unwrap();
-        let messages = match trackside_anvil::load(&path, &Request::default(), &Progress::default()) {
+        let messages = match plan_at(&path, &Request::default(), &Progress::default()) {
             Err(error) => vec![error.to_string()],
             Ok(scene) => {
                 let mut stream = Stream::new(&scene, |_| true, drop);

@@ -3,10 +3,14 @@
 use std::path::Path;
 
 use trackside_sample::{Error, Preset, write};
-use trackside_scene::{Plan, Progress, Request, Scene, Stream, WorldState};
+use trackside_scene::{Plan, Progress, Reader, Request, Scene, Stream, WorldState};
 
 fn load(folder: &Path) -> Scene {
-    trackside_anvil::load(&folder.join("DataPC_01.forge"), &Request::default(), &Progress::default()).unwrap()
+    trackside_anvil::Anvil
+        .open(&folder.join("DataPC_01.forge"))
+        .unwrap()
+        .plan(&Request::default(), &Progress::default())
+        .unwrap()
 }
 
 fn plaza(scale: f64) -> Plan {
@@ -22,13 +26,14 @@ fn plaza(scale: f64) -> Plan {
 #[test]
 fn fifty_trees_of_three_kinds_share_their_data() {
     let plan = plaza(1.0);
-    assert_eq!((plan.trees.len(), plan.placed_leaves()), (3, 50 * 400));
-    assert!(plan.trees.values().all(|tree| tree.crown().cards().len() == 4 && tree.crown().leaves().len() == 400));
-    assert!(plan.trees.keys().all(|tree| plan.only_in[tree] == WorldState::Restored));
+    let trees: Vec<_> = plan.models.iter().filter_map(|model| Some((model.tree.as_ref()?, model.only_in))).collect();
+    assert_eq!((trees.len(), plan.placed_leaves()), (3, 50 * 400));
+    assert!(trees.iter().all(|(tree, _)| tree.crown().cards().len() == 4 && tree.crown().leaves().len() == 400));
+    assert!(trees.iter().all(|(_, state)| *state == Some(WorldState::Restored)));
 
     let mut lamps: Vec<_> = plan.groups.iter().filter(|group| group.name.starts_with("Lamp")).collect();
     lamps.sort_by_key(|group| &group.name);
-    let states = lamps.iter().map(|group| plan.only_in.get(&group.shown[0].model).copied());
+    let states = lamps.iter().map(|group| plan[group.shown[0].model].only_in);
     assert_eq!(Vec::from_iter(states), [None, Some(WorldState::Grey), Some(WorldState::Restored)]);
 }
 

@@ -3,8 +3,8 @@
 use glam::{Vec2, Vec3, vec2, vec3};
 use proptest::prelude::*;
 use trackside_anvil::RealTree;
+use trackside_anvil::{Options, TreeReading};
 use trackside_scene::tree::Tree;
-use trackside_scene::{LevelRequest, TreeReading};
 
 const BASE: u32 = 0x7230_0000;
 /// Where the aligned image starts in the body.
@@ -34,7 +34,7 @@ impl Body {
     }
 
     fn read(&self, reading: TreeReading) -> Result<RealTree, String> {
-        RealTree::parse(&self.0, &LevelRequest { reading, ..LevelRequest::default() })
+        RealTree::parse(&self.0, &Options { tree_reading: reading, ..Options::default() })
     }
 
     fn tree(&self) -> RealTree {
@@ -151,7 +151,7 @@ fn vectors_that_are_not_opposite_corners_are_read_as_published() {
 
 #[test]
 fn the_stored_size_counts_only_when_asked() {
-    let tree = RealTree::parse(&example().0, &LevelRequest { scale_leaves: true, ..LevelRequest::default() }).unwrap();
+    let tree = RealTree::parse(&example().0, &Options { scale_leaves: true, ..Options::default() }).unwrap();
     assert_eq!(corners(&tree, 0)[0].0, vec3(0.5, 0.0, 4.0));
 }
 

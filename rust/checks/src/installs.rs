@@ -6,7 +6,8 @@ use std::{fs, io};
 
 use tempfile::TempDir;
 use trackside_anvil::parsers::checksum;
-use trackside_scene::{Focus, Include, Progress, Report, Request, Season, Stream};
+use trackside_scene::{Focus, OptionKind, Progress, Report, Request, Season, Stream};
+use trackside_source::Source;
 
 use crate::examples::{data, files};
 
@@ -27,7 +28,7 @@ static TRACK: LazyLock<(TempDir, Vec<PathBuf>)> = LazyLock::new(|| {
 });
 
 static ENTRIES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
-    let catalogue = trackside_source::catalogue(&data().join("forza")).unwrap();
+    let catalogue = Source::open(&data().join("forza")).unwrap().catalogue().unwrap();
     let own = catalogue.entries.iter().zip(0..).filter(|(entry, _)| ARCHIVE.ends_with(&entry.archive));
     own.map(|(_, index)| (catalogue.read)(index).unwrap()).collect()
 });
@@ -37,12 +38,13 @@ pub fn file(path: impl AsRef<Path>) -> Vec<u8> {
 }
 
 fn read_everything(path: &Path, focus: Option<Focus>) {
-    let (progress, include) =
-        (Progress::default(), Include { grass: true, backdrops: true, underlays: true, gated: true });
-    _ = (trackside_source::places(path, &progress), trackside_source::verify(path, &progress));
-    let request =
-        Request { seasons: Season::Winter.into(), include, focus, bend_budget: Some(100), ..Request::default() };
-    if let Ok(scene) = trackside_source::load(path, &request, &progress) {
+    let (progress, Ok(source)) = (Progress::default(), Source::open(path)) else { return };
+    _ = (source.describe(&progress), source.verify(&progress));
+    let mut request = Request { seasons: Season::Winter.into(), focus, bend_budget: Some(100), ..Request::default() };
+    for spec in trackside_source::options().filter(|spec| matches!(spec.kind, OptionKind::Include)) {
+        request.options.set(spec, true).unwrap();
+    }
+    if let Ok(scene) = source.plan(&request, &progress) {
         _ = (scene.plan.estimate(), Stream::new(&scene, |_| true, drop).count());
         let (options, spool) = (trackside_gltf::Options::default(), tempfile::tempfile().unwrap());
         _ = trackside_gltf::export(&scene, options, spool, &mut io::sink(), &progress, &mut Report::default());
@@ -139,7 +141,7 @@ mod tests {
     fn the_rewritten_archive_and_the_mended_checksums_are_valid() {
         let entries: Vec<&[u8]> = ENTRIES.iter().map(Vec::as_slice).collect();
         fs::write(TRACK.0.path().join(ARCHIVE), stored_archive(&entries)).unwrap();
-        assert_eq!(trackside_source::verify(TRACK.0.path(), &Progress::default()).unwrap().faults(), 0);
+        assert_eq!(Source::open(TRACK.0.path()).unwrap().verify(&Progress::default()).unwrap().faults(), 0);
         let (forge, found) = (level(), chunks(&level()));
         let is_summed = |chunk: &[u8]| chunk[..4] == checksum(&chunk[4..]).to_le_bytes();
         assert!(found.len() > 5 && found.into_iter().all(|(_, range)| is_summed(&forge[range])));

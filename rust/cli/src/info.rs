@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use indicatif::{HumanBytes, HumanCount};
 use serde::Serialize;
-use trackside_scene::{Estimate, Places, Seasons};
-use trackside_source::Install;
+use trackside_scene::{Estimate, Install, Places, Seasons};
+use trackside_source::Source;
 
 use crate::console::{Console, printable};
 use crate::failure::Outcome;
@@ -23,7 +23,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// The game's folder, a track folder or a file in it, a .forge, or a .modelbin
+    /// The game's folder, a track's folder or a file in it, a level, an add-on's zip, or one model
     #[arg(value_name = "SRC")]
     path: Option<PathBuf>,
     #[command(flatten)]
@@ -40,9 +40,13 @@ impl fmt::Display for Found {
         if self.installs.is_empty() {
             return writeln!(f, "No game was found. Give its folder, or try `trackside sample demo`.");
         }
-        self.installs
-            .iter()
-            .try_for_each(|found| writeln!(f, "{} ({}): {}", found.game, found.store, found.path.display()))
+        for found in &self.installs {
+            writeln!(f, "{} ({}): {}", found.game, found.store, found.path.display())?;
+            for track in &found.tracks {
+                writeln!(f, "  {:<36} {}", printable(&track.name), printable(&track.path.to_string_lossy()))?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -97,10 +101,10 @@ impl fmt::Display for Info {
 }
 
 fn describe(path: &Path, selection: &Selection, console: &Console) -> Outcome<Info> {
-    let places = console.watch(|progress| trackside_source::places(path, progress))?;
+    let source = Source::open(path)?;
+    let places = console.watch(|progress| source.describe(progress))?;
     console.warn(&places.report);
-    let plan = match console.watch(|progress| trackside_source::load(path, &selection.request(Seasons::ALL), progress))
-    {
+    let plan = match console.watch(|progress| source.plan(&selection.request(Seasons::ALL), progress)) {
         Ok(scene) => scene.plan,
         // What is there is still worth showing when the region that nobody asked for is empty or ambiguous.
         Err(error) if *selection == Selection::default() => {

@@ -6,6 +6,7 @@ pub mod console;
 mod export;
 mod extract;
 pub mod failure;
+mod game_options;
 mod info;
 mod interrupt;
 mod list;

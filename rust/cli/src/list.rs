@@ -5,11 +5,12 @@ use std::fmt;
 use clap::Args;
 use serde::Serialize;
 use trackside_scene::{Catalogue, Entry};
+use trackside_source::Source;
 use wildmatch::WildMatch;
 
 use crate::console::{Console, printable};
 use crate::failure::{Failure, Outcome};
-use crate::selection::Source;
+use crate::selection::SourcePath;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,7 +29,7 @@ pub struct Arguments {
 #[derive(Args)]
 pub struct Files {
     #[command(flatten)]
-    pub source: Source,
+    pub source: SourcePath,
     /// Only the files whose path, or whose name alone, matches; * and ? are wildcards, and case does not matter
     #[arg(value_name = "PATTERN")]
     patterns: Vec<String>,
@@ -37,7 +38,7 @@ pub struct Files {
 impl Files {
     /// The catalogue, and the places in it of the chosen files. Patterns that match nothing are a failure.
     pub fn find(&self, console: &Console) -> Outcome<(Catalogue, Vec<usize>)> {
-        let catalogue = trackside_source::catalogue(&self.source.path)?;
+        let catalogue = Source::open(&self.source.path)?.catalogue()?;
         console.warn(&catalogue.report);
         let patterns: Vec<_> =
             self.patterns.iter().map(|text| WildMatch::new_case_insensitive(&text.replace('\\', "/"))).collect();

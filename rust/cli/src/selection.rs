@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use glam::{DVec2, IVec2};
-use trackside_scene::{self as scene, Categories, Content, Focus, Include, LevelRequest, Region, Request, Seasons};
+use trackside_scene::{self as scene, Categories, Focus, Region, Request, Seasons};
+
+use crate::game_options::GameOptions;
 
 /// What to read.
 #[derive(Args)]
-pub struct Source {
-    /// The game's folder, a track folder or a file in it, a .forge, or a .modelbin
+pub struct SourcePath {
+    /// The game's folder, a track's folder or a file in it, a level, an add-on's zip, or one model
     #[arg(value_name = "SRC")]
     pub path: PathBuf,
 }
@@ -51,24 +53,11 @@ pub struct Selection {
     /// Go one level coarser at each multiple of this distance from the middle, or from the route
     #[arg(long, value_name = "METRES", value_parser = positive)]
     lod_distance: Option<f64>,
-    /// Add what is left out by default
-    #[arg(long, value_enum, value_name = "WHAT,...", value_delimiter = ',', ignore_case = true)]
-    include: Vec<Extra>,
     /// The longest side of a texture; 0 gives flat colours [default: 1024]
     #[arg(long, value_name = "PIXELS")]
     texture_size: Option<u32>,
-    /// Which extent of a model is bent onto each spline piece; `verify` scores them [default: lod-files]
-    #[arg(long, value_enum, value_name = "EXTENT", hide_short_help = true)]
-    x_range: Option<XRange>,
-    /// Raise decals by this much [default: 0]
-    #[arg(long, value_name = "METRES", value_parser = finite, hide_short_help = true)]
-    decal_lift: Option<f64>,
-    /// Of a level, take only the trees
-    #[arg(long)]
-    trees_only: bool,
-    /// How a level's trees are read; `verify` tells which fits [default: automatic]
-    #[arg(long, value_enum, value_name = "READING", hide_short_help = true)]
-    tree_reading: Option<TreeReading>,
+    #[command(flatten)]
+    options: GameOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -77,42 +66,6 @@ enum Season {
     Summer,
     Autumn,
     Winter,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Extra {
-    /// Placed grass and crops
-    Grass,
-    /// Scenery outside the playable map
-    Backdrops,
-    /// The coarse ground under the terrain
-    Underlays,
-    /// What the game shows only in a race, an event or a stage of progress
-    Gated,
-    /// A level's triggers, blockers and placeholders
-    Helpers,
-    /// The meshes of a level's visual effects
-    Effects,
-    /// A level's characters, in their rest pose
-    Characters,
-    /// What belongs to a level's missions and events
-    Missions,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum XRange {
-    LodFiles,
-    AllFiles,
-    Lod0,
-    Library,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum TreeReading {
-    Automatic,
-    Aligned,
-    Mixed,
-    Tail,
 }
 
 impl Selection {
@@ -124,7 +77,7 @@ impl Selection {
 
     /// The request that the arguments spell, with `seasons` unless one was named.
     pub fn request(&self, seasons: Seasons) -> Request {
-        let (usual, has) = (Request::default(), |extra| self.include.contains(&extra));
+        let usual = Request::default();
         Request {
             region: self.region,
             focus: self.focus(),
@@ -132,40 +85,15 @@ impl Selection {
             lod_distance: self.lod_distance,
             seasons: self.season.map_or(seasons, |season| scene::Season::ALL[season as usize].into()),
             lod: self.lod.unwrap_or(usual.lod),
-            include: Include {
-                grass: has(Extra::Grass),
-                backdrops: has(Extra::Backdrops),
-                underlays: has(Extra::Underlays),
-                gated: has(Extra::Gated),
-            },
-            x_range: match self.x_range {
-                None | Some(XRange::LodFiles) => scene::XRange::LodFiles,
-                Some(XRange::AllFiles) => scene::XRange::AllFiles,
-                Some(XRange::Lod0) => scene::XRange::Lod0,
-                Some(XRange::Library) => scene::XRange::Library,
-            },
             texture_limit: self.texture_size.unwrap_or(usual.texture_limit),
-            decal_lift: self.decal_lift.unwrap_or(usual.decal_lift),
-            level: LevelRequest {
-                content: if self.trees_only { Content::Trees } else { Content::Level },
-                helpers: has(Extra::Helpers),
-                effects: has(Extra::Effects),
-                characters: has(Extra::Characters),
-                missions: has(Extra::Missions),
-                reading: match self.tree_reading {
-                    None | Some(TreeReading::Automatic) => scene::TreeReading::Automatic,
-                    Some(TreeReading::Aligned) => scene::TreeReading::Aligned,
-                    Some(TreeReading::Mixed) => scene::TreeReading::Mixed,
-                    Some(TreeReading::Tail) => scene::TreeReading::Tail,
-                },
-                ..usual.level
-            },
+            options: self.options.0.clone(),
             ..usual
         }
     }
 }
 
-fn finite(text: &str) -> Result<f64, &'static str> {
+/// Parses a number.
+pub fn finite(text: &str) -> Result<f64, &'static str> {
     text.trim().parse().ok().filter(|value: &f64| value.is_finite()).ok_or("it must be a number")
 }
 

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use trackside_source::Source;
 
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, AtomicFile};
-use crate::selection::Source;
+use crate::selection::SourcePath;
 
 const EXAMPLES: &str = "\
 The report holds no game data and no path of yours, so it can be attached to a bug report.
@@ -22,7 +23,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(flatten)]
-    source: Source,
+    source: SourcePath,
     /// Write the report to this file too
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -35,7 +36,7 @@ pub fn run(Arguments { source, output }: Arguments, console: &Console) -> Outcom
         Outcome::Ok((AtomicFile::create(&path)?, path))
     };
     let file = output.map(start).transpose()?;
-    let audit = console.watch(|progress| trackside_source::verify(&source.path, progress))?;
+    let audit = console.watch(|progress| Source::open(&source.path)?.verify(progress))?;
     if let Some((mut file, path)) = file {
         console.write(&mut file, &audit).map_err(Failure::writing(&path))?;
         file.commit()?;

@@ -15,6 +15,7 @@ use crate::install::Install;
 use crate::look::{self, Layer};
 use crate::material::{Materials, TextureChoice, Textures};
 use crate::model::{self, Drawn, Store};
+use crate::options::Options;
 use crate::shared::Log;
 use crate::world::{BACKDROPS, Batch, Item, Selection};
 
@@ -31,14 +32,14 @@ pub fn scene(
     progress: &Progress,
 ) -> Result<Scene> {
     let Selection { sources, batches, report, .. } = selection;
-    let log = Log::default();
+    let (log, options) = (Log::default(), Options::of(request));
     log.merge(report);
 
     progress.begin("Reading models", sources.len())?;
     let load = || {
         sources
             .par_iter()
-            .map(|source| progress.step().map(|()| model::load(&store, source, request, &log)))
+            .map(|source| progress.step().map(|()| model::load(&store, source, request.lod, options.x_range, &log)))
             .collect::<Result<Vec<_>>>()
     };
     let (models, textures) = rayon::join(load, || Textures::open(install, store.chunk(), request.texture_limit, &log));
@@ -65,7 +66,7 @@ pub fn scene(
         (address, (own.key(|handle| Key(handle.0 as u64)), Material::clone(own)))
     };
     let (copies, ()) = rayon::join(|| distinct.into_par_iter().map(copy).collect(), || drop(materials));
-    let mut tables = Tables::new(plan, request, &textures, copies);
+    let mut tables = Tables::new(plan, options.decal_lift, &textures, copies);
     let mut groups = BTreeMap::<(Vec<String>, Vec<(ModelId, Seasons)>), Vec<Item>>::new();
     for (batch, mut items) in batches {
         progress.step()?;
@@ -153,7 +154,7 @@ fn address(material: &Arc<Material>) -> usize {
 /// A plan being filled, with the look-ups that keep each thing in it once.
 struct Tables<'a> {
     plan: Plan,
-    request: &'a Request,
+    decal_lift: f64,
     library: &'a Textures,
     mesh_recipes: Vec<MeshRecipe>,
     texture_choices: Vec<TextureChoice>,
@@ -168,15 +169,10 @@ struct Tables<'a> {
 }
 
 impl<'a> Tables<'a> {
-    fn new(
-        plan: Plan,
-        request: &'a Request,
-        library: &'a Textures,
-        unplaced: FxHashMap<usize, (Key, Material)>,
-    ) -> Self {
+    fn new(plan: Plan, decal_lift: f64, library: &'a Textures, unplaced: FxHashMap<usize, (Key, Material)>) -> Self {
         Self {
             plan,
-            request,
+            decal_lift,
             library,
             unplaced,
             mesh_recipes: Vec::new(),
@@ -226,7 +222,7 @@ impl<'a> Tables<'a> {
         let recipe = MeshRecipe {
             parts: layer.parts.clone(),
             pivot: model.pivot,
-            decal_lift: layer.is_decal.then_some(self.request.decal_lift),
+            decal_lift: layer.is_decal.then_some(self.decal_lift),
         };
         let pivot_bits = recipe.pivot.to_array().map(f64::to_bits);
         let key =
@@ -250,7 +246,9 @@ impl<'a> Tables<'a> {
         *self.models.entry((mesh, materials.clone(), x_range.map(f64::to_bits))).or_insert_with(|| {
             let variant = if variant > 0 { format!(" v{variant}") } else { String::new() };
             let name = format!("{}{variant}{suffix}", model.name);
-            self.plan.models.push(Model { name, mesh, materials, casts_shadow: !layer.is_decal, x_range });
+            self.plan
+                .models
+                .push(Model { casts_shadow: !layer.is_decal, ..Model::new(name, mesh, materials, x_range) });
             ModelId(self.plan.models.len() - 1)
         })
     }
@@ -269,7 +267,7 @@ impl<'a> Tables<'a> {
         }
         let summer = shown.iter().find(|shown| shown.seasons.contains(Season::Summer)).unwrap_or(&shown[0]);
         let name = self.plan[summer.model].name.clone();
-        let runs = pack(chain(&pieces)).into_iter().map(Layout::Run);
+        let runs = pack(chain(&pieces)).into_iter().map(|chains| Layout::Run { chains, is_rigid: false });
         for layout in runs.chain((!rigid.is_empty()).then(|| Layout::rigid(rigid, reach))) {
             self.plan.groups.push(Group {
                 name: name.clone(),

@@ -9,14 +9,14 @@ use crate::install;
 
 const UNREADABLE: &str = "Archives that cannot be read";
 
-/// Lists the track at `path`. A damaged archive after the first costs its own entries.
-pub fn catalogue(path: &Path) -> Result<Catalogue> {
-    let ((_, track), mut report) = (crate::find_track(path)?, Report::default());
-    let mut chunks = vec![Chunk::open(&track, 0, &mut report)?];
-    for number in Chunk::numbers(&track).skip(1) {
-        chunks.extend(Chunk::open(&track, number, &mut report).map_err(|error| report.warn(UNREADABLE, error)));
+/// Lists a track's folder. A damaged archive after the first costs its own entries.
+pub fn catalogue(track: &Path) -> Result<Catalogue> {
+    let mut report = Report::default();
+    let mut chunks = vec![Chunk::open(track, 0, &mut report)?];
+    for number in Chunk::numbers(track).skip(1) {
+        chunks.extend(Chunk::open(track, number, &mut report).map_err(|error| report.warn(UNREADABLE, error)));
     }
-    let zip = install::require(&track, "bin.zip").and_then(|path| Zip::open(&path));
+    let zip = install::require(track, "bin.zip").and_then(|path| Zip::open(&path));
     let zip = zip.map_err(|error| report.warn(UNREADABLE, error)).ok();
 
     let entry = |archive: &Path, name: &str, size: u64| Entry {

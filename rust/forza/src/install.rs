@@ -4,10 +4,8 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use trackside_scene::disk::{child, is_named, resolve};
-pub use trackside_scene::disk::{children, has_extension};
+pub use trackside_scene::disk::{children, has_extension, read};
 use trackside_scene::{Error, Result};
-
-use crate::archive::{MAX_ENTRY_SIZE, too_large};
 
 const FIRST_CHUNK: &str = "GeoChunk0.minizip";
 
@@ -21,14 +19,12 @@ pub fn require(folder: &Path, relative: &str) -> Result<PathBuf> {
     find(folder, relative).ok_or_else(|| Error::at(&folder.join(relative), "it is missing from the install"))
 }
 
-/// Reads a whole file.
-pub fn read(path: &Path) -> Result<Vec<u8>> {
-    match fs::metadata(path) {
-        Ok(found) if found.len() > MAX_ENTRY_SIZE => Err(Error::at(path, too_large(found.len()))),
-        // A pipe or a device might never end.
-        Ok(found) if !found.is_file() => Err(Error::at(path, "it is not a file")),
-        _ => fs::read(path).map_err(|error| Error::io(path, &error)),
-    }
+/// Whether a folder is a track's, the `media` above one, or the game's own.
+pub fn is_game_folder(folder: &Path) -> bool {
+    let is_track = |folder: &Path| child(folder, FIRST_CHUNK).is_some();
+    let is_media =
+        |folder: &Path| child(folder, "Tracks").is_some_and(|all| children(&all).iter().any(|t| is_track(t)));
+    is_track(folder) || is_media(folder) || child(folder, "media").is_some_and(|media| is_media(&media))
 }
 
 /// The folder that holds `Tracks`, unless the track was copied out of the game.

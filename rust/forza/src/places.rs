@@ -85,7 +85,7 @@ pub fn route_files(install: &Install) -> BTreeMap<u32, PathBuf> {
 }
 
 fn line(install: &Install, id: u32, path: &Path) -> Result<Line> {
-    let (points, closed) = crate::race_line(path)?;
+    let Line { points, closed, .. } = crate::race_line(path)?;
     if points.iter().any(|point| point.abs().max_element() > 1e6) {
         return Err(Error::at(path, "it is damaged, as a node lies far off the map"));
     }

@@ -90,7 +90,7 @@ pub fn export(
 fn uses(plan: &Plan) -> Vec<Use<'_>> {
     let mut uses = BTreeMap::<ModelId, Vec<&Group>>::new();
     for group in plan.groups.iter().filter(|group| group.count() > 0) {
-        let shown = group.shown.iter().filter(|shown| plan.only_in.get(&shown.model) != Some(&WorldState::Grey));
+        let shown = group.shown.iter().filter(|shown| plan[shown.model].only_in != Some(WorldState::Grey));
         shown.for_each(|shown| uses.entry(shown.model).or_default().push(group));
     }
     uses.into_iter().collect()
@@ -105,7 +105,7 @@ fn least_bytes(plan: &Plan, uses: &[Use]) -> u64 {
         let count = |is_run| {
             groups
                 .iter()
-                .filter(|group| matches!(group.layout, Layout::Run(_)) == is_run)
+                .filter(|group| matches!(group.layout, Layout::Run { .. }) == is_run)
                 .map(|group| group.count() as u64)
                 .sum::<u64>()
         };
@@ -179,7 +179,7 @@ impl Writer<'_> {
                     let mesh = meshes::write(document, &group.name, &shapes, &dresses)?;
                     nodes.place(document, group, mesh, &[Pose::at(zero)])
                 };
-                if let Layout::Run(chains) = &group.layout {
+                if let Layout::Run { chains, .. } = &group.layout {
                     let pieces: Vec<Piece> =
                         chains.iter().flat_map(|chain| &chain.pieces).filter(|_| is_next_in_look()).copied().collect();
                     for pieces in pieces.chunks(at_once) {

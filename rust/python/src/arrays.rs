@@ -20,10 +20,6 @@ fn vectors(py: Python, values: Vec<Vec3>) -> PyResult<Py<PyAny>> {
     array::<f32>(py, bytemuck::cast_vec(values), &[3])
 }
 
-pub fn points(py: Python, values: &[DVec3]) -> PyResult<Py<PyAny>> {
-    array::<f64>(py, bytemuck::cast_slice(values).into(), &[3])
-}
-
 pub fn mesh(py: Python, mesh: Mesh) -> PyResult<Py<PyDict>> {
     let (fields, uvs) = (PyDict::new(py), PyDict::new(py));
     for (set, values) in mesh.uvs() {
@@ -43,7 +39,7 @@ pub fn mesh(py: Python, mesh: Mesh) -> PyResult<Py<PyDict>> {
 }
 
 fn pieces(group: &Group) -> Option<Vec<Piece>> {
-    let Layout::Run(chains) = &group.layout else { return None };
+    let Layout::Run { chains, .. } = &group.layout else { return None };
     Some(chains.iter().flat_map(|chain| &chain.pieces).copied().collect())
 }
 

@@ -43,7 +43,7 @@ pub fn to_object(py: Python, layout: &Layout) -> PyResult<Py<PyAny>> {
             Py::new(py, Scatter { pivot: pivot.into(), count: placements.len(), attributes: to_python(py, buffers)? })?
                 .into_any()
         }
-        Layout::Run(chains) => {
+        Layout::Run { chains, .. } => {
             let (path, buffers) = py.detach(|| run(chains));
             let sizes = path.splines.iter().map(|(size, _)| *size).collect();
             Py::new(py, Run { pivot: path.pivot.into(), sizes, attributes: to_python(py, buffers)? })?.into_any()

@@ -29,6 +29,11 @@ fn refused(error: impl std::fmt::Display) -> PyErr {
     TracksideError::new_err(error.to_string())
 }
 
+/// A value as Python's dictionaries, lists and numbers. `_records.py` gives their shapes.
+fn record(py: Python, value: &impl serde::Serialize) -> PyResult<Py<PyAny>> {
+    Ok(pythonize::pythonize(py, value)?.unbind())
+}
+
 /// Runs the `trackside` command and returns its exit code. As the process's `main`, it handles Ctrl-C.
 #[pyfunction]
 #[pyo3(signature = (arguments, *, main=false))]
@@ -39,14 +44,23 @@ fn run_command(py: Python, arguments: Vec<OsString>, main: bool) -> u8 {
 /// The points of a race line file, in absolute metres and Blender's axes, and whether they form a loop.
 #[pyfunction]
 fn race_line(py: Python, path: PathBuf) -> PyResult<(Vec<[f64; 3]>, bool)> {
-    let (points, is_loop) = py.detach(|| trackside_source::race_line(&path)).map_err(refused)?;
-    Ok((points.into_iter().map(Into::into).collect(), is_loop))
+    let line = py.detach(|| trackside_source::race_line(&path)).map_err(refused)?;
+    Ok((line.points.into_iter().map(Into::into).collect(), line.closed))
 }
 
-/// The game, the store and the folder of each install that is found.
 #[pyfunction]
-fn installs(py: Python) -> Vec<(&'static str, &'static str, PathBuf)> {
-    py.detach(trackside_source::installs).into_iter().map(|found| (found.game, found.store, found.path)).collect()
+fn games(py: Python) -> PyResult<Py<PyAny>> {
+    record(py, &Vec::from_iter(trackside_source::games()))
+}
+
+#[pyfunction]
+fn installs(py: Python) -> PyResult<Py<PyAny>> {
+    record(py, &py.detach(trackside_source::installs))
+}
+
+#[pyfunction]
+fn options_at(py: Python, path: PathBuf) -> Vec<&'static str> {
+    py.detach(|| trackside_source::Source::open(&path).map(|source| source.options()).unwrap_or_default())
 }
 
 /// The bytes that programs can still take without swapping; 0 if the system does not tell.
@@ -65,7 +79,9 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("spline", spline::module(module.py())?)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
     module.add_function(wrap_pyfunction!(race_line, module)?)?;
+    module.add_function(wrap_pyfunction!(games, module)?)?;
     module.add_function(wrap_pyfunction!(installs, module)?)?;
+    module.add_function(wrap_pyfunction!(options_at, module)?)?;
     module.add_function(wrap_pyfunction!(free_memory, module)?)?;
     module.add_function(wrap_pyfunction!(task::load, module)?)?;
     module.add_function(wrap_pyfunction!(task::places, module)?)?;
@@ -83,7 +99,6 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<scene::Material>()?;
     module.add_class::<scene::Model>()?;
     module.add_class::<scene::Scene>()?;
-    module.add_class::<trees::Level>()?;
     module.add_class::<stream::Image>()?;
     module.add_class::<stream::Mesh>()?;
     module.add_class::<stream::Stream>()

@@ -4,9 +4,8 @@ use glam::{DVec2, IVec2};
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use trackside_scene::{self as core, Categories, Focus, Include, Key, Region, Seasons, Track, XRange};
-
-use crate::trees::Level;
+use pyo3::types::PyDict;
+use trackside_scene::{self as core, Categories, Focus, Key, OptionValues, Region, Seasons, Track};
 
 /// A track's identity as text that a `.blend` file can keep.
 pub fn track_token(track: &Track) -> String {
@@ -26,7 +25,12 @@ pub struct Earlier(core::Earlier);
 #[pymethods]
 impl Earlier {
     #[new]
-    fn new(track: &str, origin: [f64; 3], placements: Vec<(PyReadonlyArray1<i32>, u8)>) -> PyResult<Self> {
+    fn new(
+        track: &str,
+        origin: [f64; 3],
+        placements: Vec<(PyReadonlyArray1<i32>, u8)>,
+        fixtures: Vec<String>,
+    ) -> PyResult<Self> {
         let mut present = Vec::new();
         for (ids, seasons) in &placements {
             let ids = ids.as_slice()?.as_chunks::<2>().0.iter();
@@ -36,6 +40,7 @@ impl Earlier {
             track: parse_track(track).unwrap_or_default(),
             origin: origin.into(),
             placements: present,
+            fixtures,
         }))
     }
 }
@@ -50,7 +55,7 @@ impl Request {
     #[pyo3(signature = (
         *, region=None, place=None, radius=None, route=None, width=Focus::USUAL_WIDTH, cells=None, only=Vec::new(),
         without=Vec::new(), seasons=15, lod=0, lod_distance=None, bend_budget=None, include=Vec::new(),
-        x_range="LOD_FILES", texture_limit=1024, decal_lift=0.0, level=None, earlier=Vec::new(),
+        texture_limit=1024, earlier=Vec::new(), **options,
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
     fn new(
@@ -67,11 +72,9 @@ impl Request {
         lod_distance: Option<f64>,
         bend_budget: Option<u64>,
         include: Vec<String>,
-        x_range: &str,
         texture_limit: u32,
-        decal_lift: f64,
-        level: Option<PyRef<Level>>,
         earlier: Vec<PyRef<Earlier>>,
+        options: Option<Bound<PyDict>>,
     ) -> PyResult<Self> {
         let focuses = [
             place.map(|name| Focus::Place { name, radius }),
@@ -90,11 +93,8 @@ impl Request {
             lod,
             lod_distance,
             bend_budget,
-            include: parse_include(&include)?,
-            x_range: parse_x_range(x_range)?,
             texture_limit,
-            decal_lift,
-            level: level.map(|level| level.0).unwrap_or_default(),
+            options: game_options(&include, options)?,
             earlier: earlier.iter().map(|earlier| earlier.0.clone()).collect(),
         }))
     }
@@ -104,26 +104,12 @@ impl Request {
     }
 }
 
-fn parse_include(names: &[String]) -> PyResult<Include> {
-    let mut include = Include::default();
-    for name in names {
-        *match name.as_str() {
-            "GRASS" => &mut include.grass,
-            "BACKDROPS" => &mut include.backdrops,
-            "UNDERLAYS" => &mut include.underlays,
-            "GATED" => &mut include.gated,
-            _ => return Err(PyValueError::new_err(format!("{name:?} is not something that can be included"))),
-        } = true;
+fn game_options(include: &[String], given: Option<Bound<PyDict>>) -> PyResult<OptionValues> {
+    let mut values = OptionValues::default();
+    include.iter().try_for_each(|name| trackside_source::include(&mut values, name)).map_err(PyValueError::new_err)?;
+    for (name, value) in given.iter().flatten() {
+        let (name, value) = (name.extract::<String>()?, pythonize::depythonize(&value)?);
+        trackside_source::set_option(&mut values, &name, value).map_err(PyValueError::new_err)?;
     }
-    Ok(include)
-}
-
-fn parse_x_range(name: &str) -> PyResult<XRange> {
-    match name {
-        "LOD_FILES" => Ok(XRange::LodFiles),
-        "ALL_FILES" => Ok(XRange::AllFiles),
-        "LOD0" => Ok(XRange::Lod0),
-        "LIBRARY" => Ok(XRange::Library),
-        _ => Err(PyValueError::new_err(format!("{name:?} is not an x range"))),
-    }
+    Ok(values)
 }

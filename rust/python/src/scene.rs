@@ -7,11 +7,11 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rayon::prelude::*;
 use trackside_scene::material::Op;
-use trackside_scene::{self as core, Key, MaterialId, ModelId, Report, TextureId};
+use trackside_scene::{self as core, Key, Layout, MaterialId, Report, TextureId};
 
 use crate::request::track_token;
 use crate::stream::Stream;
-use crate::{arrays, layouts, refused};
+use crate::{arrays, layouts, record, refused};
 
 #[pyclass(frozen, module = "trackside._core")]
 pub struct Scene(pub Arc<core::Scene>);
@@ -54,14 +54,16 @@ impl Scene {
         self.0.plan.area.as_ref().map(ToString::to_string)
     }
 
-    fn line(&self, py: Python) -> PyResult<Option<(&str, Py<PyAny>, bool)>> {
-        let Some(line) = &self.0.plan.line else { return Ok(None) };
-        let points: Vec<_> = line.points.iter().map(|point| point - self.0.plan.origin).collect();
-        Ok(Some((&line.name, arrays::points(py, &points)?, line.closed)))
+    fn fixtures(&self, py: Python) -> PyResult<Py<PyAny>> {
+        record(py, &self.0.plan.fixtures)
     }
 
-    fn estimate(&self) -> PyResult<String> {
-        serde_json::to_string(&self.0.plan.estimate()).map_err(refused)
+    fn sky(&self, py: Python) -> PyResult<Py<PyAny>> {
+        record(py, &self.0.plan.sky)
+    }
+
+    fn estimate(&self, py: Python) -> PyResult<Py<PyAny>> {
+        record(py, &self.0.plan.estimate())
     }
 
     fn warnings(&self) -> Vec<&str> {
@@ -128,16 +130,16 @@ impl Scene {
 
     fn models(&self) -> Vec<Model> {
         let plan = &self.0.plan;
-        let describe = |(index, model): (usize, &core::Model)| Model {
+        let describe = |model: &core::Model| Model {
             name: model.name.clone(),
             mesh: model.mesh.0,
             materials: model.materials.iter().map(|material| material.0).collect(),
             casts_shadow: model.casts_shadow,
             x_range: model.x_range,
-            is_tree: plan.trees.contains_key(&ModelId(index)),
-            only_in: plan.only_in.get(&ModelId(index)).map(|state| format!("{state:?}").to_uppercase()),
+            is_tree: model.tree.is_some(),
+            only_in: model.only_in.map(|state| format!("{state:?}").to_uppercase()),
         };
-        plan.models.iter().enumerate().map(describe).collect()
+        plan.models.iter().map(describe).collect()
     }
 
     fn groups(&self) -> Vec<Group> {
@@ -196,7 +198,7 @@ impl Group {
 
     #[getter]
     fn is_rigid_run(&self) -> bool {
-        self.scene.plan.rigid_runs.contains(&self.index)
+        matches!(self.get().layout, Layout::Run { is_rigid: true, .. })
     }
 
     fn arrays(&self, py: Python) -> PyResult<Py<PyDict>> {
@@ -243,8 +245,8 @@ impl Material {
         self.get().preview
     }
 
-    fn graph(&self) -> PyResult<String> {
-        serde_json::to_string(&(&self.get().nodes, &self.get().channels)).map_err(refused)
+    fn graph(&self, py: Python) -> PyResult<Py<PyAny>> {
+        record(py, &(&self.get().nodes, &self.get().channels))
     }
 
     fn constants(&self) -> Vec<(usize, [f32; 3])> {

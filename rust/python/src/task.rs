@@ -9,11 +9,12 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use trackside_scene::{self as core, Progress, Season};
+use trackside_source::Source;
 
-use crate::refused;
 use crate::request::{Request, track_token};
 use crate::scene::Scene;
 use crate::stream::{Image, ImageFile};
+use crate::{record, refused};
 
 type Delivery = Box<dyn FnOnce(Python) -> PyResult<Py<PyAny>> + Send>;
 
@@ -83,26 +84,21 @@ impl Drop for Task {
 pub fn load(path: PathBuf, request: &Request) -> PyResult<Task> {
     let request = request.0.clone();
     Task::start(
-        move |progress| trackside_source::load(&path, &request, progress),
+        move |progress| Source::open(&path)?.plan(&request, progress),
         |py, scene| Scene(Arc::new(scene)).into_py_any(py),
     )
 }
 
 #[pyfunction]
 pub fn places(path: PathBuf) -> PyResult<Task> {
-    Task::start(
-        move |progress| trackside_source::places(&path, progress),
-        |py, places| serde_json::to_string(&places).map_err(refused)?.into_py_any(py),
-    )
+    Task::start(move |progress| Source::open(&path)?.describe(progress), |py, places| record(py, &places))
 }
 
 #[pyfunction]
 pub fn verify(path: PathBuf) -> PyResult<Task> {
     Task::start(
-        move |progress| trackside_source::verify(&path, progress),
-        |py, audit| {
-            (audit.faults(), audit.to_string(), serde_json::to_string(&audit).map_err(refused)?).into_py_any(py)
-        },
+        move |progress| Source::open(&path)?.verify(progress),
+        |py, audit| (audit.faults(), audit.to_string(), record(py, &audit)?).into_py_any(py),
     )
 }
 
@@ -121,7 +117,7 @@ pub struct Overview {
 pub fn overview(path: PathBuf, season: usize) -> PyResult<Task> {
     let season = *Season::ALL.get(season).ok_or_else(|| PyValueError::new_err("there are four seasons"))?;
     Task::start(
-        move |progress| trackside_source::overview(&path, season, progress),
+        move |progress| Source::open(&path)?.overview(season, progress),
         |py, core::Overview { track, region, suggested, picture, report, .. }| {
             let image = Py::new(py, ImageFile::of(&picture).into_image(py, 0, format!("{} Map", track.name)))?;
             let (region, suggested, size) = (region.into(), suggested.into(), picture.size());

@@ -1,50 +1,11 @@
-//! Levels: their options, and the mesh from which the add-on's node group grows a tree.
+//! The mesh from which the add-on's node group grows a tree.
 
 use glam::{Affine3A, Mat4, Vec3};
-use pyo3::exceptions::PyValueError;
-use pyo3::prelude::*;
 use trackside_scene::tree::{Joint, Tree};
-use trackside_scene::{Content, LevelRequest, MeshId, Plan, TreeReading};
+use trackside_scene::{MeshId, Plan};
 
 use crate::attributes::Buffer;
 use crate::meshes::MeshBuffers;
-
-/// What to import from a level.
-#[pyclass(frozen, module = "trackside._core")]
-pub struct Level(pub LevelRequest);
-
-#[pymethods]
-impl Level {
-    #[new]
-    #[pyo3(signature = (*, content="LEVEL", include=Vec::new(), reading="AUTOMATIC", scale_leaves=false))]
-    fn new(content: &str, include: Vec<String>, reading: &str, scale_leaves: bool) -> PyResult<Self> {
-        let unknown = |name: &str| Err(PyValueError::new_err(format!("{name:?} is not an option of a level")));
-        let content = match content {
-            "LEVEL" => Content::Level,
-            "TREES" => Content::Trees,
-            "TREE_ASSETS" => Content::TreeAssets,
-            other => return unknown(other),
-        };
-        let reading = match reading {
-            "AUTOMATIC" => TreeReading::Automatic,
-            "ALIGNED" => TreeReading::Aligned,
-            "MIXED" => TreeReading::Mixed,
-            "TAIL" => TreeReading::Tail,
-            other => return unknown(other),
-        };
-        let mut level = LevelRequest { content, reading, scale_leaves, ..LevelRequest::default() };
-        for name in &include {
-            *match name.as_str() {
-                "HELPERS" => &mut level.helpers,
-                "EFFECTS" => &mut level.effects,
-                "CHARACTERS" => &mut level.characters,
-                "MISSIONS" => &mut level.missions,
-                other => return unknown(other),
-            } = true;
-        }
-        Ok(Self(level))
-    }
-}
 
 /// What a vertex of a tree's mesh stands for. Saved files hold these numbers.
 #[derive(Clone, Copy, Default)]
@@ -78,7 +39,7 @@ const OPENING: f32 = 0.2;
 
 /// The counts and attributes of a tree's mesh, if `id` is one: edges for the wood, a vertex for each leaf, and the cards.
 pub fn skeleton_buffers(plan: &Plan, id: MeshId) -> Option<MeshBuffers> {
-    let tree: &Tree = plan.trees.iter().find(|(model, _)| plan[**model].mesh == id)?.1;
+    let tree: &Tree = plan.models.iter().filter(|model| model.mesh == id).find_map(|model| model.tree.as_ref())?;
     let (crown, mut points, mut edges) = (tree.crown(), Vec::new(), Vec::<[u32; 2]>::new());
     for branch in tree.branches() {
         for (index, &joint) in branch.joints().iter().enumerate() {

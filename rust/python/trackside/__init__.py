@@ -4,14 +4,16 @@ Positions are in metres, with X east, Y north and Z up. `_core` serves the add-o
 """
 
 from ._core import TracksideError, __version__, race_line
-from .scene import Estimate, Group, Material, Mesh, Model, Scene, Texture
-from .track import Install, Place, Route, Track, Verification, installs
+from .scene import Curve, Estimate, Group, Material, Mesh, Model, Scene, Texture
+from .track import Install, InstalledTrack, Place, Route, Track, Verification, installs
 from .track import open as open
 
 __all__ = [
+    "Curve",
     "Estimate",
     "Group",
     "Install",
+    "InstalledTrack",
     "Material",
     "Mesh",
     "Model",

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from os import PathLike
-from pathlib import Path
 from typing import Any, Generic, TypeVar, final
 
 import numpy as np
 from numpy.typing import NDArray
+
+from . import _records
 
 __version__: str
 BUILD: str | None
@@ -22,19 +23,21 @@ def run_command(arguments: Sequence[str], *, main: bool = False) -> int:
 def race_line(path: str | PathLike[str]) -> tuple[list[list[float]], bool]:
     """The points of a race line file in absolute metres, and whether they form a loop."""
 
-def installs() -> list[tuple[str, str, Path]]:
-    """The game, the store and the folder of each install that is found."""
+def games() -> list[_records.Game]: ...
+def installs() -> list[_records.Install]: ...
+def options_at(path: str | PathLike[str]) -> list[str]:
+    """The names of the options that change an import of this path; none if no game is there."""
 
 def free_memory() -> int:
     """The bytes that programs can still take without swapping; 0 if the system does not tell."""
 
 def load(path: str | PathLike[str], request: Request) -> Task[Scene]: ...
-def places(path: str | PathLike[str]) -> Task[str]:
-    """JSON, as `trackside info` gives it."""
+def places(path: str | PathLike[str]) -> Task[dict[str, Any]]:
+    """As `trackside info` gives it."""
 
 def overview(path: str | PathLike[str], season: int) -> Task[Overview]: ...
-def verify(path: str | PathLike[str]) -> Task[tuple[int, str, str]]:
-    """The number of faults, and the report as text and as JSON."""
+def verify(path: str | PathLike[str]) -> Task[tuple[int, str, dict[str, Any]]]:
+    """The number of faults, and the report as text and as data."""
 
 @final
 class Task(Generic[_Result]):
@@ -59,24 +62,15 @@ class Overview:
 
 @final
 class Earlier:
-    """What an earlier import left in the scene: pairs of integers that identify placements, and their seasons."""
-
-    def __new__(
-        cls, track: str, origin: Sequence[float], placements: Sequence[tuple[NDArray[np.int32], int]]
-    ) -> Earlier: ...
-
-@final
-class Level:
-    """What to import from a level."""
+    """What an earlier import left in the scene: the ids of placements with their seasons, and those of fixtures."""
 
     def __new__(
         cls,
-        *,
-        content: str = "LEVEL",
-        include: Sequence[str] = ...,
-        reading: str = "AUTOMATIC",
-        scale_leaves: bool = False,
-    ) -> Level: ...
+        track: str,
+        origin: Sequence[float],
+        placements: Sequence[tuple[NDArray[np.int32], int]],
+        fixtures: Sequence[str],
+    ) -> Earlier: ...
 
 @final
 class Request:
@@ -96,11 +90,9 @@ class Request:
         lod_distance: float | None = None,
         bend_budget: int | None = None,
         include: Sequence[str] = ...,
-        x_range: str = "LOD_FILES",
         texture_limit: int = 1024,
-        decal_lift: float = 0.0,
-        level: Level | None = None,
         earlier: Sequence[Earlier] = ...,
+        **options: object,
     ) -> Request: ...
 
 @final
@@ -120,12 +112,9 @@ class Scene:
     """Whether the source has a grey and a restored state."""
     realizes_crowns: bool
 
-    def line(self) -> tuple[str, NDArray[np.float64], bool] | None:
-        """The chosen race's name, its points in the scene, and whether they form a loop."""
-
-    def estimate(self) -> str:
-        """JSON."""
-
+    def fixtures(self) -> _records.Fixtures: ...
+    def sky(self) -> _records.Sky | None: ...
+    def estimate(self) -> dict[str, int]: ...
     def warnings(self) -> list[str]: ...
     def texture_names(self) -> list[str]: ...
     def pixels(self, texture: int) -> NDArray[np.float32]: ...
@@ -193,8 +182,8 @@ class Material:
     shape: str
     """Equal for materials that differ only in their constants and images."""
 
-    def graph(self) -> str:
-        """JSON: the list of nodes, and the node behind each channel."""
+    def graph(self) -> tuple[list[dict[str, Any]], dict[str, int]]:
+        """The list of nodes, and the node behind each channel."""
 
     def constants(self) -> list[tuple[int, list[float]]]: ...
     def images(self) -> list[tuple[int, int]]: ...

@@ -1,6 +1,5 @@
 """One season of a region, as arrays."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -32,7 +31,7 @@ class Estimate:
 
     @classmethod
     def of(cls, source: _core.Scene) -> Self:
-        return cls(**json.loads(source.estimate()))
+        return cls(**source.estimate())
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,6 +133,20 @@ class Group:
         )
 
 
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A line through the track."""
+
+    name: str
+    kind: str
+    """RACE_LINE, SHORTCUT or GRIND_LINE."""
+    points: NDArray[np.float64] = field(repr=False)
+    """(points, 3)"""
+    widths: NDArray[np.float32] | None = field(repr=False)
+    """(points,), from edge to edge."""
+    closed: bool
+
+
 class Scene:
     """A region. A level comes in its restored state, with its trees as plain triangles."""
 
@@ -143,9 +156,13 @@ class Scene:
         """Scene position + origin = absolute position."""
         self.estimate = Estimate.of(source)
         self.warnings = source.warnings()
-        line = source.line()
-        self.race_line: NDArray[np.float64] | None = line[1] if line else None
-        """(points, 3), if a route was chosen."""
+        self.curves = [
+            Curve(own["name"], own["kind"], np.array(line["points"]), _widths(line["widths"]), line["closed"])
+            for own in source.fixtures()["curves"]
+            for line in own["polylines"]
+        ]
+        self.race_line = next((curve.points for curve in self.curves if curve.kind == "RACE_LINE"), None)
+        """(points, 3), if a route was chosen or the track has a lap."""
 
         self.textures = [Texture(name, partial(source.pixels, k)) for k, name in enumerate(source.texture_names())]
         self.materials = [
@@ -175,3 +192,7 @@ class Scene:
 
 def _decode(source: _core.Scene, model: int) -> Mesh:
     return Mesh(**source.mesh(model))
+
+
+def _widths(widths: list[float]) -> NDArray[np.float32] | None:
+    return np.array(widths, np.float32) if widths else None

@@ -1,6 +1,5 @@
 """Opening a track or a level, and choosing a region of it."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -11,11 +10,16 @@ from . import _core
 from .scene import Scene
 
 Season = Literal["spring", "summer", "autumn", "winter"]
-Extra = Literal["grass", "backdrops", "underlays", "gated", "helpers", "effects", "characters", "missions"]
 Box = tuple[float, float, float, float]
 """West, south, east and north, in game metres."""
 
-_LEVEL_EXTRAS = {"HELPERS", "EFFECTS", "CHARACTERS", "MISSIONS"}
+
+@dataclass(frozen=True)
+class InstalledTrack:
+    name: str
+    heading: str
+    """The kind of track, as a menu would list it."""
+    path: Path
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,8 @@ class Install:
     game: str
     store: str
     path: Path
+    tracks: tuple[InstalledTrack, ...] = ()
+    """Empty for a game that is opened as a whole."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +58,7 @@ class Verification:
 class Track:
     """What is at a path: a track, a level, a folder of levels or one model."""
 
-    def __init__(self, path: str | PathLike[str], described: str) -> None:
-        found = json.loads(described)
+    def __init__(self, path: str | PathLike[str], found: dict[str, Any]) -> None:
         self.path = Path(path).absolute()
         self.game: str = found["game"]
         self.name: str = found["name"]
@@ -83,16 +88,14 @@ class Track:
         lod_distance: float | None = None,
         only: Sequence[str] = (),
         without: Sequence[str] = (),
-        include: Sequence[Extra] = (),
+        include: Sequence[str] = (),
         texture_size: int = 1024,
-        x_range: Literal["lod-files", "all-files", "lod0", "library"] = "lod-files",
-        decal_lift: float = 0.0,
-        trees_only: bool = False,
-        tree_reading: Literal["automatic", "aligned", "mixed", "tail"] = "automatic",
+        **options: object,
     ) -> Scene:
         """Plan one season of a region. This is cheap: vertices and pixels are decoded when they are asked for.
 
-        The arguments are those of `trackside export`. A box cuts down a place, a route or cells.
+        The arguments are those of `trackside export`. A box cuts down a place, a route or cells. `options` are
+        those of one game, such as `x_range="lod0"` or `trees_only=True`.
         """
         if season.lower() not in get_args(Season):
             raise ValueError(f"{season!r} is not one of {', '.join(get_args(Season))}")
@@ -102,7 +105,6 @@ class Track:
             raise ValueError("a radius needs a place")
         if min(route or 0, texture_size) < 0:
             raise ValueError("route and texture_size cannot be negative")
-        extras = {extra.upper() for extra in _names(include)}
         request = _core.Request(
             region=region,
             place=place,
@@ -115,22 +117,15 @@ class Track:
             seasons=1 << get_args(Season).index(season.lower()),
             lod=lod,
             lod_distance=lod_distance,
-            include=sorted(extras - _LEVEL_EXTRAS),
+            include=_names(include),
             texture_limit=texture_size,
-            x_range=x_range.upper().replace("-", "_"),
-            decal_lift=decal_lift,
-            level=_core.Level(
-                content="TREES" if trees_only else "LEVEL",
-                include=sorted(extras & _LEVEL_EXTRAS),
-                reading=tree_reading.upper(),
-            ),
+            **options,  # type: ignore[arg-type]
         )
         return Scene(_core.load(self.path, request).wait())
 
     def verify(self) -> Verification:
         """Read everything strictly, as `trackside verify` does."""
-        faults, text, data = _core.verify(self.path).wait()
-        return Verification(faults, text, json.loads(data))
+        return Verification(*_core.verify(self.path).wait())
 
 
 def _names(names: Sequence[str]) -> list[str]:
@@ -138,10 +133,18 @@ def _names(names: Sequence[str]) -> list[str]:
 
 
 def open(path: str | PathLike[str]) -> Track:
-    """Open a game's folder, a track folder or a file in it, a .forge or a .modelbin."""
+    """Open a game's folder, a track's folder or a file in it, a level, an add-on's zip or one model."""
     return Track(path, _core.places(path).wait())
 
 
 def installs() -> list[Install]:
-    """The games that Steam and the Xbox app have installed."""
-    return [Install(*found) for found in _core.installs()]
+    """The games that are installed on this computer."""
+    return [
+        Install(
+            found["game"],
+            found["store"],
+            Path(found["path"]),
+            tuple(InstalledTrack(own["name"], own["heading"], Path(own["path"])) for own in found["tracks"]),
+        )
+        for found in _core.installs()
+    ]

@@ -1,6 +1,31 @@
-//! Looking at folders, the same way in every reader and in the command.
+//! Looking at files and folders, the same way in every reader and in the command.
 
 use std::path::{Component, Path, PathBuf};
+
+use crate::{Error, Result};
+
+/// The largest file, or unpacked archive entry, that is read. No known one comes near it.
+pub const MAX_FILE_SIZE: u64 = 1 << 30;
+
+/// Why something past [`MAX_FILE_SIZE`] is refused.
+pub fn too_large(size: u64) -> String {
+    format!("it has {size} bytes, and at most 1 GiB can be read")
+}
+
+/// Reads a whole file.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    match path.metadata() {
+        Ok(found) if found.len() > MAX_FILE_SIZE => Err(Error::at(path, too_large(found.len()))),
+        // A pipe or a device might never end.
+        Ok(found) if !found.is_file() => Err(Error::at(path, "it is not a file")),
+        _ => std::fs::read(path).map_err(|error| Error::io(path, &error)),
+    }
+}
+
+/// The last part of a path, as text.
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into()
+}
 
 /// The files and folders in `folder`, in name order; none if it cannot be listed.
 ///

@@ -79,9 +79,9 @@ impl Plan {
         stored += self.textures.iter().map(|texture| texture.bytes).sum::<u64>();
         stored += self.meshes.iter().map(|mesh| cost::MESH + mesh.memory()).sum::<u64>();
         let (mut drawn, mut bent, mut evaluated) = ([0; 4], [0; 4], [0; 4]);
-        for (index, group) in self.groups.iter().enumerate() {
-            let (count, is_run) = (group.count() as u64, matches!(group.layout, Layout::Run(_)));
-            let bends = is_run && !self.rigid_runs.contains(&index);
+        for group in &self.groups {
+            let (count, is_run) = (group.count() as u64, matches!(group.layout, Layout::Run { .. }));
+            let bends = matches!(group.layout, Layout::Run { is_rigid: false, .. });
             estimate.placements += count;
             estimate.rigid_pieces += if is_run && !bends { count } else { 0 };
             stored += group.shown.len() as u64 * cost::OBJECT + count * if is_run { cost::PIECE } else { cost::POINT };
@@ -101,15 +101,15 @@ impl Plan {
         Estimate { triangles, bent_triangles, memory: stored + evaluated, ..estimate }
     }
 
-    /// Lets the runs nearest the middle of the area, or its route, bend up to `budget` triangles in all. The rest join
-    /// [`Plan::rigid_runs`].
+    /// Lets the runs nearest the middle of the area, or its route, bend up to `budget` triangles in all. The rest are
+    /// left rigid.
     pub fn limit_bending(&mut self, budget: u64) {
         let distance = |group: &Group| {
             let places = group.placements().map(|placement| (placement.transform.translation + self.origin).xy());
             let from_middle = |place| self.area.as_ref().map_or(0.0, |area| area.distance(place, place));
             places.map(from_middle).fold(f64::INFINITY, f64::min)
         };
-        let runs = self.groups.iter().enumerate().filter(|(_, group)| matches!(group.layout, Layout::Run(_)));
+        let runs = self.groups.iter().enumerate().filter(|(_, group)| matches!(group.layout, Layout::Run { .. }));
         let mut runs: Vec<(f64, usize)> = runs.map(|(index, group)| (distance(group), index)).collect();
         runs.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut spent = [0; 4];
@@ -122,7 +122,12 @@ impl Plan {
             }
             spent.iter().all(|&triangles| triangles <= budget)
         });
-        self.rigid_runs = runs[affordable.count()..].iter().map(|(_, index)| *index).collect();
-        self.report.count("Runs past the budget, left rigid until they are promoted", self.rigid_runs.len());
+        let past_budget = &runs[affordable.count()..];
+        for (_, index) in past_budget {
+            if let Layout::Run { is_rigid, .. } = &mut self.groups[*index].layout {
+                *is_rigid = true;
+            }
+        }
+        self.report.count("Runs past the budget, left rigid until they are promoted", past_budget.len());
     }
 }

@@ -1,17 +1,17 @@
 //! Everything about a scene except its vertices and pixels.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
+use std::path::Path;
 
 use glam::{DAffine3, DMat3, DVec3};
 
 use crate::tree::Tree;
-use crate::{Area, Key, Line, Material, Region, Report, Seasons, WorldState};
+use crate::{Area, Fixtures, Key, Material, Region, Report, Seasons, Sky};
 
 macro_rules! typed_index {
     ($(#[$doc:meta])* $id:ident => $item:ty, $list:ident) => {
         $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
         pub struct $id(pub usize);
 
         impl Index<$id> for Plan {
@@ -46,6 +46,12 @@ pub struct Track {
 }
 
 impl Track {
+    /// The track that is installed at `path`.
+    pub fn at(path: &Path, name: String, fingerprint: Key) -> Self {
+        let path = path.canonicalize().unwrap_or_else(|_| path.into());
+        Self { name, location: Key::of_bytes(path.as_os_str().as_encoded_bytes()), fingerprint }
+    }
+
     /// Whether both are one install, perhaps since patched or moved.
     pub fn is_same(&self, other: &Self) -> bool {
         self.name == other.name && (self.location == other.location || self.fingerprint == other.fingerprint)
@@ -95,6 +101,26 @@ pub struct Model {
     pub casts_shadow: bool,
     /// The extent along X that is mapped onto a spline piece.
     pub x_range: [f64; 2],
+    /// Its branches and leaves, if it is a tree. A tree that no group shows is an asset, for the artist to plant.
+    pub tree: Option<Tree>,
+    /// The state of the world in which it shows, unless it shows in both.
+    pub only_in: Option<WorldState>,
+}
+
+impl Model {
+    /// A plain model, which casts shadows and always shows.
+    pub fn new(name: String, mesh: MeshId, materials: Vec<MaterialId>, x_range: [f64; 2]) -> Self {
+        Self { name, mesh, materials, casts_shadow: true, x_range, tree: None, only_in: None }
+    }
+}
+
+/// One of the two looks of a level.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum WorldState {
+    /// Drained of colour, and without trees.
+    Grey,
+    /// In colour, with trees.
+    Restored,
 }
 
 /// One rigid copy of a model.
@@ -160,15 +186,20 @@ pub enum Layout {
     /// Any number of rigid copies.
     Scatter(Vec<Placement>),
     /// Bent copies that share one editable path.
-    Run(Vec<Chain>),
+    Run {
+        /// The pieces.
+        chains: Vec<Chain>,
+        /// Whether the bend budget leaves the pieces unbent.
+        is_rigid: bool,
+    },
 }
 
 /// A model that a group shows in some seasons.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Shown {
-    /// What.
+    /// The model to show.
     pub model: ModelId,
-    /// When.
+    /// The seasons in which it is shown.
     pub seasons: Seasons,
 }
 
@@ -179,7 +210,7 @@ pub struct Group {
     pub name: String,
     /// The names of the collections that hold it, outermost first.
     pub category: Vec<String>,
-    /// Where.
+    /// The placements.
     pub layout: Layout,
     /// What stands at every placement. Seasons may overlap: a wall and its decals are two models.
     pub shown: Vec<Shown>,
@@ -189,7 +220,7 @@ impl Group {
     /// How many placements it has.
     pub fn count(&self) -> usize {
         match &self.layout {
-            Layout::Run(chains) => chains.iter().map(|chain| chain.pieces.len()).sum(),
+            Layout::Run { chains, .. } => chains.iter().map(|chain| chain.pieces.len()).sum(),
             _ => self.placements().count(),
         }
     }
@@ -199,7 +230,7 @@ impl Group {
         match &self.layout {
             Layout::Single(placement) => Box::new(std::iter::once(placement)),
             Layout::Scatter(placements) => Box::new(placements.iter()),
-            Layout::Run(chains) => Box::new(chains.iter().flat_map(|chain| &chain.pieces).map(|p| &p.placement)),
+            Layout::Run { chains, .. } => Box::new(chains.iter().flat_map(|chain| &chain.pieces).map(|p| &p.placement)),
         }
     }
 }
@@ -268,8 +299,6 @@ pub struct Plan {
     pub to_game: DMat3,
     /// The ground that was read, unless that is all of the source.
     pub area: Option<Area>,
-    /// The line of the race that was chosen.
-    pub line: Option<Line>,
     /// What a view should frame, in scene coordinates. It leaves out backdrops.
     pub bounds: Bounds,
     /// The seasons that were read; empty if the source has none, and then everything shows all year.
@@ -284,14 +313,12 @@ pub struct Plan {
     pub models: Vec<Model>,
     /// Placements.
     pub groups: Vec<Group>,
-    /// The places in `groups` of the runs that the budget leaves unbent.
-    pub rigid_runs: BTreeSet<usize>,
-    /// The models that are trees. One that no group shows is an asset, for the artist to plant.
-    pub trees: BTreeMap<ModelId, Tree>,
+    /// Curves, lamps and markers.
+    pub fixtures: Fixtures,
+    /// The game's own light, if the source has it.
+    pub sky: Option<Sky>,
     /// Whether the source has a grey and a restored state.
     pub has_states: bool,
-    /// The models that show in only one state of the world.
-    pub only_in: BTreeMap<ModelId, WorldState>,
     /// What was left out, and why.
     pub report: Report,
 }

@@ -1,10 +1,10 @@
 use std::fmt;
 
 use glam::{DVec2, DVec3, IVec2};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use crate::{Key, LevelRequest, Seasons, Track, plain_name};
+use crate::{Key, OptionValues, Seasons, Track, plain_name};
 
 /// A box on the ground plan, in absolute metres east and north. The minimum is inside it and the maximum is not.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -115,33 +115,6 @@ impl Categories {
     }
 }
 
-/// Content that is left out unless asked for.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Include {
-    /// Placed grass and crops.
-    pub grass: bool,
-    /// Scenery outside the playable map.
-    pub backdrops: bool,
-    /// The coarse ground hidden under the terrain.
-    pub underlays: bool,
-    /// What the game shows only in a race, an event or a stage of progress.
-    pub gated: bool,
-}
-
-/// Which extent of a model is mapped onto each of its curves. The game stores none, so this is a choice.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum XRange {
-    /// The union of the model's LOD files, which fits the most curves.
-    #[default]
-    LodFiles,
-    /// The union of all its files, breakage fragments included.
-    AllFiles,
-    /// The finest LOD alone.
-    Lod0,
-    /// The box in the template library.
-    Library,
-}
-
 /// What an earlier import left in the destination.
 #[derive(Debug, Clone)]
 pub struct Earlier {
@@ -151,6 +124,8 @@ pub struct Earlier {
     pub origin: DVec3,
     /// Its placements that still exist, with the seasons in which they show.
     pub placements: Vec<(Key, Seasons)>,
+    /// The ids of its curves, lamps and markers that still exist.
+    pub fixtures: Vec<String>,
 }
 
 /// What to import.
@@ -165,7 +140,7 @@ pub struct Request {
     pub tile: Option<Region>,
     /// Which kinds of thing.
     pub categories: Categories,
-    /// When.
+    /// The seasons to read.
     pub seasons: Seasons,
     /// The level of detail, 0 being the finest.
     pub lod: u8,
@@ -173,16 +148,10 @@ pub struct Request {
     pub lod_distance: Option<f64>,
     /// The most triangles that runs may bend; the farthest are left rigid.
     pub bend_budget: Option<u64>,
-    /// Optional content.
-    pub include: Include,
-    /// The extent of spline modules.
-    pub x_range: XRange,
     /// The longest side of a texture, in pixels; 0 imports no textures and gives flat colours.
     pub texture_limit: u32,
-    /// Metres added to the stored height of decals.
-    pub decal_lift: f64,
-    /// What only levels have.
-    pub level: LevelRequest,
+    /// The options that only one game has.
+    pub options: OptionValues,
     /// Imports to line up with and not to repeat.
     pub earlier: Vec<Earlier>,
 }
@@ -198,11 +167,8 @@ impl Default for Request {
             bend_budget: None,
             seasons: Seasons::ALL,
             lod: 0,
-            include: Include::default(),
-            x_range: XRange::default(),
             texture_limit: 1024,
-            decal_lift: 0.0,
-            level: LevelRequest::default(),
+            options: OptionValues::default(),
             earlier: Vec::new(),
         }
     }
@@ -253,5 +219,11 @@ impl Request {
             }
         }
         present
+    }
+
+    /// The ids of the curves, lamps and markers of `track` that the destination already has.
+    pub fn present_fixtures(&self, track: &Track) -> FxHashSet<&str> {
+        let same = self.earlier.iter().filter(|earlier| earlier.track.is_same(track));
+        same.flat_map(|earlier| &earlier.fixtures).map(String::as_str).collect()
     }
 }

@@ -1,8 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
 
+use crate::TreeReading;
 use glam::Vec3;
-use trackside_scene::TreeReading;
 
 use crate::format::realtree::{Kind, TreeBody};
 

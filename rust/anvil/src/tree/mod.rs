@@ -5,7 +5,8 @@ mod leaves;
 
 use glam::Vec3;
 use trackside_scene::tree::{Branch, Crown};
-use trackside_scene::{LevelRequest, TreeReading};
+
+use crate::{Options, TreeReading};
 
 pub use findings::Findings;
 
@@ -35,19 +36,19 @@ pub struct RealTree {
 
 impl RealTree {
     /// Reads the body of a `RealTreeMesh`, or gives the cause of its refusal as a clause.
-    pub fn parse(body: &[u8], request: &LevelRequest) -> Parsed<Self> {
+    pub fn parse(body: &[u8], options: &Options) -> Parsed<Self> {
         let body = TreeBody::parse(body)?;
         let (header, kinds) = (&body.header, body.kinds()?);
         if !is_near(header.crown_centre) {
             return Err("the centre of its crown is not a position".into());
         }
-        let mut findings = Findings::of(&body, &kinds, request.reading != TreeReading::Automatic);
+        let mut findings = Findings::of(&body, &kinds, options.tree_reading != TreeReading::Automatic);
 
         let aligned = Skeleton::aligned(&body)?;
         findings.frame_fault = aligned.check_frame(header.branch_count).err();
         let aligned_leaves = aligned_leaves(&body)?;
         findings.corners = leaves::corner_figures(&aligned_leaves, &kinds);
-        findings.reading = match request.reading {
+        findings.reading = match options.tree_reading {
             TreeReading::Automatic if findings.frame_fault.is_some() => TreeReading::Tail,
             TreeReading::Automatic if findings.corners_pass() => TreeReading::Aligned,
             TreeReading::Automatic => TreeReading::Mixed,
@@ -62,7 +63,7 @@ impl RealTree {
             }
             reading => {
                 findings.differing_nodes = aligned.differing().collect();
-                let corners = Points::Corners { scaled: request.scale_leaves };
+                let corners = Points::Corners { scaled: options.scale_leaves };
                 (aligned, aligned_leaves, if reading == TreeReading::Mixed { Points::Vectors } else { corners })
             }
         };

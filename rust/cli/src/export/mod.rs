@@ -10,11 +10,12 @@ use indicatif::{HumanBytes, HumanCount};
 use serde::Serialize;
 use trackside_gltf::{Error, Options, Summary};
 use trackside_scene::{Progress, Report, Request, Scene, Season};
+use trackside_source::Source;
 
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, AtomicFile};
-use crate::selection::{Selection, Source};
+use crate::selection::{Selection, SourcePath};
 
 const EXAMPLES: &str = "\
 The file holds one season, summer unless another is named. Without a region it holds 500 m in the middle of a large
@@ -30,7 +31,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(flatten)]
-    source: Source,
+    source: SourcePath,
     /// The .glb to write, or with --tiles the folder
     #[arg(long, short, value_name = "OUT")]
     output: PathBuf,
@@ -113,7 +114,7 @@ pub fn run(Arguments { source, output, tiles, plain_nodes, selection }: Argument
     }
     let mut report = Report::default();
     let written = console.watch(|progress| {
-        let scene = trackside_source::load(job.source, &job.request, progress)?;
+        let scene = Source::open(job.source)?.plan(&job.request, progress)?;
         let summary = job.write(&scene, AtomicFile::create(&output)?, progress, &mut report)?;
         let summary = summary.ok_or_else(|| Failure::at(job.source, Error::Empty))?;
         let area = scene.plan.area.as_ref().map(ToString::to_string);
@@ -135,7 +136,7 @@ mod tests {
         let (game, out) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         trackside_sample::write(game.path(), Preset::Trees, 0.05).unwrap();
         let (request, progress) = (Request::default(), Progress::default());
-        let scene = trackside_source::load(game.path(), &request, &progress).unwrap();
+        let scene = Source::open(game.path()).unwrap().plan(&request, &progress).unwrap();
         let (console, path) = (Console::new(false, true, Interrupt::default()), out.path().join("plaza.glb"));
         let write = |most_bytes| {
             let options = Options { most_bytes, ..Options::default() };

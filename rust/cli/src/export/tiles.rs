@@ -7,6 +7,7 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use trackside_gltf::Summary;
 use trackside_scene::{Area, Key, Region, Report};
+use trackside_source::Source;
 
 use super::{Job, sizes};
 use crate::failure::{Failure, Outcome};
@@ -95,8 +96,8 @@ fn cells(area: &Area) -> Outcome<Vec<IVec2>> {
 }
 
 pub(super) fn export(mut job: Job, output: &Path) -> Outcome {
-    let console = job.console;
-    let (track, area) = console.watch(|progress| trackside_source::area(job.source, &job.request, progress))?;
+    let (console, source) = (job.console, Source::open(job.source)?);
+    let (track, area) = console.watch(|progress| source.area(&job.request, progress))?;
     let cells = cells(&area)?;
     let settings =
         Key::of((env!("CARGO_PKG_VERSION"), track.fingerprint, format!("{:?}{:?}", job.request, job.options)));
@@ -110,7 +111,7 @@ pub(super) fn export(mut job: Job, output: &Path) -> Outcome {
         job.request.tile = Some(Region::cell(cell, SIDE));
         let name = format!("tile_{}_{}.glb", cell.x, cell.y);
         let summary = console.watch(|progress| {
-            let scene = trackside_source::load(job.source, &job.request, progress)?;
+            let scene = source.plan(&job.request, progress)?;
             let summary = job.write(&scene, folder.file(&name)?, progress, &mut report)?;
             list.origin = summary.map_or(list.origin, |_| scene.plan.origin.into());
             Outcome::Ok(summary)

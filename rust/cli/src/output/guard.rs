@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use trackside_scene::disk::{child, children, has_extension, is_named, resolve};
+use trackside_scene::disk::{child, resolve};
 
 use crate::failure::{Failure, Outcome};
 
@@ -30,13 +30,6 @@ pub(super) fn protected(source: &Path) -> PathBuf {
 }
 
 fn is_game(folder: &Path, is_source: bool) -> bool {
-    let is_track = |folder: &Path| child(folder, "geochunk0.minizip").is_some();
-    let is_media =
-        |folder: &Path| child(folder, "tracks").is_some_and(|all| children(&all).iter().any(|t| is_track(t)));
-    let media = child(folder, "media");
-    let is_sample = media.as_ref().is_some_and(|media| media.join(trackside_sample::MARKER).is_file());
-    let forges: Vec<PathBuf> = children(folder).into_iter().filter(|path| has_extension(path, "forge")).collect();
-    // One level copied to a folder of downloads does not make that the game's.
-    let has_levels = forges.len() > usize::from(!is_source) || forges.iter().any(|path| is_named(path, "DataPC.forge"));
-    is_track(folder) || is_media(folder) || (!is_sample && (has_levels || media.is_some_and(|media| is_media(&media))))
+    let is_sample = || child(folder, "media").is_some_and(|media| media.join(trackside_sample::MARKER).is_file());
+    trackside_source::is_game_folder(folder, is_source) && !is_sample()
 }

@@ -1,10 +1,9 @@
 use std::path::Path;
 
-use trackside_scene::{Error, Key, Report, Result};
+use trackside_scene::{Cache, Error, Key, Report, Result};
 
 use super::names::Names;
 use super::pgzp::Pgzp;
-use crate::cache::Cache;
 use crate::format::Parsed;
 use crate::format::contents::{Contents, Resource, chunk_map};
 use crate::install;
@@ -22,7 +21,8 @@ pub struct Chunk {
 impl Chunk {
     /// Opens chunk `number` of a track.
     pub fn open(track: &Path, number: usize, report: &mut Report) -> Result<Self> {
-        Self::open_with(track, number, report, Cache::of)
+        let is_in_game = |folder: &Path| install::is_in_game(folder, track);
+        Self::open_with(track, number, report, |archive, entries, key| Cache::of(archive, entries, key, is_in_game))
     }
 
     /// As [`open`](Self::open), from the game's files alone.
@@ -34,7 +34,7 @@ impl Chunk {
         track: &Path,
         number: usize,
         report: &mut Report,
-        cache: fn(&Path, usize, Key) -> Cache,
+        cache: impl Fn(&Path, usize, Key) -> Cache,
     ) -> Result<Self> {
         let archive = Pgzp::open(&install::require(track, &format!("GeoChunk{number}.minizip"))?)?;
         if !archive.has_usual_constants {

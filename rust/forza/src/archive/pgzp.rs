@@ -3,9 +3,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use flate2::read::DeflateDecoder;
-use trackside_scene::{Error, Key, Result};
+use trackside_scene::disk::MAX_FILE_SIZE;
+use trackside_scene::{Error, Key, Result, unsupported_method};
 
-use super::{MAX_ENTRY_SIZE, unsupported_method};
 use crate::format::pgzp::{Entry, Header};
 use crate::format::{Parsed, parse};
 
@@ -54,7 +54,7 @@ impl Pgzp {
         let header = read_at(&file, 0, file_size.min(Header::SIZE as u64)).map_err(failed)?;
         let header: Header = parse(&header).map_err(refused)?;
         let (start, size) = header.tables_span();
-        if start + size > file_size || size > MAX_ENTRY_SIZE {
+        if start + size > file_size || size > MAX_FILE_SIZE {
             return Err(refused(format!("the file is too short for an index of {} entries", header.entries)));
         }
         let bytes = read_at(&file, start, (size + (1 << 20)).min(file_size - start)).map_err(failed)?;
@@ -85,7 +85,7 @@ impl Pgzp {
             31 => stored_size * 255,
             method => return Err(unsupported_method(method)),
         };
-        if size > most || size.max(stored_size) > MAX_ENTRY_SIZE {
+        if size > most || size.max(stored_size) > MAX_FILE_SIZE {
             return Err(format!("its size of {size} bytes cannot come from {stored_size} stored bytes"));
         }
         let wanted = limit.map_or(size, |limit| size.min(limit as u64));

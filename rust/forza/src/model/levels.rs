@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use glam::{DVec3, IVec2};
 use rustc_hash::FxHashMap;
-use trackside_scene::{Bounds, Request, Season, XRange};
+use trackside_scene::{Bounds, Season};
 
 use super::{Instance, ModelFile, Store};
 use crate::cells::{TERRAIN_CELL, terrain_cell};
 use crate::format::contents::model_key;
 use crate::format::model::{Draw, MaterialGroup, NO_LOD};
 use crate::material::Surface;
+use crate::options::XRange;
 use crate::shared::Log;
 use crate::world::Source;
 
@@ -60,10 +61,10 @@ impl DrawnMesh {
 }
 
 /// Reads a source's files and keeps what the requested level draws.
-pub fn load(store: &Store, source: &Source, request: &Request, log: &Log) -> Drawn {
+pub fn load(store: &Store, source: &Source, lod: u8, extent: XRange, log: &Log) -> Drawn {
     let (entries, in_place, lod) = match source {
         Source::Template { files, lod, .. } => (&files[..], false, *lod),
-        Source::File { entry, in_place } => (std::slice::from_ref(entry), *in_place, request.lod),
+        Source::File { entry, in_place } => (std::slice::from_ref(entry), *in_place, lod),
     };
     let contents: Vec<_> = entries.iter().map(|&entry| (entry, store.read(entry))).collect();
     let mut files = Vec::new();
@@ -76,7 +77,7 @@ pub fn load(store: &Store, source: &Source, request: &Request, log: &Log) -> Dra
     }
 
     let name = store.name(entries[0]);
-    let x_range = x_range(files.iter().map(|(_, file)| file), source, request.x_range);
+    let x_range = x_range(files.iter().map(|(_, file)| file), source, extent);
     // Files without a level are breakage fragments if any file has one, as a damaged file may have had.
     if files.len() < entries.len() || files.iter().any(|(_, file)| file.header.has_lod) {
         files.retain(|(_, file)| file.header.has_lod);

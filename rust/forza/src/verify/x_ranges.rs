@@ -5,13 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::DVec3;
-use trackside_scene::{Bend, Note, Progress, Request, Result, Season, Seasons, XRange};
+use trackside_scene::{Bend, Note, Progress, Result, Season, Seasons};
 
 use crate::archive::Chunk;
 use crate::install::Install;
 use crate::look;
 use crate::material::{Materials, Textures};
 use crate::model::{self, Store};
+use crate::options::XRange;
 use crate::shared::Log;
 use crate::world::templates::Libraries;
 
@@ -46,8 +47,7 @@ pub fn score(
     for ((season, category, name), lengths) in curves {
         progress.step()?;
         let Ok(source) = libraries.source(&chunk, *season, category, name, 0) else { continue };
-        let drawn = CANDIDATES
-            .map(|(x_range, ..)| model::load(&store, &source, &Request { x_range, ..Request::default() }, &log));
+        let drawn = CANDIDATES.map(|(x_range, ..)| model::load(&store, &source, 0, x_range, &log));
         let layers = look::layers(&drawn[0], 0, *season, &materials);
         if layers.iter().flat_map(|layer| &layer.parts).all(|part| part.bend == Bend::Rigid) {
             continue;

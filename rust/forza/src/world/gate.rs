@@ -1,6 +1,6 @@
 //! Route and tag gating. No readable file says which tags are on, so this is a policy.
 
-use trackside_scene::Include;
+use crate::options::Include;
 
 pub const LEFT_OUT: &str = "Placements left out because they need a race, an event or progress (see Gated Content)";
 

@@ -11,11 +11,12 @@ use std::path::Path;
 
 use glam::{DAffine3, DVec2};
 use rustc_hash::FxHashMap;
-use trackside_scene::{Area, Cubic, Error, Include, Key, Placement, Progress, Report, Request, Result, Seasons};
+use trackside_scene::{Area, Cubic, Error, Key, Placement, Progress, Report, Request, Result, Seasons};
 
 pub use gate::LEFT_OUT as GATED;
 
 use crate::archive::Chunk;
+use crate::options::{Include, Options};
 use race::Race;
 
 pub const PRESENT: &str = "Placements that the scene already has";
@@ -142,16 +143,8 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    /// Asking for an optional category by name includes it.
     pub fn new(request: &'a Request, area: &'a Area, race: Race) -> Self {
-        let (Include { grass, backdrops, underlays, gated }, named) = (request.include, &request.categories);
-        let include = Include {
-            grass: grass || named.ask_for("Grass"),
-            backdrops: backdrops || named.ask_for(BACKDROPS),
-            underlays: underlays || named.ask_for("Underlays"),
-            gated,
-        };
-        Self { request, area, race, include }
+        Self { request, area, race, include: Options::of(request).include }
     }
 
     /// The level of detail of what fills a box.

@@ -94,7 +94,7 @@ fn part_of(vertices: Vec<(Vec3, Vec3, Vec2)>, triangles: Vec<[u32; 3]>) -> Part 
 impl Plan {
     /// How many leaves all placed trees have together.
     pub fn placed_leaves(&self) -> usize {
-        let leaves = |model: ModelId| self.trees.get(&model).map_or(0, |tree| tree.crown.quads);
+        let leaves = |model: ModelId| self[model].tree.as_ref().map_or(0, |tree| tree.crown.quads);
         let each = self.groups.iter().map(|group| (group, group.shown.iter().map(|s| leaves(s.model)).sum::<usize>()));
         each.map(|(group, leaves)| leaves * group.placements().count()).sum()
     }

@@ -9,9 +9,8 @@ use std::{env, fs};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use trackside_scene::{Key, Result};
 
-use crate::install;
+use crate::{Key, Result};
 
 /// Raise it when a table's layout or meaning changes.
 const FORMAT: u32 = 1;
@@ -27,11 +26,11 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// `fingerprint` is a key of the archive's directory.
-    pub fn of(archive: &Path, entries: usize, fingerprint: Key) -> Self {
+    /// `fingerprint` is a key of the archive's directory. Nothing is stored in a folder that `is_in_game`.
+    pub fn of(archive: &Path, entries: usize, fingerprint: Key, is_in_game: impl Fn(&Path) -> bool) -> Self {
         let chosen = env::var_os("TRACKSIDE_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
         let folder = chosen.or_else(|| Some(dirs::cache_dir()?.join("trackside")));
-        let is_outside = |folder: &PathBuf| !archive.parent().is_some_and(|track| install::is_in_game(folder, track));
+        let is_outside = |folder: &PathBuf| !is_in_game(folder);
         let archive = archive.canonicalize().unwrap_or_else(|_| archive.into());
         let name = Key::of_bytes(archive.as_os_str().as_encoded_bytes()).to_string();
         let prefix = folder.filter(|_| entries >= FEWEST_ENTRIES).filter(is_outside).map(|folder| folder.join(name));

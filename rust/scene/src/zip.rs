@@ -1,17 +1,26 @@
+//! Zip archives, read in place.
+
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use trackside_scene::{Error, Result};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::{MAX_ENTRY_SIZE, too_large, unsupported_method};
-use crate::format::contents::normalise;
+use crate::disk::{MAX_FILE_SIZE, too_large};
+use crate::{Error, Result};
 
-/// An ordinary zip, indexed by normalised name.
+/// Why an entry with this number for its compression method cannot be unpacked.
+pub fn unsupported_method(method: u16) -> String {
+    match method {
+        22 => "it is encrypted, which is not supported".into(),
+        _ => format!("compression method {method} is not supported"),
+    }
+}
+
+/// An ordinary zip, indexed by normalised name: in lower case, with backslashes.
 #[derive(Debug)]
 pub struct Zip {
     /// Where it is.
@@ -23,13 +32,19 @@ pub struct Zip {
 }
 
 impl Zip {
+    /// The name by which the entry at `path` is known.
+    pub fn normalise(path: &str) -> String {
+        path.to_ascii_lowercase().replace('/', "\\")
+    }
+
     /// Reads the directory.
     pub fn open(path: &Path) -> Result<Self> {
         let file = File::open(path).map_err(|error| Error::io(path, &error))?;
         let file_size = file.metadata().map_err(|error| Error::io(path, &error))?.len();
-        let archive = ZipArchive::new(BufReader::new(file))
-            .map_err(|_| Error::at(path, crate::format::wrong_magic("a zip archive")))?;
-        let name = |index| Some((normalise(&archive.name_for_index(index)?.ok()?), index));
+        let archive = ZipArchive::new(BufReader::new(file)).map_err(|_| {
+            Error::at(path, "it is not a zip archive (it may be damaged, or encrypted, which is not supported)")
+        })?;
+        let name = |index| Some((Self::normalise(&archive.name_for_index(index)?.ok()?), index));
         let names = (0..archive.len()).filter_map(name).collect();
         Ok(Self { path: path.into(), file_size, names, archive: Mutex::new(archive) })
     }
@@ -54,7 +69,7 @@ impl Zip {
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
         let index = *self.names.get(name).ok_or_else(|| self.fault(name, "there is no such entry".into()))?;
         let size = self.size(name);
-        if size > MAX_ENTRY_SIZE {
+        if size > MAX_FILE_SIZE {
             return Err(self.fault(name, too_large(size)));
         }
         let mut archive = self.archive.lock().unwrap_or_else(PoisonError::into_inner);

@@ -1,29 +1,14 @@
-//! Finding the games that Steam and the Xbox app have installed.
+//! Finding the folders in which Steam and the Xbox app keep their games.
 
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use trackside_scene::StoreLibrary;
 use trackside_scene::disk::children;
 
-/// A game on this computer.
-#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
-pub struct Install {
-    /// The game's title.
-    pub game: &'static str,
-    /// `Steam` or `Xbox`.
-    pub store: &'static str,
-    /// A folder that [`load`](crate::load) accepts.
-    pub path: PathBuf,
-}
-
-type Recognises = fn(&Path) -> bool;
-
-const GAMES: [(&str, Recognises); 2] =
-    [(trackside_forza::GAME, trackside_forza::is_track), (trackside_anvil::GAME, trackside_anvil::recognises)];
-
-/// Every install in the usual places and in the libraries that they list.
-pub fn installs() -> Vec<Install> {
+/// Those in the usual places, and those that they list.
+pub fn libraries() -> Vec<StoreLibrary> {
     let mut steam_roots = Vec::from_iter(registered_steam());
     let program_folders = ["ProgramFiles(x86)", "ProgramFiles"].into_iter().filter_map(env::var_os);
     steam_roots.extend(program_folders.map(|folder| Path::new(&folder).join("Steam")));
@@ -52,33 +37,18 @@ fn steam_roots_in(home: &Path) -> Vec<PathBuf> {
         "snap/steam/common/.local/share/Steam",
         "Library/Application Support/Steam",
     ];
-    // Neither game has a macOS edition, so there they live in the bottles of CrossOver.
+    // Games without a macOS edition live in the bottles of CrossOver.
     let bottles = children(&home.join("Library/Application Support/CrossOver/Bottles"));
     let bottled = bottles.iter().map(|bottle| bottle.join("drive_c/Program Files (x86)/Steam"));
     native.iter().map(|root| home.join(root)).chain(bottled).collect()
 }
 
-fn search(mut steam_roots: Vec<PathBuf>, drives: &[PathBuf]) -> Vec<Install> {
+fn search(mut steam_roots: Vec<PathBuf>, drives: &[PathBuf]) -> Vec<StoreLibrary> {
     steam_roots.extend(drives.iter().flat_map(|drive| ["Steam", "SteamLibrary"].map(|name| drive.join(name))));
     let libraries = steam_roots.iter().flat_map(|root| steam_libraries(root));
     let steam = libraries.map(|library| ("Steam", library.join("steamapps").join("common")));
     let xbox = drives.iter().flat_map(|drive| xbox_libraries(drive)).map(|library| ("Xbox", library));
-    let (mut found, mut seen) = (Vec::new(), Vec::new());
-    for (store, library) in steam.chain(xbox) {
-        for path in children(&library) {
-            let name = trackside_scene::plain_name(&path.file_name().unwrap_or_default().to_string_lossy());
-            let game = GAMES.iter().find(|(title, holds)| name == trackside_scene::plain_name(title) && holds(&path));
-            // Steam's roots are often links to one another.
-            if let Some((&(game, _), real)) = game.zip(game.map(|_| path.canonicalize().unwrap_or(path.clone())))
-                && !seen.contains(&real)
-            {
-                seen.push(real);
-                found.push(Install { game, store, path });
-            }
-        }
-    }
-    found.sort_by_key(|install| install.game);
-    found
+    steam.chain(xbox).map(|(store, folder)| StoreLibrary { store, folder }).collect()
 }
 
 /// A root is itself a library, and lists the others as lines of `"path"  "D:\\SteamLibrary"`.
@@ -131,8 +101,12 @@ mod tests {
         let name = "Spiele für mich\0".encode_utf16().flat_map(u16::to_le_bytes);
         write(&drive.join(".GamingRoot"), &b"RGBX\x01\0\0\0".iter().copied().chain(name).collect::<Vec<_>>());
 
-        let found = search(steam_roots_in(&home), &[drive]);
-        let found: Vec<_> = found.into_iter().map(|install| (install.store, install.path)).collect();
+        let found = crate::installs_in(&search(steam_roots_in(&home), &[drive]));
+        let found: Vec<_> = found
+            .into_iter()
+            .filter(|install| install.path.starts_with(scratch.path()))
+            .map(|install| (install.store, install.path))
+            .collect();
         assert_eq!(found, [("Steam", steam), ("Xbox", chosen), ("Xbox", usual)]);
     }
 }

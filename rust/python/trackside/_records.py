@@ -1,0 +1,117 @@
+"""The shapes of the dictionaries that the native module gives. The Rust types of the same names describe each field."""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+Triple = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]
+"""x, y, z and w."""
+
+
+class Variant(TypedDict):
+    name: str
+    label: str
+    help: str
+
+
+class OptionSpec(TypedDict):
+    name: str
+    label: str
+    help: str
+    kind: Literal["include", "switch", "length", "one_of"]
+    values: NotRequired[Any]
+    """The greatest length, or the list of variants."""
+    advanced: bool
+
+
+class Game(TypedDict):
+    title: str
+    extensions: list[str]
+    standalone: list[str]
+    race_lines: list[str]
+    options: list[OptionSpec]
+
+
+class InstalledTrack(TypedDict):
+    name: str
+    heading: str
+    path: str
+
+
+class Install(TypedDict):
+    game: str
+    store: str
+    path: str
+    tracks: list[InstalledTrack]
+
+
+class Polyline(TypedDict):
+    points: list[Triple]
+    widths: list[float]
+    tilts: list[float]
+    closed: bool
+
+
+class Fixture(TypedDict):
+    id: str
+    name: str
+    category: str
+
+
+class Curve(Fixture):
+    kind: str
+    polylines: list[Polyline]
+
+
+class Marker(Fixture):
+    position: Triple
+    rotation: Quaternion
+
+
+class Cone(TypedDict):
+    size: float
+    blend: float
+
+
+class Glow(TypedDict):
+    colour: Triple
+    watts: float
+    range: float
+    radius: float
+    casts_shadow: bool
+    cone: Cone | None
+
+
+class Lamp(Marker):
+    glow: Glow
+
+
+class Fixtures(TypedDict):
+    curves: list[Curve]
+    lamps: list[Lamp]
+    markers: list[Marker]
+
+
+class Sun(TypedDict):
+    direction: Triple
+    colour: Triple
+    strength: float
+
+
+class SkyFace(TypedDict):
+    texture: Any
+    """A place in the scene's textures. The add-on puts the image here before it saves the sky."""
+    towards: Triple
+    right: Triple
+    up: Triple
+
+
+class Surround(TypedDict):
+    colour: Triple
+    faces: list[SkyFace]
+
+
+class Sky(TypedDict):
+    sun: Sun
+    backdrop: Surround
+    ambient: Surround
+    exposure: float
