@@ -3,11 +3,12 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 from pytest import approx
 
 from support.forza import SUMMER, WINTER, Curve, Material, Model, Record, Texture, Track, wall
 from support.scene import SEASONS, column, depsgraph, drawn, hosts, import_track, origin, select
-from support.styles import built, extent, gaps, lay, line
+from support.styles import bar, built, extent, gaps, lay, line
 from tools.in_blender import session
 from tools.in_blender.session import addon
 
@@ -226,3 +227,33 @@ def test_terminals_selected_with_a_run_are_its_caps_or_stay(tmp_path, with_curve
     assert roles == [("PIECE", "X"), ("END_CAP", "X")][: 1 + with_curve]
     assert len(built(curve)) == (10 if with_curve else PIECES) * 16
     assert len(drawn(only=lambda obj: obj.parent != curve)) == (6 - with_curve) * 16
+
+
+@pytest.mark.parametrize("how", ["selected", "named", "eyedropper"])
+@pytest.mark.parametrize("kind", ["scatter", "single"])
+def test_an_imported_fence_is_laid_at_its_size_with_its_materials(tmp_path, kind, how):
+    fence, curve = barrier(tmp_path, rigid_record), line(24)
+    looks = {season: set(drawn(season).materials) for season in SEASONS}
+    model = addon("scene.scatters").model_of(fence)
+    height, twins = np.ptp(column(model.data.vertices, "co", 3)[:, 2]), addon("styles.library").seasonal_set(fence)
+    if kind == "single":
+        twins = addon("scene.scatters").make_editable(fence.data, np.arange(PIECES) == 0)
+        bpy.context.view_layer.update()
+        fence = next(obj for obj in twins if obj.name in bpy.context.view_layer.objects)
+    else:
+        # One instance of another size must not count.
+        matrix = fence.data.attributes["trackside_matrix"].data[0]
+        matrix.value = matrix.value @ Matrix.Scale(5, 4)
+    for obj in twins:
+        obj.scale = (2, 2, 2)
+    if how == "selected":
+        select(curve, fence)
+        bpy.ops.trackside.lay()
+    elif how == "named":
+        lay(curve, fence)
+    else:
+        lay(curve, bar()).modules.sources[0].source = fence
+    assert len(built(curve)) == 3 * 16 and np.ptp(extent(built(curve))[:, 2]) == approx(2 * height, abs=1e-3)
+    assert {season: set(built(curve, season).materials) for season in SEASONS} == looks
+    curve.data.splines[0].points[1].co.x = 40
+    assert len(built(curve)) == 5 * 16

@@ -17,6 +17,10 @@ CATMULL_ROM, POLY, BEZIER, NURBS = range(4)
 ENDPOINT_KNOTS, BEZIER_KNOTS = 1, 2
 
 
+def is_curve(obj: Any) -> bool:
+    return obj is not None and obj.type in {"CURVE", "CURVES"}
+
+
 def world_matrix(obj: Any) -> NDArray[np.float64]:
     """Also right for an object that no view layer has evaluated, unless something but parenting places it."""
     ancestor = obj

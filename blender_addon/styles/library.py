@@ -15,7 +15,7 @@ from trackside import spline
 from .. import names
 from ..nodes.builder import Tree
 from ..scene import meshes, runs, scatters, seasons
-from . import decals, marks, writing
+from . import curves, decals, marks, writing
 
 
 def _made(blocks: Any, key: str, make: Callable[[], Any]) -> Any:
@@ -57,13 +57,27 @@ def plain_name(obj: Any) -> str:
     return str(obj.name.partition(" (")[0].rsplit(".0", 1)[0])
 
 
-def as_module(obj: Any) -> Any:
-    """The module for an object: itself, unless it is imported and so has a look for each season."""
+def _typical_scale(obj: Any) -> list[float]:
+    """The scale at which an imported model stands in the track: for a scatter, the median of its instances."""
+    if runs.path_of(obj):
+        return [1, 1, 1]
+    placed = curves.world_matrix(obj)[None]
+    if scatters.model_of(obj) and obj.data.vertices:
+        placed = placed @ scatters.matrices(obj.data)
+    return [round(size, 3) for size in np.median(np.linalg.norm(placed[:, :3, :3], axis=1), axis=0).tolist()]
+
+
+def as_module(obj: Any, scaled: bool = True) -> Any:
+    """The module for an object: the object itself, or for an imported one its model in every season.
+
+    That model has the size that it has in the track, unless `scaled` is off.
+    """
     shown = seasonal_set(obj)
     if not shown:
         return obj
     models = [scatters.model_of(each) or runs.module_of(each) or each for each in shown]
     x_range = runs.get_x_range(shown[0]) if runs.path_of(obj) else ()
+    scale = _typical_scale(obj) if scaled else [1, 1, 1]
     looks = [
         (
             each.get(names.SEASONS),
@@ -75,11 +89,13 @@ def as_module(obj: Any) -> Any:
 
     def make() -> Any:
         root = bpy.data.objects.new(f"{plain_name(shown[0])} module", None)
+        root.scale = scale
         if x_range:
             root[marks.MODULE_RANGE] = x_range
         return _shelve(root, [_member(each, model) for each, model in zip(shown, models, strict=True)])
 
-    return _made(bpy.data.objects, repr((sorted(looks, key=repr), x_range)), make)
+    key = repr((sorted(looks, key=repr), x_range)) + ("" if scale == [1, 1, 1] else f" scaled {scale}")
+    return _made(bpy.data.objects, key, make)
 
 
 def _dressed(shown: Any, model: Any) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
 
-from . import marks
+from . import library, marks
 
 FAR = 1e6
 SMALL = 1e-3
@@ -38,8 +38,16 @@ def can_be_source(settings: Any, obj: Any) -> bool:
     return obj != settings.id_data and marks.OUTPUT not in obj and obj.type not in {"CAMERA", "ARMATURE", "LATTICE"}
 
 
+def _source_changed(settings: Any, context: Any) -> None:
+    """An imported object stands for its model: a scatter's own mesh is bare points."""
+    if settings.source and (module := library.as_module(settings.source)) != settings.source:
+        settings.source = module
+    changed(settings, context)
+
+
 def source(name: str, description: str) -> Any:
-    return setting(PointerProperty, name, description, type=bpy.types.Object, poll=can_be_source)
+    options = {"type": bpy.types.Object, "poll": can_be_source, "update": _source_changed}
+    return setting(PointerProperty, name, description, **options)
 
 
 def material(description: str) -> Any:

@@ -103,7 +103,7 @@ def add_layer(curve: Any, original: Original, own_course: bool) -> None:
     modules.shape, modules.upright = original.shape, original.upright
     modules.variation = json.dumps(original.variation[:, :2].astype(float).round(5).tolist())
     module = modules.sources.add()
-    module.source, module.forward = library.as_module(original.shown), original.forward
+    module.source, module.forward = library.as_module(original.shown, scaled=False), original.forward
     if original.shape == "POINT":
         modules.spacing = original.pitch
     elif abs(original.pitch - original.length) > TOLERANCE:
@@ -111,7 +111,7 @@ def add_layer(curve: Any, original: Original, own_course: bool) -> None:
         module.start = (original.length - original.pitch) / original.scale[0] / 2
     for role, (scatter, forward) in original.caps.items():
         cap = modules.sources.add()
-        cap.source, cap.role, cap.forward = library.as_module(scatter), role, forward
+        cap.source, cap.role, cap.forward = library.as_module(scatter, scaled=False), role, forward
 
 
 def hide(curve: Any, original: Original) -> None:

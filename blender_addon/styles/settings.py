@@ -15,6 +15,7 @@ from bpy.props import (
 )
 
 from . import marks, props
+from .curves import is_curve as is_curve
 from .decal_settings import TRACKSIDE_PG_decals
 from .junction_settings import TRACKSIDE_PG_junctions
 from .props import FAR, ORDERS, SMALL
@@ -199,10 +200,6 @@ classes = (
     TRACKSIDE_PG_link,
     TRACKSIDE_PG_style,
 )
-
-
-def is_curve(obj: Any) -> bool:
-    return obj is not None and obj.type in {"CURVE", "CURVES"}
 
 
 def has_style(obj: Any) -> bool:

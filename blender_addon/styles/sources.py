@@ -14,8 +14,7 @@ from trackside import TracksideError, spline
 from .. import names
 from ..scene import meshes, seasons
 from . import curves, marks
-from .curves import column
-from .settings import is_curve
+from .curves import column, is_curve
 
 HAS_SURFACE = {"MESH", "CURVE", "SURFACE", "FONT"}
 WIDTHS = {"FLOAT": 1, "FLOAT2": 2, "FLOAT_VECTOR": 3, "FLOAT_COLOR": 4, "BYTE_COLOR": 4, "INT": 1, "BOOLEAN": 1}

@@ -203,7 +203,9 @@ class TRACKSIDE_OT_relay(StyleOperator):
         try:
             with all_or_nothing(context, given or made):
                 # Runs of one module make one layer of a curve that they share.
-                layers = {(curve, library.as_module(original.shown)): original for curve, original in pairs}
+                layers = {
+                    (curve, library.as_module(original.shown, scaled=False)): original for curve, original in pairs
+                }
                 for (curve, _), original in layers.items():
                     relay.add_layer(curve, original, own_course=not given)
                     self.refresh(context, curve, strict=True)
