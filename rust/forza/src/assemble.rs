@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use trackside_scene::runs::{chain, pack};
 use trackside_scene::*;
-use trackside_spline::imported::{chain, pack};
 
 use crate::assets::{MeshRecipe, TrackAssets};
 use crate::axes;

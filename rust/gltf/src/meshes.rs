@@ -6,8 +6,8 @@ use glam::{DAffine3, DVec3, Vec2, Vec3};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::{self, Valid};
 use gltf::json::{Accessor, Index, Mesh};
+use trackside_scene::runs::Module;
 use trackside_scene::{Bend, Piece};
-use trackside_spline::imported::Module;
 
 use crate::Error;
 use crate::document::Document;

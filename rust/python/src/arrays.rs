@@ -5,8 +5,8 @@ use numpy::ndarray::Array;
 use numpy::{Element, IntoPyArray};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use trackside_scene::runs::Module;
 use trackside_scene::{Group, Layout, Lists, Mesh, Model, Piece, Texture};
-use trackside_spline::imported::Module;
 
 use crate::refused;
 

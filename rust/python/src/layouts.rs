@@ -2,8 +2,8 @@
 
 use glam::{DMat4, DVec3};
 use pyo3::prelude::*;
+use trackside_scene::runs::{PathPoint, RunPath};
 use trackside_scene::{Bounds, Chain, Layout, Placement};
-use trackside_spline::imported::{PathPoint, RunPath};
 
 use crate::attributes::{Attribute, Buffer, to_python};
 

@@ -22,6 +22,7 @@ mod progress;
 mod reader;
 mod report;
 mod request;
+pub mod runs;
 mod season;
 mod sky;
 mod stream;

@@ -17,7 +17,6 @@ mod decal;
 mod error;
 mod extrusion;
 mod ground;
-pub mod imported;
 pub mod junction;
 mod layout;
 pub mod mask;

@@ -229,8 +229,8 @@ fn add(found: Found, libraries: &Libraries, chunk: &Chunk, selection: &mut Selec
 
 #[cfg(test)]
 mod tests {
+    use trackside_scene::runs::bend_vertex;
     use trackside_scene::{Bend, Piece, Seasons};
-    use trackside_spline::imported::bend_vertex;
 
     use super::*;
     use crate::format::pgeo::tests::example;

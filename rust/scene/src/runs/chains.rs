@@ -1,6 +1,6 @@
+use crate::{Bounds, Chain, Piece};
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
-use trackside_scene::{Bounds, Chain, Piece};
 
 /// Ends this close, in metres, share a point of the path.
 pub const JOIN_DISTANCE: f64 = 0.005;
@@ -71,7 +71,7 @@ mod tests {
     use glam::{DVec3, dvec3};
 
     use super::*;
-    use crate::imported::straight;
+    use crate::runs::straight;
 
     fn line(y: f64, count: usize) -> Vec<Piece> {
         (0..count).map(|k| straight(dvec3(k as f64, y, 0.0), dvec3(k as f64 + 1.0, y, 0.0))).collect()

@@ -9,9 +9,9 @@ pub use chains::{JOIN_DISTANCE, chain, pack};
 pub use path::{PathPoint, RunPath};
 
 #[cfg(test)]
-pub(crate) fn straight(from: glam::DVec3, to: glam::DVec3) -> trackside_scene::Piece {
+pub(crate) fn straight(from: glam::DVec3, to: glam::DVec3) -> crate::Piece {
+    use crate::{Cubic, Key, Piece, Placement};
     use glam::{DAffine3, DVec3};
-    use trackside_scene::{Cubic, Key, Piece, Placement};
     let id = Key::of(from.to_array().map(f64::to_bits));
     Piece {
         placement: Placement { id, transform: DAffine3::from_translation(from), variation: [0.0; 2] },

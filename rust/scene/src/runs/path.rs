@@ -1,7 +1,7 @@
 //! Chains as one editable Bézier path. `docs/runs.md` describes how the node group reads it.
 
+use crate::{Bounds, Chain, Key, Piece};
 use glam::{DAffine3, DVec3};
-use trackside_scene::{Bounds, Chain, Key, Piece};
 
 /// A point of a run's path, and the piece that starts there. The last point of an open chain repeats the piece before.
 ///
@@ -133,7 +133,7 @@ mod tests {
     use glam::dvec3;
 
     use super::*;
-    use crate::imported::straight;
+    use crate::runs::straight;
 
     #[test]
     fn joined_pieces_keep_their_own_ends() {

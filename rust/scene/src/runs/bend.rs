@@ -1,7 +1,7 @@
+use crate::{Bend, Piece};
 use glam::{Affine3A, DAffine3, DMat3, DVec3, Mat3A, Vec3, Vec3A};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use trackside_scene::{Bend, Piece};
 
 /// The vertices of a model that is laid on pieces.
 pub struct Module<'a> {
@@ -80,7 +80,7 @@ mod tests {
     use glam::dvec3;
 
     use super::*;
-    use crate::imported::straight;
+    use crate::runs::straight;
 
     #[test]
     fn heights_scale_with_up_and_stay_vertical_when_upright() {
