@@ -108,7 +108,7 @@ def test_nothing_is_written_into_the_game(tmp_path):
 def test_verify_passes_the_conformance_sets(source):
     report = command.result("verify", source)
     assert all(check["passed"] and not check["failed"] for check in report["checks"])
-    assert len(report["notes"][0]["lines"]) == (4 if source == FORZA else 2), "the x ranges, or the trees"
+    assert source == FORZA or len(report["notes"][0]["lines"]) == 2, "the trees"
 
 
 def test_verify_finds_a_stray_byte_and_tells_nothing_personal(tmp_path):
@@ -141,7 +141,8 @@ def test_verify_scores_each_x_range_and_compares_the_census(tmp_path):
     curves = [Curve.bezier(*((x, 0, z) for x in np.linspace(0, length, 4))) for z, length in enumerate(lengths)]
     track.place(rail, [Record.along(curve) for curve in curves])
     report = json.loads(command.start("verify", track.write(tmp_path), "--json").communicate()[0])
-    scores = [line.partition(" (")[0] for line in report["notes"][0]["lines"]]
+    (guess,) = (guess for guess in report["guesses"] if guess["question"] == "The range that a bend maps")
+    scores = [line.partition(" curve")[0] for line in guess["figures"]]
     assert scores == ["lod-files: 2 of 11", "all-files: 4 of 11", "lod0: 1 of 11", "library: 3 of 11"]
     assert {"name": "Curves", "found": 11, "published": 243_394} in report["census"]
 

@@ -24,7 +24,7 @@ from support.forza import (
 )
 from support.forza.track import archive
 from support.patches import PIXELS, look_down, render
-from support.scene import SEASONS, drawn, import_track, report
+from support.scene import SEASONS, addon, drawn, import_track, report
 
 REGION = (-50, -50, 50, 50)
 RED, GREEN, BLUE, WHITE, GREY = (0.8, 0, 0), (0, 0.8, 0), (0, 0, 0.8), (1, 1, 1), (0.5, 0.5, 0.5)
@@ -180,6 +180,19 @@ def test_the_default_parent_comes_from_the_shared_zip_and_its_shader_need_not_be
     row_of(track, material)
     import_track(track.write(tmp_path), region=REGION, seasons={"SUMMER"})
     assert seen(tmp_path, 1) == close_to(BLUE) and "WARNING" not in report() and "diff1.shaderbin" in report()
+
+
+def test_a_rural_road_borrows_from_its_seasons_ground_even_if_that_is_not_imported(tmp_path):
+    track = Track()
+    bright = track.texture(Texture.of((0.5, 0.5, 0, 1)))
+    for x, colour, hidden in ((300, RED, [SUMMER]), (300, GREEN, [WINTER]), (600, BLUE, [])):
+        maps = {"TerrainColourTexture": bright, "TerrainNormalTexture": track.texture(Texture.of(colour))}
+        track.terrain(Model([quad(Material("terr_mega", **maps), (x, 0, 300))]), hidden=hidden)
+    row_of(track, Material("uber_megaroad"))
+    import_track(track.write(tmp_path), region=REGION, seasons={"SUMMER"})
+    settings = addon("nodes.settings")
+    settings.set_value(settings.GROUND_DETAIL, 0)
+    assert len(drawn()) == 2 and seen(tmp_path, 1) == close_to(GREEN)
 
 
 def test_without_textures_each_family_has_a_flat_colour(tmp_path):

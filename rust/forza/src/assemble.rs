@@ -31,7 +31,7 @@ pub fn scene(
     request: &Request,
     progress: &Progress,
 ) -> Result<Scene> {
-    let Selection { sources, batches, report, .. } = selection;
+    let Selection { sources, batches, terrain, report, .. } = selection;
     let (log, options) = (Log::default(), Options::of(request));
     log.merge(report);
 
@@ -50,7 +50,16 @@ pub fn scene(
         |batch: &Batch| SUMMER_FIRST.map(|season| Some((batch.sources[season as usize]?, batch.variant, season)));
     let wanted: BTreeSet<(usize, u8, Season)> = batches.keys().flat_map(uses).flatten().collect();
     progress.begin("Reading materials", wanted.len())?;
-    let materials = Materials::new(install, &textures, &models, wanted.iter().copied(), plan.origin, &log);
+    let mut materials = Materials::new(install, &textures, plan.origin, &log);
+    // Damage to these is not reported, since they are not imported.
+    let read = |source| model::load(&store, source, 0, options.x_range, &Log::default());
+    materials.find_grounds(
+        wanted.iter().map(|&(source, variant, season)| (&models[source], variant, season)),
+        |cell, season| {
+            let shown = terrain.get(&cell).into_iter().flatten().filter(move |(_, seasons)| seasons.contains(season));
+            shown.map(|(source, _)| read(source))
+        },
+    );
     let looks = wanted.into_par_iter().map(|(source, variant, season)| {
         progress
             .step()
@@ -279,7 +288,7 @@ impl<'a> Tables<'a> {
     }
 }
 
-fn can_bend(path: &Cubic, up: &Cubic) -> bool {
+pub fn can_bend(path: &Cubic, up: &Cubic) -> bool {
     let is_sane = path.0.iter().chain(&up.0).flat_map(|vector| vector.to_array()).all(|value| value.abs() < 1e6);
     is_sane && path.at(0.0).distance(path.at(1.0)) > 1e-3 && up.at(0.0) != DVec3::ZERO
 }

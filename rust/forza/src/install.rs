@@ -10,8 +10,13 @@ use trackside_scene::{Error, Result};
 const FIRST_CHUNK: &str = "GeoChunk0.minizip";
 
 /// What is at `relative`, which may use either slash, below `folder`. Only listed names match, so `..` never does.
+///
+/// The game spells some folders in two ways, and on Linux those can be two folders, so each is searched.
 pub fn find(folder: &Path, relative: &str) -> Option<PathBuf> {
-    relative.split(['/', '\\']).try_fold(folder.to_path_buf(), |folder, name| child(&folder, name))
+    let descend = |folders: Vec<PathBuf>, name: &str| {
+        folders.iter().flat_map(|folder| children(folder)).filter(|path| is_named(path, name)).collect()
+    };
+    relative.split(['/', '\\']).fold(vec![folder.into()], descend).into_iter().next()
 }
 
 /// As [`find`], for something that an import cannot do without.

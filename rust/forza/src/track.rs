@@ -10,7 +10,7 @@ use trackside_scene::{
 
 use crate::archive::Chunk;
 use crate::install::Install;
-use crate::model::Store;
+use crate::model::{Store, TrackModels};
 use crate::world::race::Race;
 use crate::world::{self, Scope, Selection};
 use crate::{assemble, catalogue, cells, options, pause_map, places, verify};
@@ -78,13 +78,14 @@ impl Opened for OpenTrack {
     fn plan(&self, request: &Request, progress: &Progress) -> Result<Scene> {
         let (Index { chunk, track, mut report }, folder) = (self.index(progress)?, &self.folder);
         let (area, line) = self.area_and_line(&chunk, request)?;
+        let models = Arc::new(TrackModels::new(&self.install, chunk.clone()));
         let race = match request.focus {
-            Some(Focus::Route { id, .. }) => Race::read(&self.install, id, &mut report),
+            Some(Focus::Route { id, .. }) => Race::read(&self.install, &models, id, &mut report),
             _ => Race::default(),
         };
 
         let mut selection = Selection::new(request.present(&track), report);
-        world::select(folder, &chunk, &Scope::new(request, &area, race), progress, &mut selection)?;
+        world::select(folder, &models, &Scope::new(request, &area, race), progress, &mut selection)?;
         if selection.is_empty() && request.tile.is_none() {
             let advice = match selection.report.section(world::GATED) {
                 Some(_) => " but for Gated Content, which is turned off".into(),
@@ -94,7 +95,7 @@ impl Opened for OpenTrack {
             return Err(Error::at(folder, format!("{area} is empty{advice}")));
         }
         let plan = Plan { track, area: Some(area.clone()), seasons: request.seasons, ..Plan::default() };
-        let mut scene = assemble::scene(plan, selection, Store::Chunk(chunk), &self.install, request, progress)?;
+        let mut scene = assemble::scene(plan, selection, Store::Track(models), &self.install, request, progress)?;
         let plan = &mut scene.plan;
         if plan.groups.is_empty() && plan.report.section(world::PRESENT).is_none() && request.tile.is_none() {
             let cause = plan.report.warnings().next().unwrap_or("it holds only things that the game does not draw");

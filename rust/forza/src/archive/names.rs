@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use trackside_scene::Key;
 
-use crate::format::contents::{Contents, Resource, model_key, normalise, tierless, without_extension};
+use crate::format::contents::{Contents, Resource, model_key, tierless, without_extension};
 use crate::format::material::path_hash;
 
 /// Keys and entries, sorted by key. Unlike a hash map it is ready as soon as it is read.
@@ -49,9 +49,9 @@ impl Names {
         self.models_by_number.get(number.into()).next_back()
     }
 
-    /// Every file of the model at an authoring path, in name order.
+    /// Every file of the model at a normalised authoring path, in name order.
     pub fn model_files(&self, path: &str) -> Vec<usize> {
-        let key = Key::of_bytes(without_extension(&normalise(path)).as_bytes());
+        let key = Key::of_bytes(without_extension(path).as_bytes());
         let mut files: Vec<usize> = self.models_by_path.get(key.0).collect();
         files.sort_by_key(|&entry| self.contents.path(entry));
         files

@@ -79,13 +79,13 @@ fn main_line(sections: &[Section]) -> impl Iterator<Item = usize> {
 impl RaceLine {
     /// Refuses a file that does not end 16 or 24 bytes after its nodes, as every known one does, or whose sections
     /// do not fit them.
-    pub fn check(bytes: &[u8]) -> Parsed<()> {
-        let header: Header = Self::parse(bytes).and(parse(bytes))?;
+    pub fn check(bytes: &[u8]) -> Parsed<Self> {
+        let (line, header) = (Self::parse(bytes)?, parse::<Header>(bytes)?);
         if header.sections > 1 && !header.fits(&header.sections(bytes)?) {
             return Err("its sections do not fit its nodes".into());
         }
         match bytes.len() as u64 - header.nodes_start() - u64::from(header.nodes) * NODE_SIZE {
-            16 | 24 => Ok(()),
+            16 | 24 => Ok(line),
             rest => Err(format!("it has {rest} bytes after its nodes")),
         }
     }
@@ -142,7 +142,7 @@ mod tests {
             let mut sections: Vec<(&[i64], u32, u8)> = vec![(&[], 1, 2); count];
             sections[0] = (&[], 3, 1);
             let bytes = file(&sections, start);
-            assert_eq!((read(&bytes), RaceLine::check(&bytes)), ((vec![0, 1, 2], false), Ok(())), "{count}");
+            assert_eq!((read(&bytes), RaceLine::check(&bytes).map(drop)), ((vec![0, 1, 2], false), Ok(())), "{count}");
         }
     }
 

@@ -3,8 +3,10 @@
 use std::io::BufRead;
 
 use quick_xml::events::{BytesStart, Event};
+use rustc_hash::FxHashSet;
 
 use super::Parsed;
+use super::contents::below_media;
 
 /// A named point in the game's axes, with a radius or 0.
 #[derive(Debug, Clone, PartialEq)]
@@ -17,6 +19,7 @@ pub struct Named {
 /// A model that a race places.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Addition {
+    /// Normalised, and relative to `media`.
     pub model: String,
     /// The images of x, y and z, and the position; `None` if they are missing or damaged.
     pub rows: Option<[[f64; 3]; 4]>,
@@ -147,7 +150,7 @@ pub fn game_objects(bytes: &[u8]) -> Parsed<Vec<Named>> {
 }
 
 impl RouteDefinition {
-    /// Reads a whole file.
+    /// Reads a whole file. Additions that are never drawn, such as collision and crowd markers, are dropped.
     pub fn parse(bytes: &[u8]) -> Parsed<Self> {
         let (mut route, mut section) = (Self::default(), String::new());
         walk(bytes, |element| {
@@ -157,7 +160,7 @@ impl RouteDefinition {
             let value = || element.text("value").unwrap_or_default();
             match (section.as_str(), element.parent, element.name, route.additions.last_mut()) {
                 ("RouteAssets", _, "Instance", _) => route.additions.push(Addition::default()),
-                ("RouteAssets", "Instance", "Model", Some(last)) => last.model = value(),
+                ("RouteAssets", "Instance", "Model", Some(last)) => last.model = below_media(&value()),
                 ("RouteAssets", "Instance", "Transform", Some(last)) => last.rows = element.rows(),
                 ("RouteAssets", "Instance", "Material", Some(last)) => last.variant = value().parse().unwrap_or(0),
                 (_, "HiddenAssets", "Transform", _) => {
@@ -167,6 +170,9 @@ impl RouteDefinition {
                 _ => {}
             }
         })?;
+        let is_drawn =
+            |path: &str| path.ends_with(".model") && !path.split('\\').any(|folder| folder == "crowd_proxies");
+        route.additions.retain(|addition| is_drawn(&addition.model));
         Ok(route)
     }
 }
@@ -174,7 +180,7 @@ impl RouteDefinition {
 /// The `.pvs` LOD rows that the loose manifest lists under any of these ids.
 pub fn rows_of_guids(manifest: impl BufRead, guids: &[&str]) -> Parsed<Vec<usize>> {
     let digits = |guid: &str| guid.replace(['{', '}', '-'], "").to_ascii_lowercase();
-    let (wanted, mut rows) = (Vec::from_iter(guids.iter().map(|guid| digits(guid))), Vec::new());
+    let (wanted, mut rows) = (FxHashSet::from_iter(guids.iter().map(|guid| digits(guid))), Vec::new());
     walk(manifest, |element| {
         if element.name == "Instance" && element.text("Id").is_some_and(|id| wanted.contains(&digits(&id))) {
             rows.extend(element.text("Index").and_then(|row| row.parse::<usize>().ok()));

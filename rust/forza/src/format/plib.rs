@@ -59,9 +59,15 @@ pub struct Template {
     /// The x range of the library's box, which is not the model's extent.
     #[br(pad_before = 47, pad_after = 1)]
     pub x_range: [f32; 2],
-    /// One authoring path, which may be empty or have no files.
-    pub paths: List<Str32>,
+    paths: List<Str32>,
     #[br(pad_before = 66)]
     lod_sets: List<List<([u8; 9], Skipped<4>)>>,
     closing_zero: u8,
+}
+
+impl Template {
+    /// The authoring path of its model, which may be empty or have no files. The list has one in every known library.
+    pub fn path(&self) -> &str {
+        self.paths.first().map_or("", |path| &path.0)
+    }
 }

@@ -72,7 +72,7 @@ pub struct Tail {
 }
 
 /// When an instance shows.
-#[derive(BinRead, Debug, Serialize, Deserialize)]
+#[derive(BinRead, Debug, Clone, Serialize, Deserialize)]
 #[allow(dead_code)]
 pub struct Gameplay {
     route_count: u8,

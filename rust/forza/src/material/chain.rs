@@ -80,6 +80,7 @@ impl<'a> Chains<'a> {
             let folder = path.rsplit_once('\\').map_or("", |(folder, _)| folder);
             let sources = [folder, without_extension(path)].map(|stem| format!("{stem}.shader"));
             let listed = self.files.listed(&sources, Season::Summer, ShaderFile::parse);
+            let is_listed = listed.is_some();
             let file = match listed.or_else(|| self.files.unlisted(path, ShaderFile::parse)) {
                 Some(found) => found.map_err(|error| self.log.warn(DAMAGED, error)).unwrap_or_default(),
                 None => {
@@ -88,7 +89,7 @@ impl<'a> Chains<'a> {
                 }
             };
             file.fault.iter().for_each(|fault| self.log.warn(DAMAGED, Error::named(path, fault)));
-            Arc::new(Shader::new(file))
+            Arc::new(Shader::new(file, is_listed))
         })
     }
 }

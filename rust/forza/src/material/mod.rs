@@ -6,16 +6,18 @@ mod parameters;
 mod recipes;
 mod textures;
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use glam::{DVec3, IVec2, Vec3Swizzles};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use trackside_scene::{Key, Material, Season};
 
 pub use chain::Chains;
 pub use files::{SHARED_PARENTS, SPARE_BIN};
-pub use parameters::{Parameters, Role};
-pub use textures::{TextureChoice, Textures, library_zips};
+pub use parameters::{Parameters, Role, Shader};
+pub use recipes::Mapping;
+pub use textures::{Home, TextureChoice, Textures, library_zips};
 
 use crate::install::Install;
 use crate::model::{Drawn, Instance};
@@ -45,29 +47,40 @@ pub struct Materials<'a> {
 }
 
 impl<'a> Materials<'a> {
-    /// `uses` are the models that will be asked for, each with a variant and a season.
-    pub fn new(
-        install: &'a Install,
-        textures: &'a Textures,
-        models: &[Drawn],
-        uses: impl Iterator<Item = (usize, u8, Season)>,
-        origin: DVec3,
-        log: &'a Log,
-    ) -> Self {
+    pub fn new(install: &'a Install, textures: &'a Textures, origin: DVec3, log: &'a Log) -> Self {
         let chains = Chains::open(install, log);
-        let mut grounds = FxHashMap::default();
-        for (source, variant, season) in uses {
-            let Some(cell) = models[source].terrain_cell else { continue };
-            let instances = models[source].files.iter().flat_map(|file| {
+        Self { chains, textures, origin, log, grounds: FxHashMap::default(), built: Cache::default() }
+    }
+
+    /// Finds each cell's ground for its rural roads. `uses` are the models that will be asked for, each with a
+    /// variant and a season. Where none of them is ground, `whole_cell` reads the cell's other terrain.
+    pub fn find_grounds<'m, Cell: Iterator<Item = Drawn>>(
+        &mut self,
+        uses: impl Iterator<Item = (&'m Drawn, u8, Season)>,
+        whole_cell: impl Fn(IVec2, Season) -> Cell,
+    ) {
+        let find = |model: &Drawn, variant: u8, season: Season, family: &str| {
+            let instances = model.files.iter().flat_map(|file| {
                 file.meshes.iter().filter_map(|mesh| file.instances.get(&mesh.material(variant, season)))
             });
-            if let Some(ground) =
-                instances.map(|instance| chains.merge(instance, season)).find(|merged| merged.family == "terr_mega")
-            {
+            instances.map(|own| self.chains.merge(own, season)).find(|merged| merged.family.starts_with(family))
+        };
+        let (mut grounds, mut with_roads) = (FxHashMap::default(), FxHashSet::default());
+        for (model, variant, season) in uses {
+            let Some(cell) = model.terrain_cell else { continue };
+            with_roads.extend(find(model, variant, season, "uber_megaroad").map(|_| (cell, season)));
+            if let Some(ground) = find(model, variant, season, "terr_mega") {
                 grounds.entry((cell, season)).or_insert(ground);
             }
         }
-        Self { chains, textures, origin, log, grounds, built: Cache::default() }
+        for (cell, season) in with_roads {
+            if let Entry::Vacant(vacant) = grounds.entry((cell, season))
+                && let Some(ground) = whole_cell(cell, season).find_map(|model| find(&model, 0, season, "terr_mega"))
+            {
+                vacant.insert(ground);
+            }
+        }
+        self.grounds = grounds;
     }
 
     /// The instance's values over its season's parent's, over its shader's defaults.

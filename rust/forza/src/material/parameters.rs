@@ -43,6 +43,8 @@ fn loose_name(name: &str) -> String {
 /// A family's names and defaults.
 #[derive(Debug, Default)]
 pub struct Shader {
+    /// Whether a `bin.zip` lists it.
+    pub is_listed: bool,
     /// Live keys come first.
     exact: FxHashMap<String, Vec<u32>>,
     loose: FxHashMap<String, Vec<u32>>,
@@ -51,19 +53,29 @@ pub struct Shader {
 }
 
 impl Shader {
-    pub fn new(mut file: ShaderFile) -> Self {
+    pub fn new(mut file: ShaderFile, is_listed: bool) -> Self {
         file.live_keys.sort_unstable();
         file.names.sort_by_key(|record| {
             (!LIVE_TWINS.iter().any(|(_, key)| *key == record.key), file.live_keys.binary_search(&record.key).is_err())
         });
         let defaults = file.defaults.into_iter().map(|parameter| (parameter.key, parameter)).collect();
-        let mut shader = Self { defaults, ..Self::default() };
+        let mut shader = Self { is_listed, defaults, ..Self::default() };
         for record in file.names {
             shader.exact.entry(record.name.clone()).or_default().push(record.key);
             shader.loose.entry(loose_name(&record.name)).or_default().push(record.key);
             shader.names.insert(record.key, record.name);
         }
         shader
+    }
+
+    /// Whether its name table was found.
+    pub fn has_names(&self) -> bool {
+        !self.names.is_empty()
+    }
+
+    /// Whether its name table has a parameter that answers to this name.
+    pub fn declares(&self, name: &str) -> bool {
+        self.loose.contains_key(&loose_name(name))
     }
 }
 
@@ -126,7 +138,7 @@ impl Parameters {
 
     /// Whether the shader's name table was found, so that a parameter that is not found is truly absent.
     pub fn has_names(&self) -> bool {
-        !self.shader.names.is_empty()
+        self.shader.has_names()
     }
 
     /// Whether the instance or a parent gives this a value, since a shader's default may be a placeholder.
@@ -204,6 +216,11 @@ impl Parameters {
             family if family == "environmentdeferreddecal" || family.starts_with("uber_roaddecal") => Role::Decal,
             _ => Role::Solid,
         }
+    }
+
+    /// How many layers a city road has.
+    pub fn road_layers(&self) -> usize {
+        ["Blend2", "Blend3", "Blend4"].iter().rposition(|switch| self.is_on(switch)).map_or(1, |last| last + 2)
     }
 
     /// What the material's meshes do on a curve. Only `environment` honours `VertexSkew`.

@@ -4,6 +4,7 @@ mod decals;
 mod file;
 mod geometry;
 mod levels;
+mod track;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,20 +14,20 @@ use trackside_scene::{Error, Key, Result};
 pub use decals::{break_ties, lift};
 pub use file::{Instance, ModelFile};
 pub use levels::{BAD_VARIANT, DAMAGED, Drawn, load};
+pub use track::TrackModels;
 
 use crate::archive::Chunk;
-use crate::format::contents::file_name;
 
 /// Where model files are read from. A loose model is entry 0.
 pub enum Store {
-    Chunk(Arc<Chunk>),
+    Track(Arc<TrackModels>),
     Loose { path: PathBuf, bytes: Arc<Vec<u8>> },
 }
 
 impl Store {
     pub fn read(&self, entry: usize) -> Result<Arc<Vec<u8>>> {
         match self {
-            Self::Chunk(chunk) => chunk.read(entry).map(Arc::new),
+            Self::Track(models) => models.read(entry).map(Arc::new),
             Self::Loose { bytes, .. } => Ok(bytes.clone()),
         }
     }
@@ -34,7 +35,7 @@ impl Store {
     /// An error that names an entry.
     pub fn fault(&self, entry: usize, cause: String) -> Error {
         match self {
-            Self::Chunk(chunk) => chunk.fault(entry, cause),
+            Self::Track(models) => models.fault(entry, cause),
             Self::Loose { path, .. } => Error::at(path, cause),
         }
     }
@@ -42,7 +43,7 @@ impl Store {
     /// An entry's file name without its extensions.
     pub fn name(&self, entry: usize) -> String {
         let name = match self {
-            Self::Chunk(chunk) => file_name(chunk.path(entry)).into(),
+            Self::Track(models) => models.file_name(entry).into(),
             Self::Loose { path, .. } => path.file_stem().unwrap_or_default().to_string_lossy(),
         };
         let name = name.trim_end_matches(".modelbin");
@@ -51,14 +52,14 @@ impl Store {
 
     pub fn fingerprint(&self) -> Key {
         match self {
-            Self::Chunk(chunk) => chunk.fingerprint(),
+            Self::Track(models) => models.chunk.fingerprint(),
             Self::Loose { bytes, .. } => Key::of_bytes(bytes),
         }
     }
 
     pub fn chunk(&self) -> Option<Arc<Chunk>> {
         match self {
-            Self::Chunk(chunk) => Some(chunk.clone()),
+            Self::Track(models) => Some(models.chunk.clone()),
             Self::Loose { .. } => None,
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use trackside_scene::Count;
 
-const PUBLISHED: [(&str, u64); 42] = [
+const PUBLISHED: [(&str, u64); 45] = [
     ("Entries of chunk 0", 411_013),
     ("Entries of chunk 1", 3065),
     ("Entries of chunk 2", 79_840),
@@ -32,6 +32,7 @@ const PUBLISHED: [(&str, u64); 42] = [
     ("Crowd splines", 244),
     ("Template libraries", 65),
     ("Model templates", 19_776),
+    ("Model templates with files in chunk 0", 12_566),
     ("Hand-placed instances", 154_254),
     ("Transforms", 111_452),
     ("LOD rows", 593_706),
@@ -44,8 +45,10 @@ const PUBLISHED: [(&str, u64); 42] = [
     ("Objects drawn in summer, gated ones too (published: without)", 110_530),
     ("Objects drawn in autumn, gated ones too (published: without)", 110_520),
     ("Objects drawn in winter, gated ones too (published: without)", 112_808),
+    ("Backdrops", 168),
     ("Gameplay records", 1079),
     ("Race lines", 170),
+    ("Circuits", 43),
     ("Landmarks", 75),
     ("Map regions", 10),
 ];

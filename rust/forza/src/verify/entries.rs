@@ -1,35 +1,41 @@
 //! The checks and counts of one entry of a chunk.
 
-use glam::{DVec3, Vec4};
-use trackside_scene::{Cubic, Error, Season, Seasons, catch_panic};
+use std::collections::BTreeMap;
+
+use glam::{DVec3, IVec2, Vec4};
+use trackside_scene::{Error, Season, Seasons, catch_panic};
 
 use super::census::Name;
+use super::guesses::materials::MaterialFacts;
+use super::guesses::placements::{ModelFacts, PlacementFacts};
 use super::references::References;
-use super::x_ranges::Template;
 use super::{USUAL, usual};
-use crate::axes;
 use crate::format::bundle::Bundle;
 use crate::format::contents::Resource;
 use crate::format::pgeo::{Placements, Whole};
 use crate::format::{Parsed, parse_whole, texture};
+use crate::material::Chains;
 use crate::model::ModelFile;
 
 #[derive(Default)]
 pub struct Findings {
     pub checks: Vec<(&'static str, Parsed<()>)>,
     pub counts: Vec<(Name, usize)>,
-    pub curves: Vec<(Template, Vec<f64>)>,
+    pub placements: PlacementFacts,
+    pub materials: MaterialFacts,
+    pub model: Option<ModelFacts>,
     pub references: References,
 }
 
 impl Findings {
-    pub fn of(kind: u8, bytes: Parsed<Vec<u8>>) -> Self {
+    /// `cell` is that of a terrain file.
+    pub fn of(kind: u8, bytes: Parsed<Vec<u8>>, cell: Option<IVec2>, chains: &Chains) -> Self {
         let mut found = Self::default();
         let Some(bytes) = found.check("Entries unpack to their stated size", bytes) else { return found };
         let read = catch_panic("", || {
             match kind {
                 Resource::PLACEMENTS => found.placements(&bytes),
-                Resource::MODEL => found.model(&bytes),
+                Resource::MODEL => found.model(&bytes, cell, chains),
                 Resource::TEXTURE => found.texture(&bytes),
                 _ => None,
             };
@@ -82,17 +88,11 @@ impl Findings {
         self.count("Source ranges", blocks().map(|block| block.sources.len()).sum());
         self.count("Range table entries", file.ranges.0 as usize);
         self.count("Crowd splines", file.crowd_splines.as_ref().map_or(0, |splines| splines.len()));
-
-        let season = seasons.iter().min_by_key(|&season| season != Season::Summer)?;
-        for block in file.lists[1].iter().filter(|block| !block.curves.is_empty()) {
-            let real = block.curves.iter().filter(|curve| !curve.is_sentinel());
-            let lengths = real.map(|curve| length(Cubic(curve.path.map(axes::point))));
-            self.curves.push(((season, header.category.clone(), block.name.clone()), lengths.collect()));
-        }
+        self.placements.add_file(&file);
         Some(())
     }
 
-    fn model(&mut self, bytes: &[u8]) -> Option<()> {
+    fn model(&mut self, bytes: &[u8], cell: Option<IVec2>, chains: &Chains) -> Option<()> {
         self.count("Model files", 1);
         let file =
             self.check("Model files are whole bundles", Bundle::check(bytes).and_then(|()| ModelFile::parse(bytes)))?;
@@ -113,8 +113,10 @@ impl Findings {
                 decoded.map_err(|cause| format!("mesh {index}: {cause}")),
             );
         }
+        let mut in_summer = BTreeMap::new();
         for id in materials {
             let read = file.instance(id).and_then(|own| {
+                in_summer.insert(id, chains.follow(&own, Season::Summer));
                 own.material.iter().for_each(|own| self.references.add_material(own));
                 own.material.and_then(|own| own.fault.clone()).map_or(Ok(()), Err)
             });
@@ -123,6 +125,13 @@ impl Findings {
                 read.map_err(|cause| format!("material {id}: {cause}")),
             );
         }
+        let mut facts = ModelFacts { variants: file.header.variants.len(), is_tinted: false };
+        let drawn = file.draws.iter().flatten().filter(|draw| draw.is_visible());
+        for parameters in drawn.filter_map(|draw| in_summer.get(&draw.groups.first()?[Season::Summer as usize])) {
+            self.materials.add_mesh(parameters, cell);
+            facts.is_tinted |= parameters.is_on("SwatchTint");
+        }
+        self.model = Some(facts);
         Some(())
     }
 
@@ -130,12 +139,4 @@ impl Findings {
         self.count("Texture files", 1);
         self.check("Textures are whole, and every mip fits its size", texture::Header::check(bytes))
     }
-}
-
-/// By Simpson's rule.
-fn length(path: Cubic) -> f64 {
-    const STEPS: u8 = 8;
-    let speed = |step: u8, share: f64| path.slope((f64::from(step) + share) / f64::from(STEPS)).length();
-    (0..STEPS).map(|step| speed(step, 0.0) + 4.0 * speed(step, 0.5) + speed(step, 1.0)).sum::<f64>()
-        / f64::from(6 * STEPS)
 }

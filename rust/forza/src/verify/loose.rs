@@ -7,32 +7,44 @@ use trackside_scene::disk::is_named;
 use trackside_scene::{Audit, Error, PlaceKind, Report, Season};
 
 use super::census::Census;
+use super::guesses::placements::PlacementFacts;
 use super::{USUAL, usual};
 use crate::archive::Chunk;
+use crate::format::contents::below_media;
 use crate::format::manifest::Manifest;
 use crate::format::owt::RaceLine;
+use crate::format::places::RouteDefinition;
 use crate::format::{Parsed, parse, parse_whole, plib, pvs};
 use crate::install::{self, Install};
 use crate::places;
 use crate::world::hand_placed::{self, Instances, Kind};
 use crate::world::race;
 
-pub fn verify(install: &Install, track: &Path, chunk: Option<&Chunk>, audit: &mut Audit, census: &mut Census) {
-    world(track, chunk, audit, census);
-    libraries(track, audit, census);
+/// Gives the facts of the hand-placed instances, and the definitions of the races.
+pub fn verify(
+    install: &Install,
+    track: &Path,
+    chunk: Option<&Chunk>,
+    audit: &mut Audit,
+    census: &mut Census,
+) -> (PlacementFacts, Vec<RouteDefinition>) {
+    let (by_hand, mut races) = (world(track, chunk, audit, census).unwrap_or_default(), Vec::new());
+    libraries(track, chunk, audit, census);
     if let Some(path) = install::find(track, "AssetManifest.xml") {
         let parsed = read(&path).and_then(|bytes| Manifest::parse(&bytes[..]));
         audit.check("The asset manifest can be read", "AssetManifest.xml", parsed);
     }
     for (id, path) in places::route_files(install) {
         census.add("Race lines", 1);
-        audit.check(
+        let line = audit.check(
             "Race lines walk to their last byte",
             format_args!("route {id}"),
             read(&path).and_then(|bytes| RaceLine::check(&bytes)),
         );
+        census.add("Circuits", line.iter().filter(|line| line.is_loop).count());
         let definition = race::definition(install, id).map_err(Error::cause);
-        audit.check("Race definitions can be read, where there are any", format_args!("route {id}"), definition);
+        let name = "Race definitions can be read, where there are any";
+        races.extend(audit.check(name, format_args!("route {id}"), definition).flatten());
     }
     let mut report = Report::default();
     let named = places::named(track, &mut report);
@@ -44,13 +56,14 @@ pub fn verify(install: &Install, track: &Path, chunk: Option<&Chunk>, audit: &mu
         damaged => Err(format!("{damaged} cannot be read")),
     };
     audit.check("Named places can be read", "their files", outcome);
+    (by_hand, races)
 }
 
 fn read(path: &Path) -> Parsed<Vec<u8>> {
     install::read(path).map_err(Error::cause)
 }
 
-fn world(track: &Path, chunk: Option<&Chunk>, audit: &mut Audit, census: &mut Census) -> Option<()> {
+fn world(track: &Path, chunk: Option<&Chunk>, audit: &mut Audit, census: &mut Census) -> Option<PlacementFacts> {
     let bytes = hand_placed::locate(track).and_then(|path| install::read(&path)).map_err(Error::cause);
     let whole = bytes.as_ref().map_err(Clone::clone).and_then(|bytes| parse_whole::<(pvs::World, pvs::Tail)>(bytes));
     audit.check("The .pvs walks to its last byte", "the .pvs", whole);
@@ -61,7 +74,8 @@ fn world(track: &Path, chunk: Option<&Chunk>, audit: &mut Audit, census: &mut Ce
     census.add("LOD rows", world.rows.len());
     census.add("Model numbers", world.bounds.len());
     census.add("Gameplay records", world.gameplay.len());
-    let instances = Instances::new(world, chunk?);
+    let instances = Instances::new(&world, chunk?);
+    census.add("Backdrops", instances.placed.iter().filter(|placed| placed.kind == Kind::Backdrop).count());
     for season in Season::ALL {
         let shown = instances.placed.iter().filter(|placed| instances.seasons(placed).contains(season));
         let count = |kinds: &[Kind]| shown.clone().filter(|placed| kinds.contains(&placed.kind)).count();
@@ -69,10 +83,10 @@ fn world(track: &Path, chunk: Option<&Chunk>, audit: &mut Audit, census: &mut Ce
         let objects = format!("Objects drawn in {}, gated ones too (published: without)", season.name());
         census.add(objects, count(&[Kind::Object, Kind::Backdrop]));
     }
-    Some(())
+    Some(PlacementFacts::of_instances(&world, &instances))
 }
 
-fn libraries(track: &Path, audit: &mut Audit, census: &mut Census) {
+fn libraries(track: &Path, chunk: Option<&Chunk>, audit: &mut Audit, census: &mut Census) {
     for season in Season::ALL {
         let folder = install::require(track, &format!("Ribbon_00/instancetemplates/{}/objects", season.name()));
         audit.check("Each season has its template libraries", season.name(), folder.map_err(Error::cause));
@@ -97,7 +111,11 @@ fn libraries(track: &Path, audit: &mut Audit, census: &mut Census) {
                 whole,
             );
             census.add("Template libraries", 1);
-            census.add("Model templates", library.map_or(0, |(library, _)| library.templates.len()));
+            let templates = library.map(|(library, _)| library.templates.0).unwrap_or_default();
+            census.add("Model templates", templates.len());
+            let has_files = |path| chunk.is_some_and(|chunk| !chunk.names.model_files(&below_media(path)).is_empty());
+            let shipped = templates.iter().filter(|template| has_files(template.path()));
+            census.add("Model templates with files in chunk 0", shipped.count());
         }
     }
 }

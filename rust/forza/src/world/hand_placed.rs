@@ -7,8 +7,9 @@ use glam::{DAffine3, DMat3, DVec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use trackside_scene::{Bounds, Error, Key, Placement, Result, Seasons};
 
-use super::{BACKDROPS, Item, Scope, Selection, Source, UNUSABLE, gate, is_usable, shown_in};
+use super::{BACKDROPS, Item, Scope, Selection, Source, UNUSABLE, gate, is_usable, race, shown_in};
 use crate::archive::Chunk;
+use crate::cells::terrain_cell;
 use crate::format::contents::{file_name, model_key};
 use crate::format::pvs::{Gameplay, Instance, ModelBound, World};
 use crate::{axes, install};
@@ -37,17 +38,18 @@ pub enum Kind {
 /// An instance that can be drawn.
 #[derive(Serialize, Deserialize)]
 pub struct Placed {
-    number: usize,
+    /// Its place among the instances of the `.pvs`.
+    pub number: usize,
     pub kind: Kind,
     /// The ground under its finest model, so that a region holds the same things at every LOD.
     reach: [DVec2; 2],
     axes: [[f32; 3]; 3],
     position: [f32; 3],
     variation: [f32; 2],
-    variant: u8,
+    pub variant: u8,
     gameplay: i16,
     /// The entry of each band's model, if it was shipped.
-    entries: [Option<u32>; 6],
+    pub entries: [Option<u32>; 6],
     rows: Range<usize>,
 }
 
@@ -108,16 +110,16 @@ impl Instances {
     pub fn of(track: &Path, chunk: &Chunk) -> Result<Self> {
         let path = locate(track)?;
         chunk.cache.depending_on(&path).table("instances", || {
-            Ok(Self::new(World::parse(&install::read(&path)?).map_err(|cause| Error::at(&path, cause))?, chunk))
+            Ok(Self::new(&World::parse(&install::read(&path)?).map_err(|cause| Error::at(&path, cause))?, chunk))
         })
     }
 
-    pub fn new(world: World, chunk: &Chunk) -> Self {
-        let placed = (0..world.instances.len()).filter_map(|number| Placed::new(&world, number, chunk)).collect();
-        Self { placed, has_usual_constants: world.has_usual_constants(), gameplay: world.gameplay.0 }
+    pub fn new(world: &World, chunk: &Chunk) -> Self {
+        let placed = (0..world.instances.len()).filter_map(|number| Placed::new(world, number, chunk)).collect();
+        Self { placed, has_usual_constants: world.has_usual_constants(), gameplay: world.gameplay.to_vec() }
     }
 
-    fn gameplay(&self, placed: &Placed) -> Option<&Gameplay> {
+    pub fn gameplay(&self, placed: &Placed) -> Option<&Gameplay> {
         usize::try_from(placed.gameplay).ok().map(|record| &self.gameplay[record])
     }
 
@@ -130,6 +132,12 @@ impl Instances {
             selection.report.warn(crate::UNUSUAL_VALUES, path.display());
         }
         for placed in &self.placed {
+            if let (Kind::Terrain, Some(entry)) = (placed.kind, nearest(&placed.entries, 0))
+                && let Some(cell) = terrain_cell(chunk.path(entry as usize))
+            {
+                let source = Source::File { entry: entry as usize, in_place: true };
+                selection.terrain.entry(cell).or_default().push((source, self.seasons(placed)));
+            }
             let [low, high] = placed.reach;
             if (placed.kind == Kind::Backdrop || scope.area.meets(low, high)) && scope.owns(low.midpoint(high)) {
                 self.add(placed, path, chunk, scope, selection);
@@ -166,7 +174,10 @@ impl Instances {
         let id = Key::of((&identity, model_path, transform.to_cols_array().map(f64::to_bits)));
         let has_removed_row = scope.race.removed_rows.iter().any(|row| placed.rows.contains(row));
         if has_removed_row || scope.race.removes(transform.translation) {
-            return selection.remove(&[id]);
+            if !scope.race.spares(model_path) {
+                return selection.remove(&[id]);
+            }
+            selection.report.note(race::KEPT, model_key(file_name(model_path)));
         }
 
         let in_place = is_terrain && transform.matrix3 == DMat3::IDENTITY && transform.translation.xy() == DVec2::ZERO;

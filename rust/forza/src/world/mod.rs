@@ -9,13 +9,13 @@ pub mod templates;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use glam::{DAffine3, DVec2};
+use glam::{DAffine3, DVec2, IVec2};
 use rustc_hash::FxHashMap;
 use trackside_scene::{Area, Cubic, Error, Key, Placement, Progress, Report, Request, Result, Seasons};
 
 pub use gate::LEFT_OUT as GATED;
 
-use crate::archive::Chunk;
+use crate::model::TrackModels;
 use crate::options::{Include, Options};
 use race::Race;
 
@@ -56,6 +56,8 @@ type Candidate = (Seasons, u8, Item);
 pub struct Selection {
     pub sources: Vec<Source>,
     pub batches: BTreeMap<Batch, Vec<Item>>,
+    /// All terrain of the track by cell, selected or not, with the seasons in which each file shows.
+    pub terrain: FxHashMap<IVec2, Vec<(Source, Seasons)>>,
     pub report: Report,
     source_numbers: FxHashMap<Source, usize>,
     present: FxHashMap<Key, Seasons>,
@@ -172,19 +174,20 @@ pub fn categories(files: &rule_placed::Files) -> Vec<String> {
 /// Adds everything that the scope draws to `selection`.
 pub fn select(
     track: &Path,
-    chunk: &Chunk,
+    models: &TrackModels,
     scope: &Scope,
     progress: &Progress,
     selection: &mut Selection,
 ) -> Result<()> {
+    let chunk = &*models.chunk;
     let read_rules =
         || Ok((templates::Libraries::read(track, scope.request.seasons)?, rule_placed::Files::of(chunk, progress)?));
     let (by_hand, by_rule) = rayon::join(|| hand_placed::Instances::of(track, chunk), read_rules);
     let (by_hand, (libraries, files)) = (by_hand?, by_rule?);
     scope.request.categories.check(&categories(&files)).map_err(|cause| Error::at(track, cause))?;
     by_hand.select(&hand_placed::locate(track)?, chunk, scope, selection);
-    race::select(chunk, scope, selection);
-    files.select(&libraries, chunk, scope, progress, selection)?;
+    race::select(models, scope, selection);
+    files.select(&libraries, models, scope, progress, selection)?;
     if let count @ 1.. = selection.unremoved {
         let line = format_args!("The race removes {count} of the placements that the scene already has");
         selection.report.warn("Left in place; delete the earlier import and import the race again to lose them", line);

@@ -1,20 +1,21 @@
 //! Barriers, buildings, props and plants, from the `.pgeo` files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
+use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3Swizzles};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use trackside_scene::{Cubic, Error, Key, Placement, Progress, Region, Result, Season};
 
 use super::templates::{Absent, Libraries};
-use super::{Candidate, Item, Scope, Selection, UNUSABLE, gate, is_usable, shown_in, title_case};
+use super::{Candidate, Item, Scope, Selection, UNUSABLE, gate, is_usable, race, shown_in, title_case};
 use crate::archive::Chunk;
 use crate::axes;
 use crate::cells::placement_cell;
 use crate::format::contents::{Resource, file_name, without_extension};
 use crate::format::parse;
 use crate::format::pgeo::{Block, Curve, Header, Instance, Placements};
+use crate::model::TrackModels;
 
 const GRASS: &str = "Grass";
 
@@ -47,6 +48,8 @@ struct Found {
     /// By template and level of detail.
     blocks: Vec<(String, u8, Vec<Candidate>)>,
     removed: Vec<Key>,
+    /// The templates of ground that the race hides and that stays.
+    spared: BTreeSet<String>,
     has_usual_constants: bool,
 }
 
@@ -85,11 +88,12 @@ impl Files {
     pub(super) fn select(
         &self,
         libraries: &Libraries,
-        chunk: &Chunk,
+        models: &TrackModels,
         scope: &Scope,
         progress: &Progress,
         selection: &mut Selection,
     ) -> Result<()> {
+        let chunk = &*models.chunk;
         let wanted: Vec<bool> = self.categories.iter().map(|name| is_wanted(name, scope)).collect();
         let near = self.listed.iter().filter(|file| {
             let (low, high) = (file.corners[0].as_dvec2() - 0.01, file.corners[1].as_dvec2() + 0.01);
@@ -104,11 +108,11 @@ impl Files {
         let unreadable = self.unreadable.iter().copied().filter(may_reach);
         let entries: Vec<usize> = near.map(|file| file.entry).chain(unreadable).collect();
         progress.begin("Finding placements", entries.len())?;
-        let files = entries.par_iter().map(|&entry| progress.step().map(|()| read(chunk, entry, scope)));
+        let files = entries.par_iter().map(|&entry| progress.step().map(|()| read(chunk, entry, libraries, scope)));
         for file in files.collect::<Result<Vec<_>>>()? {
             progress.check()?;
             match file {
-                Ok(Some(found)) => add(found, libraries, chunk, selection),
+                Ok(Some(found)) => add(found, libraries, models, selection),
                 Ok(None) => {}
                 Err(error) => selection.report.warn("Damaged placement files, left out", error),
             }
@@ -131,7 +135,7 @@ fn may_draw(path: &str) -> bool {
     has("do") || has("ulc") || !(has("so") || has("ulp"))
 }
 
-fn read(chunk: &Chunk, entry: usize, scope: &Scope) -> Result<Option<Found>> {
+fn read(chunk: &Chunk, entry: usize, libraries: &Libraries, scope: &Scope) -> Result<Option<Found>> {
     let file = Placements::parse(&chunk.read(entry)?).map_err(|cause| chunk.fault(entry, cause))?;
     let (header, name) = (&file.header, category_name(&file.header.category));
     let seasons = scope.request.seasons & shown_in(header.hidden_in);
@@ -144,6 +148,7 @@ fn read(chunk: &Chunk, entry: usize, scope: &Scope) -> Result<Option<Found>> {
         category: scope.collections(&name, header.route.split(';'), &header.tag),
         blocks: Vec::new(),
         removed: Vec::new(),
+        spared: BTreeSet::new(),
         has_usual_constants: file.has_usual_constants(),
     };
     let is_flattening_proxy =
@@ -163,8 +168,13 @@ fn read(chunk: &Chunk, entry: usize, scope: &Scope) -> Result<Option<Found>> {
             }
             let item = item(kind, instance, block.curves.get(k));
             if scope.race.removes(axes::point(instance.position)) {
-                found.removed.push(item.placement.id);
-                continue;
+                let templates =
+                    seasons.iter().filter_map(|season| libraries.named(season, &found.library, &block.name));
+                if !templates.flatten().any(|template| scope.race.spares(template.path())) {
+                    found.removed.push(item.placement.id);
+                    continue;
+                }
+                found.spared.insert(block.name.clone());
             }
             let lod = shared_lod.unwrap_or_else(|| scope.lod(place, place));
             by_lod.entry(lod).or_default().push((seasons, instance.variant, item));
@@ -174,13 +184,17 @@ fn read(chunk: &Chunk, entry: usize, scope: &Scope) -> Result<Option<Found>> {
     Ok(Some(found))
 }
 
-/// The id comes from what and where, not from where it is stored, so that it survives a patch of the game.
-fn item(kind: Key, instance: &Instance, curve: Option<&Curve>) -> Item {
+/// Where a record's model goes if it does not bend.
+pub fn rigid_transform(instance: &Instance) -> DAffine3 {
     let [x, y] = [instance.x_axis, instance.y_axis].map(|axis| DVec3::from_array(axis.map(f64::from)));
     let game_axes = [x, y, x.cross(y)];
     let scaled = [0, 1, 2].map(|axis| (game_axes[axis] * f64::from(instance.scale[axis])).to_array());
-    let transform = axes::transform(scaled, instance.position);
-    let curve = curve.filter(|curve| !curve.is_sentinel());
+    axes::transform(scaled, instance.position)
+}
+
+/// The id comes from what and where, not from where it is stored, so that it survives a patch of the game.
+fn item(kind: Key, instance: &Instance, curve: Option<&Curve>) -> Item {
+    let (transform, curve) = (rigid_transform(instance), curve.filter(|curve| !curve.is_sentinel()));
     let id = Key::of((
         kind,
         transform.to_cols_array().map(f64::to_bits),
@@ -191,12 +205,14 @@ fn item(kind: Key, instance: &Instance, curve: Option<&Curve>) -> Item {
     Item { placement: Placement { id, transform, variation }, curve }
 }
 
-fn add(found: Found, libraries: &Libraries, chunk: &Chunk, selection: &mut Selection) {
+fn add(found: Found, libraries: &Libraries, models: &TrackModels, selection: &mut Selection) {
+    let chunk = &*models.chunk;
     let fault = |cause: String| -> Error { chunk.fault(found.entry, cause) };
     let Some(category) = &found.category else {
         return selection.report.count(gate::LEFT_OUT, found.blocks.iter().map(|(.., items)| items.len()).sum());
     };
     selection.remove(&found.removed);
+    found.spared.iter().for_each(|name| selection.report.note(race::KEPT, name));
     if !found.has_usual_constants {
         selection.report.warn(crate::UNUSUAL_VALUES, chunk.path(found.entry));
     }
@@ -209,7 +225,7 @@ fn add(found: Found, libraries: &Libraries, chunk: &Chunk, selection: &mut Selec
         }
         let library = &found.library;
         let sources = Season::ALL
-            .map(|season| seasons.contains(season).then(|| libraries.source(chunk, season, library, &name, lod)));
+            .map(|season| seasons.contains(season).then(|| libraries.source(models, season, library, &name, lod)));
         for (absent, heading) in [
             (Absent::NoTemplate, "Placements with no template in some season, as in a healthy install"),
             (Absent::NoFiles, "Placements whose model is not in the game's files, as in a healthy install"),

@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 use trackside_scene::{Error, Result, Season, Seasons};
 
 use super::Source;
-use crate::archive::Chunk;
 use crate::format::parse;
 use crate::format::plib::{Library, PLACEMENT_LIBRARY_VERSION, Template};
 use crate::install;
+use crate::model::TrackModels;
 
 /// Why a block has no model. Both happen in a healthy install.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,21 +48,29 @@ impl Libraries {
         self.0[season as usize].contains_key(category)
     }
 
+    /// The templates of one name.
+    pub fn named(&self, season: Season, category: &str, name: &str) -> Option<&[Template]> {
+        Some(self.0[season as usize].get(category)?.get(name)?)
+    }
+
+    /// The templates of each name, in each library.
+    pub fn all(&self) -> impl Iterator<Item = &[Template]> {
+        self.0.iter().flat_map(FxHashMap::values).flat_map(FxHashMap::values).map(Vec::as_slice)
+    }
+
     /// The first template of a name that has files.
     pub fn source(
         &self,
-        chunk: &Chunk,
+        models: &TrackModels,
         season: Season,
         category: &str,
         name: &str,
         lod: u8,
     ) -> std::result::Result<Source, Absent> {
-        let templates = self.0[season as usize].get(category).and_then(|by_name| by_name.get(name));
         let source = |template: &Template| {
-            let files =
-                template.paths.iter().map(|path| chunk.names.model_files(&path.0)).find(|all| !all.is_empty())?;
+            let files = Some(models.files(template.path())).filter(|files| !files.is_empty())?;
             Some(Source::Template { files, library_range: template.x_range.map(f32::to_bits), lod })
         };
-        templates.ok_or(Absent::NoTemplate)?.iter().find_map(source).ok_or(Absent::NoFiles)
+        self.named(season, category, name).ok_or(Absent::NoTemplate)?.iter().find_map(source).ok_or(Absent::NoFiles)
     }
 }

@@ -52,7 +52,8 @@ type Declarations = &'static [(Value, &'static str)];
 const ENVIRONMENT: Declarations = &[
     (NO_TEXTURE, "DiffAlphaTex_A NormHeightTex_A RoughMetAoPorTex_A SwatchTintTexture EmissiveTexture"),
     (OFF, "SplineDeform VertexSkew MeshHidingOnOff AlphaTest AlphaBlend SwatchTint Emissive Modulate"),
-    (OFF, "LightEmisVariationOnOff"),
+    (OFF, "LightEmisVariationOnOff EmissiveAltUV DualUv WorldSpaceUV_Modulate WorldSpaceUV_A"),
+    (UNTILED, "DualUV_BaseColorAlpha_A_UVTiling ModulateUVTiling WorldSpaceUVTiling_Modulate"),
     (UNTILED, "BaseColorAlpha_A_UVTiling NormalHeight_A_UVTiling RoughMetAoPoros_A_UVTiling"),
     (NO_OFFSET, "Uv0Offset"),
     (WHITE, "EmissiveTint"),
@@ -67,11 +68,12 @@ const WALL_DECAL: Declarations = &[
     (Value::ON, "DiffRough"),
     (UNTILED, "DiffAlphaUVTiling RMAOUVTiling"),
     (NO_OFFSET, "Uv0Offset"),
-    (ONE, "DiffRoughIntensity"),
+    (ONE, "DiffRoughIntensity NormalAOIntensity"),
 ];
 const GLASS: Declarations = &[
     (WHITE, "TintColor"),
-    (OFF, "BaseColorTexOnOff RoughnessTexOnOff NormalTexOnOff"),
+    (NO_TEXTURE, "BaseColour"),
+    (OFF, "BaseColorTexOnOff RoughnessTexOnOff NormalTexOnOff AlphaTestTexOnOff"),
     (ZERO, "Roughness Cloudyness"),
     (ONE, "Alpha"),
 ];
@@ -91,7 +93,7 @@ const ROAD_DECAL: Declarations = &[
     (ONE, "RoadUVMultiplierA"),
 ];
 const ROCK: Declarations = &[
-    (NO_TEXTURE, "DiffuseA NormalA DiffuseC"),
+    (NO_TEXTURE, "DiffuseA NormalA DiffuseC NormalC"),
     (OFF, "SplineDeform UpMaskOnOffOnOff"),
     (ZERO, "UpMaskMinAngle"),
     (Value::Float(90.0), "UpMaskMaxAngle"),

@@ -84,8 +84,7 @@ fn road_layer<'a>(r: &'a Recipe, layer: char) -> (Map<'a>, Map<'a>) {
 
 pub fn city_road(r: &Recipe) {
     let g = &r.g;
-    let upper_layers =
-        ["Blend2", "Blend3", "Blend4"].iter().rposition(|switch| r.p.is_on(switch)).map_or(0, |last| last + 1);
+    let upper_layers = r.p.road_layers() - 1;
     let (base, relief) = road_layer(r, 'A');
     let (mut colour, mut roughness, mut normal) = (base.rgb(), base.a(), relief.normal(1.0));
     let weights = (upper_layers > 0).then(|| r.map("BlendTexture", r.uv(2), neutral::BLACK)).filter(Map::is_found);

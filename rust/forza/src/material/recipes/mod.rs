@@ -9,6 +9,7 @@ mod small;
 
 use trackside_scene::Material;
 
+pub use ground::Mapping;
 pub use recipe::Site;
 
 use super::{Parameters, Surface, Textures};
