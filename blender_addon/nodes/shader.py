@@ -20,6 +20,7 @@ PRINCIPLED_INPUTS = {
     "alpha": "Alpha",
     "normal": "Normal",
     "emission": "Emission Color",
+    "glow": "Emission Color",
 }
 EXTENSIONS = {"repeat": "REPEAT", "clamp": "EXTEND", "mirror": "MIRROR", "border": "CLIP"}
 
@@ -42,6 +43,12 @@ def build(material: Any, graph: tuple[list[Node], dict[str, int]]) -> Bindings:
             with t.frame(channel.replace("_", " ").title()):
                 translator.value(root)
         translator.surface(channels)
+    if channels.keys() & {"glow", "additive"}:
+        # Otherwise Cycles would make a lamp of each of its triangles.
+        material.cycles.emission_sampling = "NONE"
+    if "additive" in channels:
+        # Dithering drops what is added to a wholly clear surface.
+        material.surface_render_method = "BLENDED"
     constants = {
         index: [(socket.node.made.name, socket.port.place, socket.port.type) for socket in sockets]
         for index, sockets in translator.constants.items()
@@ -185,12 +192,18 @@ class _Translator:
     def surface(self, channels: dict[str, int]) -> None:
         """A Principled BSDF, and what leaves and water add to it."""
         t, is_translucent = self.t, "translucency" in channels
+        if "additive" in channels:
+            parts = (t.node("ShaderNodeBsdfTransparent")[0], self._add("ShaderNodeEmission", {0: channels["additive"]})[0])
+            t.node("ShaderNodeOutputMaterial", (t.node("ShaderNodeAddShader", parts)[0],))
+            return
         inputs = {name: channels[channel] for channel, name in PRINCIPLED_INPUTS.items() if channel in channels}
         alpha = inputs.pop("Alpha", None) if is_translucent else None
         principled = self._add("ShaderNodeBsdfPrincipled", inputs)
         shader = principled[0]
         if "emission" in channels:
             t.connect(self._setting(settings.EMISSION), principled.node.input("Emission Strength"))
+        elif "glow" in channels:
+            t.connect(1.0, principled.node.input("Emission Strength"))
         if is_translucent:
             through = {
                 name: inputs[key] for name, key in (("Color", "Base Color"), ("Normal", "Normal")) if key in inputs
@@ -204,7 +217,16 @@ class _Translator:
             shader = self._mix_shaders(t.node("ShaderNodeBsdfTransparent")[0], shader, alpha).labelled("Alpha")
         if "see_through" in channels:
             shader = t.node("ShaderNodeAddShader", (shader, self._see_through(channels)))[0]
+        if "shadow" in channels:
+            shader = self._with_shadow(shader, channels["shadow"])
         t.node("ShaderNodeOutputMaterial", (shader,))
+
+    def _with_shadow(self, shader: Field, share: int) -> Field:
+        t = self.t
+        passing = self._add("ShaderNodeMath", {1: share}, operation="SUBTRACT")
+        t.connect(t.node("ShaderNodeLightPath")["Is Shadow Ray"], passing.node.input(0))
+        clear = t.node("ShaderNodeBsdfTransparent")[0]
+        return t.node("ShaderNodeMixShader", (passing[0], shader, clear))[0].labelled("Shadow")
 
     def _mix_shaders(self, a: Field, b: Field, share: int) -> Field:
         mixed = self._add("ShaderNodeMixShader", {0: share})

@@ -62,8 +62,11 @@ struct Info {
 
 impl fmt::Display for Info {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Places { game, name, extent, places, routes, categories, cell_size, levels, .. } = &self.places;
+        let Places { game, name, authors, extent, places, routes, categories, cell_size, levels, .. } = &self.places;
         writeln!(f, "{game}: {}", printable(name))?;
+        if let Some(authors) = authors {
+            writeln!(f, "By {}", printable(authors))?;
+        }
         if let Some(extent) = extent {
             writeln!(f, "Extent: {extent}")?;
         }

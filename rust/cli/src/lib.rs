@@ -32,7 +32,7 @@ Examples:
 
 Exit codes: 0 success, 1 failure, 2 wrong usage, 130 interrupted.";
 
-/// Game tracks for Blender and beyond: Forza Horizon 6 and Shaun White Skateboarding.
+/// Game tracks for Blender and beyond: Forza Horizon 6, Shaun White Skateboarding and SuperTuxKart.
 #[derive(Parser)]
 #[command(name = "trackside", bin_name = "trackside", version, after_help = EXAMPLES)]
 struct Arguments {

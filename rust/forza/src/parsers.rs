@@ -54,7 +54,7 @@ pub fn material(bytes: &[u8]) {
 /// A `.pb` or a `.swatchbin`.
 pub fn texture(bytes: &[u8]) {
     for texture in (0..3).filter_map(|level| texture::read_mip(bytes, level).ok()) {
-        _ = (texture.to_file(), texture.linear_pixels());
+        _ = (texture.linear_pixels(), texture.into_file());
     }
 }
 

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, channel};
 
 use rayon::prelude::*;
-use trackside_scene::{Edges, Lists, Mesh, Part};
+use trackside_scene::{Edges, Lists, Mesh, Part, Welded};
 
 use crate::attributes::Buffer;
 
@@ -31,6 +31,9 @@ impl MeshBuffers {
 
     pub fn of(mesh: Mesh) -> Self {
         let mut lists = mesh.into_lists();
+        if let Some(welded) = lists.is_split_at_seams.then(|| lists.welded()).flatten() {
+            return Self::of_welded(&lists, welded);
+        }
         let counts = [lists.positions.len(), lists.triangles.len()];
         let positions =
             Buffer::rows::<3>("position", "POINT", bytemuck::cast_vec(std::mem::take(&mut lists.positions)));
@@ -63,21 +66,45 @@ impl MeshBuffers {
         }
         Self { counts, stamp, buffers }
     }
+
+    /// Normals and colours go on the corners, where seams keep them apart.
+    fn of_welded(mesh: &Lists, Welded { positions, triangles }: Welded) -> Self {
+        let (counts, corners) = ([positions.len(), triangles.len()], mesh.triangles.as_flattened());
+        let edges = Edges::of(&triangles, counts[0]);
+        let mut all = vec![
+            Buffer::rows::<3>("position", "POINT", bytemuck::cast_vec(positions)),
+            Buffer::floats("custom_normal", "CORNER", corners.iter().map(|&own| mesh.normals[own as usize].to_array())),
+            Buffer::ints(".edge_verts", "EDGE", edges.vertices),
+            Buffer::ints(".corner_edge", "CORNER", edges.of_corners),
+            Buffer::ints(".corner_vert", "CORNER", triangles.into_flattened()),
+        ];
+        all.extend(uvs_and_slots(mesh));
+        all.extend(
+            (!mesh.colours.is_empty()).then(|| masks("CORNER", corners.iter().map(|&own| &mesh.colours[own as usize]))),
+        );
+        Self::new(counts, all)
+    }
+}
+
+fn uvs_and_slots(mesh: &Lists) -> impl Iterator<Item = Buffer> {
+    let uvs = mesh.uvs.iter().map(|(set, uvs)| {
+        let corners = mesh.triangles.as_flattened().par_iter().with_min_len(3 * Part::GRAIN);
+        let values: Vec<_> = corners.map(|&vertex| uvs[vertex as usize].to_array()).collect();
+        Buffer::rows::<2>(&format!("TEXCOORD{set}"), "CORNER", values.into_flattened())
+    });
+    let slots = || Buffer::ints("material_index", "FACE", mesh.slots.iter().map(|&slot| i32::from(slot)).collect());
+    uvs.chain(mesh.slots.iter().any(|&slot| slot > 0).then(slots))
+}
+
+/// As floats, because Blender's byte colours are sRGB and would shift a mask's values.
+fn masks<'a>(domain: &'static str, colours: impl Iterator<Item = &'a [u8; 4]>) -> Buffer {
+    Buffer::floats("trackside_masks", domain, colours.map(|colour| colour.map(|byte| f32::from(byte) / 255.0)))
 }
 
 fn send_optional(mesh: &Lists, send: impl Fn(Buffer)) {
-    for (set, uvs) in &mesh.uvs {
-        let corners = mesh.triangles.as_flattened().par_iter().with_min_len(3 * Part::GRAIN);
-        let values: Vec<_> = corners.map(|&vertex| uvs[vertex as usize].to_array()).collect();
-        send(Buffer::rows::<2>(&format!("TEXCOORD{set}"), "CORNER", values.into_flattened()));
-    }
-    if mesh.slots.iter().any(|&slot| slot > 0) {
-        send(Buffer::ints("material_index", "FACE", mesh.slots.iter().map(|&slot| i32::from(slot)).collect()));
-    }
+    uvs_and_slots(mesh).for_each(&send);
     if !mesh.colours.is_empty() {
-        // As floats, because Blender's byte colours are sRGB and would shift a mask's values.
-        let values = mesh.colours.iter().map(|colour| colour.map(|byte| f32::from(byte) / 255.0));
-        send(Buffer::floats("trackside_masks", "POINT", values));
+        send(masks("POINT", mesh.colours.iter()));
     }
     if !mesh.bends.is_empty() {
         send(Buffer::bytes("trackside_bend", "POINT", mesh.bends.iter().map(|&bend| bend as i8)));

@@ -21,9 +21,10 @@ pub struct ImageFile {
 }
 
 impl ImageFile {
-    pub fn of(texture: &Texture) -> Self {
-        let (bytes, extension) = texture.to_file();
-        Self { key: texture.key(), srgb: texture.is_srgb(), mean: texture.mean().into(), bytes, extension }
+    pub fn of(texture: Texture) -> Self {
+        let (key, srgb, mean) = (texture.key(), texture.is_srgb(), texture.mean().into());
+        let (bytes, extension) = texture.into_file();
+        Self { key, srgb, mean, bytes, extension }
     }
 
     pub fn into_image(self, py: Python, index: usize, name: String) -> Image {
@@ -40,7 +41,7 @@ enum Ready {
 
 fn prepare(asset: Asset) -> Ready {
     match asset {
-        Asset::Texture(id, texture) => Ready::Image(id, ImageFile::of(&texture)),
+        Asset::Texture(id, texture) => Ready::Image(id, ImageFile::of(texture)),
         Asset::Mesh(id, Some(mesh)) => Ready::Mesh(id, MeshBuffers::of(mesh)),
         Asset::Mesh(_, None) => Ready::Lost,
     }

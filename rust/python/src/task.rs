@@ -119,8 +119,8 @@ pub fn overview(path: PathBuf, season: usize) -> PyResult<Task> {
     Task::start(
         move |progress| Source::open(&path)?.overview(season, progress),
         |py, core::Overview { track, region, suggested, picture, report, .. }| {
-            let image = Py::new(py, ImageFile::of(&picture).into_image(py, 0, format!("{} Map", track.name)))?;
             let (region, suggested, size) = (region.into(), suggested.into(), picture.size());
+            let image = Py::new(py, ImageFile::of(picture).into_image(py, 0, format!("{} Map", track.name)))?;
             let warnings = report.warnings().map(Into::into).collect();
             Overview { track: track_token(&track), name: track.name, region, suggested, size, image, warnings }
                 .into_py_any(py)

@@ -62,6 +62,7 @@ class Track:
         self.path = Path(path).absolute()
         self.game: str = found["game"]
         self.name: str = found["name"]
+        self.authors: str | None = found["authors"]
         self.extent: Box | None = found["extent"] and tuple(found["extent"])
         self.default_region: Box | None = found["default_region"] and tuple(found["default_region"])
         """What is loaded if nothing is chosen, unless that is everything."""

@@ -75,6 +75,8 @@ pub struct Places {
     pub game: &'static str,
     /// The name of the track, level or model.
     pub name: String,
+    /// Who made it, if its files tell.
+    pub authors: Option<String>,
     /// The box round its terrain and placements, if its index tells.
     pub extent: Option<Region>,
     /// The box that is taken when none is chosen, unless that is everything.

@@ -54,6 +54,14 @@ impl Zip {
         self.names.keys().map(String::as_str)
     }
 
+    /// The normalised names that start with `prefix`, in order.
+    pub fn names_from<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+        self.names
+            .range(prefix.to_owned()..)
+            .map(|(name, _)| name.as_str())
+            .take_while(move |name| name.starts_with(prefix))
+    }
+
     /// The unpacked size of an entry, as its directory gives it.
     pub fn size(&self, name: &str) -> u64 {
         let mut archive = self.archive.lock().unwrap_or_else(PoisonError::into_inner);

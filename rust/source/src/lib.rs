@@ -10,7 +10,7 @@ use trackside_scene::{
 };
 
 /// Of readers that are equally sure of a path, the first gets it.
-const READERS: &[&dyn Reader] = &[&trackside_anvil::Anvil, &trackside_forza::Forza];
+const READERS: &[&dyn Reader] = &[&trackside_kart::Kart, &trackside_anvil::Anvil, &trackside_forza::Forza];
 
 /// Every game that can be read.
 pub fn games() -> impl Iterator<Item = &'static Game> {

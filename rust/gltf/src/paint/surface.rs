@@ -69,7 +69,13 @@ impl Surface {
         let one = nodes.scalar(1.0);
 
         let mut coverage = if nodes.constant(alpha) == Some(1.0) { Coverage::Opaque } else { Coverage::Blended };
-        if let Some(clear) = channel(Channel::SeeThrough) {
+        if let Some(added) = channel(Channel::Additive) {
+            // glTF cannot add, so the brightest of red, green and blue becomes the alpha of a blend.
+            let [red, green, blue] = [0, 1, 2].map(|index| nodes.push(Op::Component { index }, &[added], [0.0; 3]));
+            let brighter = nodes.math(Math::Maximum, &[red, green]);
+            (alpha, coverage) = (nodes.math(Math::Maximum, &[brighter, blue]), Coverage::Blended);
+            colour = nodes.math(Math::Divide, &[added, alpha]);
+        } else if let Some(clear) = channel(Channel::SeeThrough) {
             // Blending is the form of transmission that every viewer has. It cannot tint what lies behind.
             let third = nodes.scalar(1.0 / 3.0);
             let grey = nodes.math(Math::DotProduct, &[clear, third]);

@@ -37,6 +37,12 @@ pub enum Channel {
     Translucency,
     /// The colour by which what lies behind is multiplied and added under the reflection, as through water.
     SeeThrough,
+    /// Emitted colour that is always on, and that lights nothing else.
+    Glow,
+    /// A colour that is added to what lies behind. A surface that has it is otherwise clear, and has no other channel.
+    Additive,
+    /// The share of light that the surface's shadow takes away.
+    Shadow,
 }
 
 /// A surface. Equal materials compare equal whatever they were built from, apart from their names.

@@ -105,7 +105,7 @@ fn has_area([a, b, c]: [DVec3; 3]) -> bool {
     ab.cross(ac).length_squared() > 1e-18 * ab.length_squared() * ac.length_squared()
 }
 
-fn bits(position: DVec3) -> [u64; 3] {
+pub(super) fn bits(position: DVec3) -> [u64; 3] {
     // Adding zero turns -0 into 0.
     (position + 0.0).to_array().map(f64::to_bits)
 }

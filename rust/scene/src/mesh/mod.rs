@@ -2,12 +2,15 @@
 
 mod clean;
 mod edges;
+mod twins;
+mod weld;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec3, Vec2, Vec3};
 
 pub use edges::Edges;
+pub use weld::Welded;
 
 /// What a vertex does when its model is laid on a spline piece.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -51,6 +54,7 @@ pub struct Mesh {
     triangles: Vec<[u32; 3]>,
     slots: Vec<u16>,
     two_sided: BTreeSet<u16>,
+    is_split_at_seams: bool,
 }
 
 /// A mesh taken apart. Each list is as the method of [`Mesh`] with its name describes it.
@@ -63,9 +67,16 @@ pub struct Lists {
     pub bends: Vec<Bend>,
     pub triangles: Vec<[u32; 3]>,
     pub slots: Vec<u16>,
+    pub is_split_at_seams: bool,
 }
 
 impl Mesh {
+    /// An empty mesh whose vertices at one position were one vertex in the artist's file. An editor should get it
+    /// [welded](Lists::welded).
+    pub fn split_at_seams() -> Self {
+        Self { is_split_at_seams: true, ..Self::default() }
+    }
+
     /// Appends a part without its collapsed and repeated triangles and its unused vertices. Nothing is welded.
     ///
     /// On failure, which gives the cause as a clause, the mesh is unchanged.
@@ -107,8 +118,8 @@ impl Mesh {
 
     /// Its lists, without copying them.
     pub fn into_lists(self) -> Lists {
-        let Self { positions, normals, uvs, colours, bends, triangles, slots, .. } = self;
-        Lists { positions, normals, uvs, colours, bends, triangles, slots }
+        let Self { positions, normals, uvs, colours, bends, triangles, slots, is_split_at_seams, .. } = self;
+        Lists { positions, normals, uvs, colours, bends, triangles, slots, is_split_at_seams }
     }
 
     /// Vertex positions.

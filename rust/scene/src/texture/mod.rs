@@ -1,3 +1,5 @@
+mod picture_file;
+
 use glam::Vec4;
 use half::f16;
 
@@ -27,6 +29,10 @@ pub enum Encoding {
     Rg8,
     R8,
     A8,
+    /// A whole file, and no blocks.
+    Png,
+    /// A whole file, and no blocks.
+    Jpeg,
 }
 
 impl Encoding {
@@ -38,10 +44,14 @@ impl Encoding {
             Bc2 | Bc3 | Bc5 | Bc5Signed | Bc6 | Bc6Signed | Bc7 => (4, 16),
             RgbaF32 => (1, 16),
             RgbaF16 | Rgba16 => (1, 8),
-            Rgba8 | Bgra8 => (1, 4),
+            Rgba8 | Bgra8 | Png | Jpeg => (1, 4),
             B5G6R5 | B5G5R5A1 | Rg8 => (1, 2),
             R8 | A8 => (1, 1),
         }
+    }
+
+    fn is_file(self) -> bool {
+        matches!(self, Self::Png | Self::Jpeg)
     }
 
     /// The bytes that an image of this size takes.
@@ -98,14 +108,17 @@ impl Texture {
 
     /// Checks the size of `data`, and gives the cause of a refusal as a clause.
     pub fn new(width: u32, height: u32, encoding: Encoding, srgb: bool, data: Vec<u8>) -> Result<Self, String> {
-        if width.min(height) == 0 || width.max(height) > Self::MAX_SIDE {
-            return Err(format!("its size of {width} x {height} pixels is impossible"));
-        }
+        Self::check_size(width, height)?;
         let expected = encoding.byte_size(width, height);
         if data.len() as u64 != expected {
             return Err(format!("it has {} bytes of pixels where {width} x {height} takes {expected}", data.len()));
         }
         Ok(Self { width, height, encoding, srgb: srgb && encoding.has_srgb_form(), data })
+    }
+
+    fn check_size(width: u32, height: u32) -> Result<(), String> {
+        let is_possible = width.min(height) > 0 && width.max(height) <= Self::MAX_SIDE;
+        is_possible.then_some(()).ok_or_else(|| format!("its size of {width} x {height} pixels is impossible"))
     }
 
     /// One image of equal tiles, given row by row from the top left. Their blocks are copied, not decoded.
@@ -145,10 +158,12 @@ impl Texture {
         Key::of((self.width, self.height, self.encoding, self.srgb, Key::of_bytes(&self.data)))
     }
 
-    /// A file that Blender loads, with its extension: the stored blocks in a DDS where possible, else decoded pixels.
-    pub fn to_file(&self) -> (Vec<u8>, &'static str) {
+    /// A file that Blender loads, with its extension: the stored file or blocks where possible, else decoded pixels.
+    pub fn into_file(self) -> (Vec<u8>, &'static str) {
         use Encoding::*;
         match (self.encoding.dxgi(), self.encoding) {
+            (_, Png) => (self.data, "png"),
+            (_, Jpeg) => (self.data, "jpg"),
             (Some(format), _) => (self.dds(format + u32::from(self.srgb), &self.data), "dds"),
             (None, Bc6Signed | RgbaF32 | RgbaF16 | Rgba16) => (self.float_tiff(), "tif"),
             (None, _) => {
@@ -176,6 +191,9 @@ impl Texture {
     /// Roughly the mean of its linear pixels, from a few blocks all over it.
     pub fn mean(&self) -> Vec4 {
         const BLOCKS: usize = 61;
+        if self.encoding.is_file() {
+            return self.rough_mean_of_file();
+        }
         let (bytes, mut block) = (self.encoding.block().1, [[0.0; 4]; 16]);
         let count = self.data.len() / bytes;
         let texel = |number: usize| {
@@ -188,6 +206,16 @@ impl Texture {
 
     fn decode<T: Copy + Default>(&self, convert: impl Fn([f32; 4]) -> T) -> Vec<T> {
         let (width, height) = (self.width as usize, self.height as usize);
+        if self.encoding.is_file() {
+            let texels = picture_file::decode(&self.data)
+                .map_or_else(|_| vec![u8::MAX; 4 * width * height], |own| own.into_raw());
+            return texels
+                .as_chunks()
+                .0
+                .iter()
+                .map(|texel| convert(texel.map(|byte| f32::from(byte) / 255.0)))
+                .collect();
+        }
         let (side, bytes) = self.encoding.block();
         let mut pixels = vec![T::default(); width * height];
         let across = width.div_ceil(side);
@@ -250,7 +278,8 @@ impl Texture {
     }
 }
 
-fn from_srgb(value: f32) -> f32 {
+/// Decodes an sRGB value from 0 to 1.
+pub fn from_srgb(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 
@@ -288,7 +317,7 @@ fn decode_block(encoding: Encoding, data: &[u8], out: &mut [[f32; 4]; 16]) {
         RgbaF32 => out[0] = [0, 1, 2, 3].map(|at| f32::from_le_bytes(data.as_chunks().0[at])),
         RgbaF16 => out[0] = [0, 1, 2, 3].map(|at| f16::from_bits(word(at)).to_f32()),
         Rgba16 => out[0] = [0, 1, 2, 3].map(|at| f32::from(word(at)) / 65_535.0),
-        Rgba8 => out[0] = [0, 1, 2, 3].map(byte),
+        Rgba8 | Png | Jpeg => out[0] = [0, 1, 2, 3].map(byte),
         Bgra8 => out[0] = [2, 1, 0, 3].map(byte),
         B5G6R5 => out[0] = [field(11, 31), field(5, 63), field(0, 31), 1.0],
         B5G5R5A1 => out[0] = [field(10, 31), field(5, 31), field(0, 31), field(15, 1)],
@@ -323,7 +352,7 @@ mod tests {
     #[test]
     fn blocks_reach_a_dds_unchanged() {
         let block = [0x00, 0xF8, 0x1F, 0, 0, 0, 0, 0];
-        let (file, extension) = Texture::new(4, 4, Encoding::Bc1, true, block.into()).unwrap().to_file();
+        let (file, extension) = Texture::new(4, 4, Encoding::Bc1, true, block.into()).unwrap().into_file();
         assert_eq!((extension, &file[..4], &file[84..88], file[128]), ("dds", &b"DDS "[..], &b"DX10"[..], 72));
         assert_eq!(file[148..], block);
     }
