@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from support.forge import BASE, Level, floats, slot, words
-from support.levels import EXPECTED, HARBOUR, add_tree, render_pass, switch
+from support.levels import EXPECTED, HARBOUR, add_tree, linear, render_pass, switch
 from support.panels import Invoked, draw
 from support.scene import drawn, import_track, report, snapshot
 from tools.in_blender.session import addon
@@ -107,10 +107,11 @@ def test_layers_are_weighed_by_vertex_colour_and_mask(tmp_path):
         (layered | {392: b"\1"}, {"colour": (0, 1, 0, 1)}, (0.56, 0.86, 0.71)),
         (layered, {"colour": (0, 1, 0.2, 1)}, (0, 0.8, 0.6)),
         ({360: halves, 348: words(1)}, {"second_uv": (0.75, 0.5), "uvs": [(0.25, 0.5)] * 4}, (0, 1, 0)),
+        ({168: floats(0.2, 0.4, 0.6, 1)}, {"colour": (0, 0, 0, 1)}, (0.2, 0.4, 0.6)),
         ({192: halves}, {"uvs": [(np.nan, 0.5)] * 4}, (0.5, 0.5, 0)),
     ]
     meshes = [level.square("Swatch", level.material("Layers", fields), **mesh) for fields, mesh, _ in cases]
-    assert np.allclose(colours(tmp_path, level, meshes), [case[2] for case in cases], atol=0.01)
+    assert np.allclose(colours(tmp_path, level, meshes), linear([case[2] for case in cases]), atol=0.01)
 
 
 def test_a_slot_turns_scales_and_offsets_before_v_is_flipped(tmp_path):
@@ -130,7 +131,8 @@ def test_a_slot_turns_scales_and_offsets_before_v_is_flipped(tmp_path):
         turned = np.stack([u * np.cos(angle) - v * np.sin(angle), u * np.sin(angle) + v * np.cos(angle)], axis=2)
         at = turned * options.get("scale", 1) + options.get("offset", 0)
         inside = ((at < 1) | (modes != 2)).all(2, keepdims=True)
-        assert np.allclose(seen[..., :2], np.where(modes == 0, at % 1, at.clip(0, 1)) * inside, atol=0.025), options
+        stored = np.where(modes == 0, at % 1, at.clip(0, 1)) * inside
+        assert ((linear(stored - 0.025) <= seen[..., :2]) & (seen[..., :2] <= linear(stored + 0.025))).all(), options
 
 
 def test_alpha_counts_only_when_tested(tmp_path):
@@ -138,6 +140,7 @@ def test_alpha_counts_only_when_tested(tmp_path):
     thin = {192: slot(level.texture([[(1, 1, 1, 0.4)]]))}
     cases = [({}, None, 1), ({26: bytes([1, 99])}, None, 1), ({26: bytes([1, 128])}, None, 0)]
     cases.append(({26: bytes([1, 99])}, (1, 1, 1, 0.8), 0))
+    cases.append(({26: bytes([1, 99]), 168: floats(1, 1, 1, 0.8)}, None, 0))
     meshes = [level.square("Swatch", level.material("Thin", thin | fields), colour) for fields, colour, _ in cases]
     assert np.allclose(colours(tmp_path, level, meshes)[:, 0], [case[2] for case in cases], atol=0.01)
 
@@ -150,14 +153,14 @@ def test_glowing_and_blended_materials(tmp_path):
     colours(tmp_path, level, meshes)
     addon("nodes.settings").set_value("Emission", 1.0)
     seen = render_pass(tmp_path, "Emit", (3, 0, 0), (0, 0, -1), 8, (4, 1))[0]
-    assert np.allclose(seen, [np.multiply(strength, (1, 0.4, 0)) for _, strength in cases], atol=0.01)
+    assert np.allclose(seen, [strength * linear((1, 0.4, 0)) for _, strength in cases], atol=0.01)
 
 
 def test_blend_modes_over_a_grey_background(tmp_path):
-    level, paint, behind = Level(), np.array([1, 0.4, 0]), 0.25
+    level, paint, behind = Level(), linear([1, 0.4, 0]), 0.25
     rules = {1: behind + paint, 2: behind * (1 - paint), 3: behind * paint}
     cases = [(mode, alpha) for mode in rules for alpha in (0, 0.6, 1)]
-    fields = [{192: slot(level.texture([[(*paint, alpha)]])), 21: words(mode) + b"\1"} for mode, alpha in cases]
+    fields = [{192: slot(level.texture([[(1, 0.4, 0, alpha)]])), 21: words(mode) + b"\1"} for mode, alpha in cases]
     colours(tmp_path, level, [level.square("Swatch", level.material("Film", each)) for each in fields])
     addon("nodes.settings").set_value("Emission", 1.0)
     world = bpy.context.scene.world = bpy.data.worlds.new("Grey")
@@ -215,7 +218,7 @@ def test_the_panels_appear_with_a_level_and_with_tree_assets():
 def test_the_import_dialog_offers_the_options_of_a_level_for_a_forge():
     offered = Invoked(addon("ui.import_track").IMPORT_SCENE_OT_trackside, filepath=str(HARBOUR)).dialog()
     own = {"content", "helpers", "effects", "characters", "missions", "tree_reading", "scale_leaves"}
-    assert {*own, "lod", "texture_limit"} <= set(offered)
+    assert {*own, "lod", "texture_limit", "decal_lift"} <= set(offered)
     assert not {"choose_by", "seasons", "grass"} & set(offered)
 
 
@@ -260,6 +263,7 @@ def test_lost_materials_and_textures_leave_plain_surfaces(tmp_path):
     level.place(level.square("Three", level.material("Bare", {192: slot(0xBEEF)})))
     import_track(level.write(tmp_path / "Hurt.forge"))
     assert "its layout of 659 bytes is unknown" in warning_about("Odd")
+    assert "\nMaterials of an unknown layout, drawn grey: 1" in report()
     assert "material 0x0000DEAD is in none of the forges" in warning_about("Two")
     assert "texture spec 0x0000BEEF is in none of the forges" in warning_about("Bare")
     assert len(drawn()) == 6

@@ -10,7 +10,7 @@ import pytest
 from mathutils import Euler
 
 from support.forge import Level, slot
-from support.levels import EXPECTED, HARBOUR, LEAVES, NODES, add_tree, card_instances, render_pass, switch
+from support.levels import EXPECTED, HARBOUR, LEAVES, NODES, add_tree, card_instances, linear, render_pass, switch
 from support.scene import SEASONS, depsgraph, drawn, import_conformance, import_track, report, select
 from tools.in_blender import session
 
@@ -120,7 +120,7 @@ def test_the_sky_lights_a_leaf_whichever_way_the_crown_normal_points(tmp_path, s
         world.use_nodes = True
     world.node_tree.nodes["Background"].inputs["Color"].default_value = (1, 1, 1, 1)
     green = render_pass(tmp_path, "Image", (5, 0, 3), (side, 0, 0), 1, (16, 16))[..., 1].mean()
-    assert 0.25 * 0.6 < green < 0.6
+    assert 0.25 * linear(0.6) < green < linear(0.6)
 
 
 @pytest.mark.parametrize(("fields", "opaque"), [({}, [0, 0, 1]), ({26: bytes([1, 64])}, [0, 1, 1])])

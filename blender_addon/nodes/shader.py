@@ -43,7 +43,7 @@ def build(material: Any, graph: tuple[list[Node], dict[str, int]]) -> Bindings:
             with t.frame(channel.replace("_", " ").title()):
                 translator.value(root)
         translator.surface(channels)
-    if channels.keys() & {"glow", "additive"}:
+    if channels.keys() & {"glow", "additive", "backdrop"}:
         # Otherwise Cycles would make a lamp of each of its triangles.
         material.cycles.emission_sampling = "NONE"
     if "additive" in channels:
@@ -190,20 +190,26 @@ class _Translator:
         raise ValueError(f"unknown operation {node['op']!r}: the core does not match the add-on")
 
     def surface(self, channels: dict[str, int]) -> None:
-        """A Principled BSDF, and what leaves and water add to it."""
-        t, is_translucent = self.t, "translucency" in channels
+        """A Principled BSDF, and what leaves and water add to it. A backdrop is emission alone."""
+        t, is_translucent, is_backdrop = self.t, "translucency" in channels, "backdrop" in channels
         if "additive" in channels:
-            parts = (t.node("ShaderNodeBsdfTransparent")[0], self._add("ShaderNodeEmission", {0: channels["additive"]})[0])
+            parts = (
+                t.node("ShaderNodeBsdfTransparent")[0],
+                self._add("ShaderNodeEmission", {0: channels["additive"]})[0],
+            )
             t.node("ShaderNodeOutputMaterial", (t.node("ShaderNodeAddShader", parts)[0],))
             return
         inputs = {name: channels[channel] for channel, name in PRINCIPLED_INPUTS.items() if channel in channels}
-        alpha = inputs.pop("Alpha", None) if is_translucent else None
-        principled = self._add("ShaderNodeBsdfPrincipled", inputs)
-        shader = principled[0]
+        alpha = inputs.pop("Alpha", None) if is_translucent or is_backdrop else None
+        if is_backdrop:
+            surface = self._add("ShaderNodeEmission", {"Color": channels["backdrop"]})
+        else:
+            surface = self._add("ShaderNodeBsdfPrincipled", inputs)
+        shader = surface[0]
         if "emission" in channels:
-            t.connect(self._setting(settings.EMISSION), principled.node.input("Emission Strength"))
+            t.connect(self._setting(settings.EMISSION), surface.node.input("Emission Strength"))
         elif "glow" in channels:
-            t.connect(1.0, principled.node.input("Emission Strength"))
+            t.connect(1.0, surface.node.input("Emission Strength"))
         if is_translucent:
             through = {
                 name: inputs[key] for name, key in (("Color", "Base Color"), ("Normal", "Normal")) if key in inputs
@@ -219,6 +225,9 @@ class _Translator:
             shader = t.node("ShaderNodeAddShader", (shader, self._see_through(channels)))[0]
         if "shadow" in channels:
             shader = self._with_shadow(shader, channels["shadow"])
+        if is_backdrop:
+            rays, clear = t.node("ShaderNodeLightPath"), t.node("ShaderNodeBsdfTransparent")[0]
+            shader = t.node("ShaderNodeMixShader", (rays["Is Shadow Ray"] + rays["Is Diffuse Ray"], shader, clear))[0]
         t.node("ShaderNodeOutputMaterial", (shader,))
 
     def _with_shadow(self, shader: Field, share: int) -> Field:

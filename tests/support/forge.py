@@ -66,10 +66,10 @@ class Level:
     def __init__(self):
         self.cell, self._cells, self.ids = "Cell00001", {}, count(0x100)
 
-    def add(self, kind, name, fields):
+    def add(self, kind, name, fields, first="GridCellDataBlock"):
         if self.cell not in self._cells:
             self._cells[self.cell] = []
-            self.add("GridCellDataBlock", "", bytes(4))
+            self.add(first, "", bytes(4))
         number = next(self.ids)
         body = b"\1" + words(number, class_of(kind)) + fields
         self._cells[self.cell].append(
@@ -78,7 +78,7 @@ class Level:
         return number
 
     def texture(self, rows, code=0, data=None):
-        """The spec of a linear texture, from rows of RGBA in 0..1 with the top one first."""
+        """The spec of a texture that is flagged linear, from rows of RGBA in 0..1 with the top one first."""
         pixels = np.round(np.array(rows, float) * 255).astype(np.uint8)
         data = data or pixels[..., [2, 1, 0, 3]].tobytes()
         header = {
@@ -117,13 +117,13 @@ class Level:
         image = words(class_of("CompiledRealTreeMesh"), size) + patched(size + 60, fields | (damage or {}))
         return self.add("RealTreeMesh", name, bytes(5) + words(2) + b"".join(parts) + bytes(5) + image)
 
-    def place(self, *targets, at=(0, 0, 0), turn=((1, 0, 0), (0, 1, 0), (0, 0, 1))):
+    def place(self, *targets, at=(0, 0, 0), turn=((1, 0, 0), (0, 1, 0), (0, 0, 1)), name="Thing"):
         matrix = np.eye(4)
         matrix[:3, :3], matrix[:3, 3] = turn, at
         visuals = (
             b"\0\1" + words(0, class_of("Visual"), 0, 0x3C6C77C8) + b"\xff" + words(target) for target in targets
         )
-        return self.add("Entity", "Thing", floats(*matrix.T) + b"\3" + words(len(targets)) + b"".join(visuals))
+        return self.add("Entity", name, floats(*matrix.T) + b"\3" + words(len(targets)) + b"".join(visuals))
 
     def write(self, path, version=26):
         def block(data):

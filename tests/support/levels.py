@@ -27,6 +27,12 @@ def add_tree(level, name="Elm", leaf_fields=None, **options):
     return level.tree(name, materials, **{"nodes": NODES, "leaves": LEAVES} | options)
 
 
+def linear(stored):
+    """The sRGB decoding of stored values."""
+    stored = np.array(stored, float)
+    return np.where(stored <= 0.04045, stored / 12.92, ((stored + 0.055) / 1.055) ** 2.4)
+
+
 def switch(**values):
     for name, value in values.items():
         bpy.context.scene[f"trackside_{name}"] = value

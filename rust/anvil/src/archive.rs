@@ -17,6 +17,7 @@ use crate::format::{Parsed, Reader, text};
 
 /// The most that an entry may decode to; the game's largest is 38 MB.
 const LARGEST_ENTRY: u64 = 512 << 20;
+const CELL_SUFFIX: &str = "_DataBlock";
 
 struct Disk {
     path: PathBuf,
@@ -25,6 +26,12 @@ struct Disk {
 }
 
 impl Disk {
+    fn open(path: &Path) -> Result<Arc<Self>> {
+        let file = File::open(path).map_err(|error| Error::io(path, &error))?;
+        let length = file.metadata().map_err(|error| Error::io(path, &error))?.len();
+        Ok(Arc::new(Self { path: path.into(), file: Mutex::new(file), length }))
+    }
+
     fn bytes(&self, position: u64, size: u64) -> Parsed<Vec<u8>> {
         if position.checked_add(size).is_none_or(|end| end > self.length) {
             return Err("it is cut short or damaged, as its data would lie past the end of the file".into());
@@ -151,6 +158,14 @@ impl Entry {
     pub fn decode_all(&self) -> Parsed<()> {
         let decode = |chunk: &Chunk| chunk.sizes.decode(&self.disk.bytes(chunk.position, chunk.sizes.on_disk())?);
         self.block.chunks.iter().try_for_each(|chunk| decode(chunk).map(drop))
+    }
+
+    /// Whether it is a cell. If its first object is damaged, its name has to tell.
+    pub fn is_cell(self: &Arc<Self>) -> bool {
+        match self.objects().next().map(|first| first.open()) {
+            Some(Ok(first)) => first.class == Class::CELL,
+            _ => self.name.ends_with(CELL_SUFFIX),
+        }
     }
 
     /// Its objects, in order.
@@ -298,6 +313,8 @@ pub struct Forge {
     pub damaged: Vec<Error>,
     /// A key of the index, which changes with the content.
     pub fingerprint: Key,
+    /// The name of the second entry of the index.
+    second: Option<String>,
     /// The first entry that holds each object.
     entry_of: FxHashMap<u32, usize>,
 }
@@ -305,9 +322,8 @@ pub struct Forge {
 impl Forge {
     /// Reads the index and the small directory block of every entry.
     pub fn open(path: &Path) -> Result<Self> {
-        let file = File::open(path).map_err(|error| Error::io(path, &error))?;
-        let length = file.metadata().map_err(|error| Error::io(path, &error))?.len();
-        let disk = Arc::new(Disk { path: path.into(), file: Mutex::new(file), length });
+        let disk = Disk::open(path)?;
+        let length = disk.length;
         let index = disk.index().map_err(|cause| Error::at(path, cause))?;
 
         // One damaged size costs only its entry, but entries that overlap could multiply the work without end.
@@ -324,6 +340,7 @@ impl Forge {
             trailing: length.saturating_sub(index.iter().map(|(record, _)| end(record)).max().unwrap_or(length)),
             damaged: Vec::new(),
             fingerprint,
+            second: index.get(1).map(|(_, name)| name.name.clone()),
             entry_of: FxHashMap::default(),
         };
         for (record, name) in index.iter().filter(|(_, name)| name.name != "GlobalMetaFile") {
@@ -340,6 +357,23 @@ impl Forge {
             }
         }
         Ok(forge)
+    }
+
+    /// Whether a file holds a level, from its index and one cell. A damaged file may, so that opening it gives the cause.
+    pub fn may_be_level(path: &Path) -> bool {
+        let Some((index, disk)) = Disk::open(path).ok().and_then(|disk| Some((disk.index().ok()?, disk))) else {
+            return true;
+        };
+        let mut named = index.iter().filter(|(_, name)| name.name.ends_with(CELL_SUFFIX)).take(16);
+        named.any(|(record, name)| Entry::open(&disk, record, name).ok().is_none_or(|entry| Arc::new(entry).is_cell()))
+    }
+
+    /// The entry with a level's sun and some of its markers. It is named after the level, and is second in the index.
+    pub fn root(&self) -> Option<&Arc<Entry>> {
+        let stem = self.file.0.file_stem().unwrap_or_default().to_string_lossy();
+        let names = [stem.split_once('_').map(|(_, level)| level), self.second.as_deref()];
+        let named = |name: &str| self.entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(name));
+        names.into_iter().flatten().filter_map(named).find(|entry| !entry.is_cell())
     }
 
     /// Every copy of every object.

@@ -9,8 +9,9 @@ use trackside_scene::tree::{Crown, Tree};
 use trackside_scene::*;
 
 use crate::archive::{Object, Place};
+use crate::dome::{SKY, Spread};
 use crate::format::object::Class;
-use crate::geometry::{self, Summary};
+use crate::geometry::{self, Lift, Summary};
 use crate::install::Install;
 use crate::materials::Materials;
 use crate::rules::{self, Optional};
@@ -18,15 +19,24 @@ use crate::shading::Surface;
 use crate::survey::{Shape, Standing, Survey, Target};
 use crate::textures::Planned;
 use crate::tree::RealTree;
-use crate::{Content, Options};
+use crate::{Content, Options, options};
 
 /// The heading under which placements that the destination already has are counted.
 pub const PRESENT: &str = "Placements that an earlier import made, left as they are";
+const SCENERY: &str = "Scenery";
 
 enum MeshSource {
     /// Some ranges of a stored mesh.
-    Ranges(Place, Vec<usize>),
+    Ranges(Place, Vec<usize>, Option<Lift>),
     Tree(String, Tree),
+}
+
+/// What a placement decides about the models of its mesh.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Setting {
+    lift: Lift,
+    /// Whether its self-lit ranges are the sky.
+    has_sky: bool,
 }
 
 struct LevelAssets {
@@ -42,7 +52,9 @@ impl Assets for LevelAssets {
 
     fn mesh(&self, id: MeshId, _: &mut Report) -> Result<Mesh> {
         match &self.meshes[id.0] {
-            MeshSource::Ranges(place, ranges) => place.open()?.parse(|body| geometry::decode(body, ranges)),
+            MeshSource::Ranges(place, ranges, lift) => {
+                place.open()?.parse(|body| geometry::decode(body, ranges, *lift))
+            }
             MeshSource::Tree(name, tree) => tree.mesh(Tree::SIDES).map_err(|cause| Error::named(name, cause)),
         }
     }
@@ -75,7 +87,8 @@ pub fn assemble(
     let options = Options::of(request);
     let mut assembly = Assembly { request, options, plan, materials, sources, mesh_of, model_of };
     if options.content == Content::TreeAssets {
-        survey.targets.iter().filter(|target| target.is_tree()).for_each(|target| _ = assembly.models(target));
+        let setting = Setting { lift: Lift::new(0.0, &glam::DAffine3::IDENTITY), has_sky: false };
+        survey.targets.iter().filter(|target| target.is_tree()).for_each(|target| _ = assembly.models(target, setting));
     } else {
         assembly.place(survey, progress)?;
     }
@@ -102,7 +115,8 @@ impl Target {
 impl Assembly<'_> {
     fn place(&mut self, survey: &Survey, progress: &Progress) -> Result<()> {
         let present = self.request.present(&self.plan.track);
-        let mut models = FxHashMap::<usize, Vec<ModelId>>::default();
+        let (spread, extra_lift) = (Spread::of(survey), options::decal_lift(self.request));
+        let mut models = FxHashMap::<(usize, Setting), Vec<ModelId>>::default();
         let mut groups = BTreeMap::<(&str, ModelId), Vec<Placement>>::new();
         progress.begin("Reading materials", survey.entities.len())?;
         for entity in &survey.entities {
@@ -118,6 +132,8 @@ impl Assembly<'_> {
                     continue;
                 }
                 let Some(category) = self.category(entity, target, has_tree) else { continue };
+                let has_sky = spread.is_covered_by(entity.id, self.glowing(target).transformed(&entity.transform));
+                let category = if has_sky && category == SCENERY { SKY } else { category };
                 if !self.request.categories.allow(category) {
                     continue;
                 }
@@ -127,7 +143,8 @@ impl Assembly<'_> {
                 }
                 let mut transform = entity.transform;
                 transform.translation -= self.plan.origin;
-                for &model in models.entry(number).or_insert_with(|| self.models(target)).iter() {
+                let setting = Setting { lift: Lift::new(extra_lift, &transform), has_sky };
+                for &model in models.entry((number, setting)).or_insert_with(|| self.models(target, setting)).iter() {
                     groups.entry((category, model)).or_default().push(Placement { id, transform, variation: [0.0; 2] });
                 }
             }
@@ -152,12 +169,19 @@ impl Assembly<'_> {
         self.request.owns(place, self.request.region.unwrap_or(Region::around([place]).grown(1.0)))
     }
 
+    /// The box round the self-lit ranges of a target whose materials have been found.
+    fn glowing(&self, target: &Target) -> Bounds {
+        let Ok(Shape::Mesh(mesh)) = &target.shape else { return Bounds::EMPTY };
+        let lit = mesh.ranges.iter().filter(|range| self.materials.get(range.material).is_self_lit());
+        lit.fold(Bounds::EMPTY, |all, range| all.union(range.bounds))
+    }
+
     /// The collection of a placement, or `None` if it is of a kind that was not asked for.
     fn category(&mut self, entity: &Standing, target: &Target, has_tree: bool) -> Option<&'static str> {
         let (ids, is_character) = match &target.shape {
-            Ok(Shape::Mesh(mesh)) => (mesh.ranges.iter().map(|range| range.0).collect(), mesh.is_character),
+            Ok(Shape::Mesh(mesh)) => (mesh.ranges.iter().map(|range| range.material).collect(), mesh.is_character),
             Ok(Shape::Tree(tree)) => (tree.materials.to_vec(), false),
-            Err(_) => (Vec::new(), false),
+            _ => (Vec::new(), false),
         };
         self.materials.find(&target.object, ids.iter().copied());
         let names: Vec<&str> = ids.iter().map(|&id| self.materials.get(id).name.as_str()).collect();
@@ -174,14 +198,16 @@ impl Assembly<'_> {
             Some(kind) => kind.name(),
             None if target.is_tree() => "Trees",
             None if has_tree => "Metal Trees",
-            None => "Scenery",
+            None => SCENERY,
         })
     }
 
     fn group(&mut self, category: &str, model: ModelId, placements: Vec<Placement>) {
         let plan = &mut self.plan;
         let bounds = plan[plan[model].mesh].bounds;
-        plan.bounds = placements.iter().fold(plan.bounds, |all, one| all.union(bounds.transformed(&one.transform)));
+        if category != SKY {
+            plan.bounds = placements.iter().fold(plan.bounds, |all, one| all.union(bounds.transformed(&one.transform)));
+        }
         let mut category = vec![category.to_owned()];
         // Even a lone tree is a copy of its kind, which is the one place where its switches are applied.
         let layout = if plan[model].tree.is_some() {
@@ -194,10 +220,12 @@ impl Assembly<'_> {
         plan.groups.push(Group { name: plan[model].name.clone(), category, layout, shown });
     }
 
-    /// The models of a target: one for each state of the world in which some of it shows.
-    fn models(&mut self, target: &Target) -> Vec<ModelId> {
+    /// The models of a target: one for each state of the world in which some of it shows, with its decals and
+    /// its sky apart, since those cast no shadow.
+    fn models(&mut self, target: &Target, setting: Setting) -> Vec<ModelId> {
         match &target.shape {
-            Ok(Shape::Mesh(mesh)) => self.mesh_models(&target.object, mesh),
+            Ok(Shape::Mesh(mesh)) => self.mesh_models(&target.object, mesh, setting),
+            Ok(Shape::Lamp(_)) => Vec::new(),
             Ok(Shape::Tree(tree)) => self.tree_model(&target.object, tree).into_iter().collect(),
             Err(error) => {
                 let heading = if target.is_tree() { "Damaged trees, left out" } else { "Damaged models, left out" };
@@ -207,25 +235,33 @@ impl Assembly<'_> {
         }
     }
 
-    fn mesh_models(&mut self, object: &Object, mesh: &Summary) -> Vec<ModelId> {
-        let mut by_state = BTreeMap::<Option<WorldState>, Vec<usize>>::new();
-        for (range, &(material, _)) in mesh.ranges.iter().enumerate().filter(|(_, range)| range.1 > 0) {
-            by_state.entry(self.materials.get(material).only_in()).or_default().push(range);
+    fn mesh_models(&mut self, object: &Object, mesh: &Summary, setting: Setting) -> Vec<ModelId> {
+        let mut parts = BTreeMap::<(Option<WorldState>, bool, bool), Vec<usize>>::new();
+        for (number, range) in mesh.ranges.iter().enumerate().filter(|(_, range)| range.triangles > 0) {
+            let found = self.materials.get(range.material);
+            let is_sky = setting.has_sky && found.is_self_lit();
+            parts.entry((found.only_in(), is_sky, found.may_be_decal())).or_default().push(number);
         }
         let (has_colours, has_second_uv) = (mesh.layout.colour.is_some(), mesh.layout.uvs[1].is_some());
-        let surface = Surface { has_colours, has_second_uv, is_leaves: false };
-        let is_split = by_state.len() > 1;
-        let models = by_state.into_iter().map(|(state, ranges)| {
-            let name = match state.filter(|_| is_split) {
-                Some(state) => format!("{} {state:?}", object.name),
-                None => object.name.clone(),
-            };
+        let is_split = parts.len() > 1;
+        let models = parts.into_iter().map(|((state, is_sky, is_decal), ranges)| {
+            let mut name = object.name.clone();
+            if is_split {
+                name.extend(state.map(|state| format!(" {state:?}")));
+                name.extend([is_sky.then_some(" Sky"), is_decal.then_some(" Decals")].into_iter().flatten());
+            }
+            let surface = Surface { has_colours, has_second_uv, is_leaves: false, is_sky };
             let stored = ranges.iter().map(|&range| mesh.ranges[range]);
-            let materials = stored.clone().map(|(id, _)| self.materials.plan(id, surface, &mut self.plan)).collect();
-            let triangles = stored.map(|(_, triangles)| triangles).sum();
-            let (key, uv_sets) = (Key::of((mesh.key, &ranges)), mesh.layout.uvs.iter().flatten().count() as u8);
+            let materials =
+                stored.clone().map(|own| self.materials.plan(own.material, surface, &mut self.plan)).collect();
+            let (triangles, lift) = (stored.map(|range| range.triangles).sum(), is_decal.then_some(setting.lift));
+            let key = Key::of((mesh.key, &ranges));
+            let key = lift.map_or(key, |lift| Key::of((key, lift)));
+            let uv_sets = mesh.layout.uvs.iter().flatten().count() as u8;
             let info = MeshInfo { name, key, triangles, vertices: mesh.vertices, uv_sets, bounds: mesh.bounds };
-            self.model(info, MeshSource::Ranges(object.place.clone(), ranges), materials, state)
+            let model = self.model(info, MeshSource::Ranges(object.place.clone(), ranges, lift), materials, state);
+            self.plan[model].casts_shadow = !(is_sky || is_decal);
+            model
         });
         models.collect()
     }

@@ -27,17 +27,20 @@ fn data_forges(folder: &Path) -> Vec<PathBuf> {
     forges
 }
 
+/// Whether a path is a forge, or a folder with one.
+pub fn has_forge(path: &Path) -> bool {
+    if path.is_dir() { !data_forges(path).is_empty() } else { is_forge(path) }
+}
+
 /// The forge that a path stands for: itself, or the first level of a folder.
 pub fn level_at(path: &Path) -> Option<PathBuf> {
     if !path.is_dir() {
         return is_forge(path).then(|| path.into());
     }
     let forges = data_forges(path);
-    forges
-        .iter()
-        .find(|path| lower_stem(path).ends_with(|last: char| last.is_ascii_digit()))
-        .or(forges.first())
-        .cloned()
+    // The main levels are numbered.
+    let is_numbered = |path: &&PathBuf| lower_stem(path).ends_with(|last: char| last.is_ascii_digit());
+    forges.iter().filter(is_numbered).chain(&forges).find(|path| Forge::may_be_level(path)).or(forges.first()).cloned()
 }
 
 /// Whether a folder is the game's. One level copied to a folder of downloads does not make it so, unless the folder
@@ -66,8 +69,8 @@ impl Install {
         Ok(Self { level, others: others.map(|other| (other, OnceLock::new())).collect() })
     }
 
-    pub fn other_paths(&self) -> impl Iterator<Item = &Path> {
-        self.others.iter().map(|(path, _)| path.as_path())
+    pub fn other_levels(&self) -> impl Iterator<Item = &Path> {
+        self.others.iter().map(|(path, _)| path.as_path()).filter(|path| Forge::may_be_level(path))
     }
 
     /// The forges that are open, with their sizes.

@@ -1,13 +1,17 @@
 //! Reads the levels and trees of Shaun White Skateboarding (PC) from its Anvil `.forge` archives.
 //!
-//! A forge holds entries, and an entry objects. The entities of its cells place meshes and RealTree trees, which may
+//! A forge holds entries, and an entry objects. The entities of its cells place meshes, trees and lamps, which may
 //! be stored in another cell or in another forge of the folder.
 
 mod archive;
 mod assemble;
 mod catalogue;
+mod dome;
+mod fixtures;
 mod format;
 mod geometry;
+mod grind;
+mod homes;
 mod install;
 mod materials;
 mod options;
@@ -15,6 +19,7 @@ mod options;
 pub mod parsers;
 mod rules;
 mod shading;
+mod srgb;
 mod survey;
 mod textures;
 mod tree;
@@ -25,7 +30,8 @@ use std::sync::OnceLock;
 
 use glam::DMat3;
 use trackside_scene::{
-    Area, Audit, Catalogue, Claim, Error, Game, Opened, Places, Plan, Progress, Reader, Request, Result, Scene, Track,
+    Area, Audit, Catalogue, Categories, Claim, Error, Game, Opened, Overview, Places, Plan, Progress, Reader, Request,
+    Result, Scene, Season, StoreLibrary, Track, disk,
 };
 
 pub use options::{Content, Options, TreeReading};
@@ -35,7 +41,19 @@ use install::Install;
 use survey::Survey;
 
 const GAME: &str = "Shaun White Skateboarding";
-const CATEGORIES: [&str; 7] = ["Characters", "Effects", "Helpers", "Metal Trees", "Missions", "Scenery", "Trees"];
+const CATEGORIES: [&str; 11] = [
+    "Characters",
+    "Effects",
+    fixtures::GRIND_LINES,
+    "Helpers",
+    fixtures::LAMPS,
+    fixtures::MARKERS,
+    "Metal Trees",
+    "Missions",
+    "Scenery",
+    dome::SKY,
+    "Trees",
+];
 
 /// The reader.
 pub struct Anvil;
@@ -46,11 +64,15 @@ impl Reader for Anvil {
     }
 
     fn recognise(&self, path: &Path) -> Claim {
-        install::level_at(path).is_some().into()
+        install::has_forge(path).into()
     }
 
     fn protects(&self, folder: &Path, is_source: bool) -> bool {
         install::is_game_folder(folder, is_source)
+    }
+
+    fn installs(&self, libraries: &[StoreLibrary]) -> Vec<trackside_scene::Install> {
+        homes::installs(libraries)
     }
 
     fn open(&self, path: &Path) -> Result<Box<dyn Opened>> {
@@ -75,7 +97,10 @@ impl OpenLevel {
 
 impl Opened for OpenLevel {
     fn options(&self) -> Vec<&'static str> {
-        ["lod", "texture_limit", "categories"].into_iter().chain(options::SPECS.iter().map(|spec| spec.name)).collect()
+        ["lod", "texture_limit", "categories", options::DECAL_LIFT.name]
+            .into_iter()
+            .chain(options::SPECS.iter().map(|spec| spec.name))
+            .collect()
     }
 
     fn describe(&self, _: &Progress) -> Result<Places> {
@@ -83,7 +108,7 @@ impl Opened for OpenLevel {
             game: GAME,
             name: stem(&self.forge),
             categories: CATEGORIES.map(Into::into).into(),
-            levels: self.install()?.other_paths().map(stem).collect(),
+            levels: self.install()?.other_levels().map(stem).collect(),
             ..Places::default()
         })
     }
@@ -104,13 +129,30 @@ impl Opened for OpenLevel {
         }
 
         let survey = Survey::take(install, request.lod, &options, progress, &mut plan.report)?;
+        if survey.cells.is_empty() && install.level.damaged.is_empty() && options.content != Content::TreeAssets {
+            let advice = install.other_levels().next().map(|level| format!("; try {}", disk::file_name(level)));
+            return Err(Error::at(forge, format!("it holds no level{}", advice.unwrap_or_default())));
+        }
         let mut scene = assemble::assemble(install, &survey, request, progress, plan)?;
         let plan = &mut scene.plan;
         install.report_damage(&mut plan.report);
-        if plan.models.is_empty() && plan.report.section(assemble::PRESENT).is_none() && request.tile.is_none() {
+        if options.content == Content::Level {
+            fixtures::add(&survey, request, plan);
+        }
+        if plan.models.is_empty()
+            && plan.fixtures.is_empty()
+            && plan.report.section(assemble::PRESENT).is_none()
+            && request.tile.is_none()
+        {
             return Err(Error::at(forge, why_empty(plan, options.content)));
         }
         Ok(scene)
+    }
+
+    /// The sky would cover the map.
+    fn overview(&self, _: Season, progress: &Progress) -> Result<Overview> {
+        let categories = Categories { only: Vec::new(), without: vec![dome::SKY.into()] };
+        Overview::draw(&self.plan(&Request { texture_limit: 0, categories, ..Request::default() }, progress)?, progress)
     }
 
     fn verify(&self, progress: &Progress) -> Result<Audit> {

@@ -13,8 +13,8 @@ use crate::textures::Textures;
 /// A material as it was found.
 pub struct Found {
     pub name: String,
-    /// Its fields, or why it will be plain.
-    stored: trackside_scene::Result<(Place, GenericMaterial)>,
+    /// Its fields if their layout is known, or why it is lost.
+    stored: trackside_scene::Result<(Place, Option<GenericMaterial>)>,
 }
 
 impl Found {
@@ -28,9 +28,21 @@ impl Found {
         Self { name, stored }
     }
 
+    fn fields(&self) -> Option<&GenericMaterial> {
+        self.stored.as_ref().ok()?.1.as_ref()
+    }
+
+    pub fn may_be_decal(&self) -> bool {
+        self.fields().is_some_and(GenericMaterial::may_be_decal)
+    }
+
+    pub fn is_self_lit(&self) -> bool {
+        self.fields().is_some_and(|fields| fields.self_illumination > 0.0)
+    }
+
     /// The one state of the world in which it shows, if it is hidden in the other.
     pub fn only_in(&self) -> Option<WorldState> {
-        match self.stored.as_ref().ok()?.1.hide_mode {
+        match self.fields()?.hide_mode {
             1 => Some(WorldState::Restored),
             2 => Some(WorldState::Grey),
             _ => None,
@@ -84,19 +96,20 @@ impl<'a> Materials<'a> {
     fn build(&mut self, id: u32, surface: Surface, report: &mut Report) -> Material {
         let Found { name, stored } = &self.found[&id];
         match stored.as_ref().map_err(Clone::clone).and_then(|(place, stored)| Ok((place.open()?, stored))) {
-            Ok((object, stored)) => {
+            Ok((object, Some(stored))) => {
                 for slot in shading::slots(stored) {
                     self.textures.find(self.install, &object, slot.spec, report);
                 }
-                shading::build(name, stored, surface, &mut self.textures)
+                return shading::build(name, stored, surface, &mut self.textures);
             }
-            Err(error) => {
-                // An id of 0 is no reference at all, and so no loss.
-                if id != 0 {
-                    report.warn("Materials replaced by a plain one", error);
-                }
-                Material::flat(name, FAMILY, [0.5; 3])
+            Ok((object, None)) => {
+                let cause = format!("its layout of {} bytes is unknown", object.size());
+                report.note("Materials of an unknown layout, drawn grey", object.fault(cause));
             }
+            // An id of 0 is no reference at all, and so no loss.
+            Err(_) if id == 0 => {}
+            Err(error) => report.warn("Materials replaced by a plain one", error),
         }
+        Material::flat(name, FAMILY, [0.5; 3])
     }
 }

@@ -5,10 +5,11 @@ use trackside_scene::tree::Tree;
 use crate::{Options, TreeReading};
 
 use crate::format::entity::{Entity, LodSelector};
+use crate::format::light::{SkyLight, StoredLamp};
 use crate::format::material::GenericMaterial;
 use crate::format::texture::{TextureHeader, TextureSpec};
 use crate::format::{Reader, lzo2a};
-use crate::{RealTree, geometry};
+use crate::{RealTree, geometry, grind};
 
 pub use crate::format::block::checksum;
 
@@ -21,12 +22,15 @@ pub fn lzo2a(bytes: &[u8]) {
 
 /// The body of a mesh.
 pub fn mesh(body: &[u8]) {
-    _ = geometry::summarise(body).map(|summary| geometry::decode(body, &Vec::from_iter(0..summary.ranges.len())));
+    let lift = Some(geometry::Lift::new(0.0, &glam::DAffine3::IDENTITY));
+    _ = geometry::summarise(body).map(|summary| geometry::decode(body, &Vec::from_iter(0..summary.ranges.len()), lift));
 }
 
-/// The body of an entity, a LOD selector, a material or a texture.
+/// The body of an entity, a LOD selector, a light, a material or a texture.
 pub fn object(body: &[u8]) {
-    _ = (Entity::parse(body), GenericMaterial::parse(body), Reader(body).read::<TextureSpec>());
+    _ = Entity::parse(body).map(|entity| entity.grinds.map(|grinds| grind::lines(&grinds, &entity.transform)));
+    _ = (SkyLight::parse(body), [false, true].map(|is_spot| StoredLamp::parse(body, is_spot)));
+    _ = (GenericMaterial::parse(body), Reader(body).read::<TextureSpec>());
     _ = Reader(body).read::<LodSelector>().map(|selector| selector.choose(1));
     _ = Reader(body).read::<TextureHeader>().map(|header| [1, 64, u32::MAX].map(|limit| header.level(limit)));
 }

@@ -6,7 +6,8 @@ use trackside_scene::Material;
 use trackside_scene::material::{Channel, Filter, Function, Graph, Math, Setting, UNPACK_NORMAL, Value, Wrap};
 
 use crate::format::material::{GenericMaterial, Slot};
-use crate::textures::Textures;
+use crate::srgb;
+use crate::textures::{Role, Textures};
 
 pub const FAMILY: &str = "SKGenericMaterial";
 
@@ -24,6 +25,7 @@ pub struct Surface {
     pub has_colours: bool,
     pub has_second_uv: bool,
     pub is_leaves: bool,
+    pub is_sky: bool,
 }
 
 /// A colour and its alpha.
@@ -45,14 +47,16 @@ pub fn slots(stored: &GenericMaterial) -> [Slot; 7] {
 /// The material on one kind of surface. The textures of its [`slots`] must have been looked for.
 pub fn build(name: &str, stored: &GenericMaterial, surface: Surface, textures: &mut Textures) -> Material {
     let graph = Graph::default();
-    let plain = if stored.water { WATER } else { [0.5; 3] };
-    let preview = textures.source(stored.diffuse.spec).map_or(plain, |source| rgb(source.mean));
+    let under_tint = textures.source(stored.diffuse.spec).map_or(untextured(stored), |source| rgb(source.mean));
+    let preview = srgb::decode([0, 1, 2].map(|part| under_tint[part] * stored.tint[part])).map(|part| part.min(1.0));
     let channels = Recipe { g: &graph, stored, surface, textures }.channels();
     Material { two_sided: stored.two_sided, ..Material::new(name, FAMILY, preview, graph, &channels) }
 }
 
-/// The colour of water, for which the game has a shader of its own.
-const WATER: [f32; 3] = [0.01, 0.045, 0.06];
+/// An empty slot leaves the colour to the tint; a texture that is lost should not glare.
+fn untextured(stored: &GenericMaterial) -> [f32; 3] {
+    [if stored.diffuse.spec == 0 { 1.0 } else { 0.735 }; 3]
+}
 
 fn rgb([red, green, blue, _]: [f32; 4]) -> [f32; 3] {
     [red, green, blue]
@@ -82,33 +86,56 @@ impl Recipe<'_> {
         (at, [Wrap::Repeat, Wrap::Clamp, Wrap::Border][strictest as usize])
     }
 
-    fn sample(&mut self, label: &str, slot: &Slot, set: u32, holds_normals: bool) -> Option<Texel> {
-        let texture = self.textures.plan(slot.spec, holds_normals)?;
+    fn sample(&mut self, label: &str, slot: &Slot, set: u32, role: Role) -> Option<Texel> {
+        let texture = self.textures.plan(slot.spec, role)?;
         let (at, wrap) = self.coordinates(slot, set);
         let colour = self.g.label(label, self.g.sample(texture, at, wrap, Filter::Linear));
         Some((colour, self.g.alpha(colour)))
     }
 
-    /// A sample, or the texture's mean when textures are not imported.
-    fn texel(&mut self, label: &str, slot: &Slot, set: u32) -> Option<Texel> {
-        let mean = self.textures.source(slot.spec)?.mean;
-        self.sample(label, slot, set, false).or_else(|| Some((self.g.colour(rgb(mean)), self.g.scalar(1.0))))
+    /// The stored values of a texture, or their mean when textures are not imported.
+    fn texel(&mut self, label: &str, slot: &Slot, set: u32, role: Role) -> Option<Texel> {
+        let (g, mean) = (self.g, self.textures.source(slot.spec)?.mean);
+        Some(match self.sample(label, slot, set, role) {
+            Some((linear, alpha)) if role == Role::Colour => (g.call(&srgb::ENCODE, &[linear]), alpha),
+            sample => sample.unwrap_or((g.colour(rgb(mean)), g.scalar(1.0))),
+        })
     }
 
-    /// The layered colour, and the share of the second layer in it.
+    /// The linear colour with the diffuse texture's alpha, and the share of the second layer in it.
+    fn base(&mut self) -> (Texel, Value) {
+        let (g, stored) = (self.g, self.stored);
+        let has_layers = stored.second.diffuse.spec | stored.third.diffuse.spec != 0;
+        // The two commonest kinds of material need no way through sRGB and back.
+        if !has_layers && stored.diffuse.spec == 0 {
+            return ((g.colour(srgb::decode(rgb(stored.tint))), g.scalar(1.0)), g.scalar(0.0));
+        }
+        if !has_layers
+            && rgb(stored.tint) == [1.0; 3]
+            && let Some(sample) = self.sample("Diffuse", &stored.diffuse, 0, Role::Colour)
+        {
+            return (sample, g.scalar(0.0));
+        }
+        let diffuse = self.texel("Diffuse", &stored.diffuse, 0, Role::Colour);
+        let (diffuse, alpha) = diffuse.unwrap_or((g.colour(untextured(stored)), g.scalar(1.0)));
+        let (colour, second_share) = self.layers(diffuse);
+        ((g.call(&srgb::DECODE, &[colour]), alpha), second_share)
+    }
+
+    /// The layers mixed as the game does it, in stored values, and the share of the second.
     fn layers(&mut self, diffuse: Value) -> (Value, Value) {
         let (g, stored) = (self.g, self.stored);
         let white = g.colour([1.0; 3]);
-        let is_layered = rgb(stored.tint) != [1.0; 3] || stored.second.diffuse.spec | stored.third.diffuse.spec != 0;
-        let mask = if is_layered { self.texel("Mask", &stored.mask, stored.mask_uv_set) } else { None };
+        let mask = self.texel("Mask", &stored.mask, stored.mask_uv_set, Role::Data);
         let painted = if self.surface.has_colours { g.vertex_colour() } else { white };
         let weights = g.mul(painted, mask.map_or(white, |mask| mask.0));
 
-        let mut colour = g.mix(diffuse, g.mul(diffuse, g.colour(rgb(stored.tint))), g.component(weights, 0));
+        let tinted = if stored.diffuse.spec == 0 { g.scalar(1.0) } else { g.component(weights, 0) };
+        let mut colour = g.mix(diffuse, g.mul(diffuse, g.colour(rgb(stored.tint))), tinted);
         let mut shares = [g.scalar(0.0); 2];
         for (index, (label, layer)) in [("Layer 2", &stored.second), ("Layer 3", &stored.third)].into_iter().enumerate()
         {
-            if let Some((texel, alpha)) = self.texel(label, &layer.diffuse, layer.uv_set) {
+            if let Some((texel, alpha)) = self.texel(label, &layer.diffuse, layer.uv_set, Role::Colour) {
                 let weight = g.component(weights, index + 1);
                 shares[index] = if layer.uses_alpha { g.scale(g.mul(weight, alpha), layer.tint[3]) } else { weight };
                 colour = g.mix(colour, g.mul(texel, g.colour(rgb(layer.tint))), shares[index]);
@@ -120,7 +147,7 @@ impl Recipe<'_> {
     fn normal(&mut self) -> Option<Value> {
         let (g, slot, strength) = (self.g, &self.stored.normal, self.stored.normal_strength);
         let x_in_alpha = self.textures.source(slot.spec).filter(|_| strength > 0.0)?.header.has_x_in_alpha();
-        let (colour, alpha) = self.sample("Normal", slot, 0, true)?;
+        let (colour, alpha) = self.sample("Normal", slot, 0, Role::Normals)?;
         let packed = if x_in_alpha { g.combine([alpha, g.component(colour, 1), g.scalar(1.0)]) } else { colour };
         Some(g.normal_map(g.call(&UNPACK_NORMAL, &[packed]), 0, strength))
     }
@@ -129,9 +156,10 @@ impl Recipe<'_> {
     fn gloss(&mut self, second_share: Value) -> [(Channel, Value); 2] {
         let (g, stored) = (self.g, self.stored);
         let red = |texel: Texel| g.component(texel.0, 0);
-        let mut level = self.texel("Specular", &stored.specular, 0).map_or(g.scalar(1.0), red);
+        let mut level = self.texel("Specular", &stored.specular, 0, Role::Data).map_or(g.scalar(1.0), red);
         if self.textures.source(stored.second.diffuse.spec).is_some()
-            && let Some(second) = self.texel("Layer 2 Specular", &stored.second_specular, stored.second.uv_set)
+            && let Some(second) =
+                self.texel("Layer 2 Specular", &stored.second_specular, stored.second.uv_set, Role::Data)
         {
             level = g.mix(level, red(second), second_share);
         }
@@ -144,12 +172,10 @@ impl Recipe<'_> {
 
     fn channels(mut self) -> Vec<(Channel, Value)> {
         let (g, stored) = (self.g, self.stored);
-        // A slot that is empty leaves the colour to the tint; a texture that is lost should not glare.
-        let plain = if stored.water { WATER } else { [if stored.diffuse.spec == 0 { 1.0 } else { 0.5 }; 3] };
-        let (diffuse, alpha) = self.texel("Diffuse", &stored.diffuse, 0).unwrap_or((g.colour(plain), g.scalar(1.0)));
-        let (colour, second_share) = self.layers(diffuse);
+        let ((colour, alpha), second_share) = self.base();
         let colour = g.call(&GREY_WORLD, &[colour]);
         let opacity = if self.surface.has_colours { g.mul(alpha, g.alpha(g.vertex_colour())) } else { alpha };
+        let opacity = if self.surface.is_leaves { opacity } else { g.scale(opacity, stored.tint[3]) };
         let cut = |edge: f32| g.label("Cut Out", g.step(opacity, edge));
         let tested = stored.alpha_test.then(|| cut(f32::from(stored.alpha_reference) / 255.0));
 
@@ -159,18 +185,19 @@ impl Recipe<'_> {
             channels.extend(leaf(g));
             return channels;
         }
-        channels.extend(self.normal().map(|normal| (Channel::Normal, normal)));
-        if stored.water {
-            channels.extend([(Channel::Ior, g.scalar(1.33)), (Channel::Roughness, g.scalar(0.05))]);
+        let glow = if self.surface.is_sky { Channel::Backdrop } else { Channel::Emission };
+        if self.surface.is_sky {
+            channels.push((glow, colour));
         } else {
-            channels.extend(self.gloss(second_share));
-        }
-        if stored.self_illumination > 0.0 {
-            channels.push((Channel::Emission, g.scale(colour, stored.self_illumination)));
+            channels.extend(self.normal().map(|normal| (Channel::Normal, normal)));
+            let water = [(Channel::Ior, g.scalar(1.33)), (Channel::Roughness, g.scalar(0.05))];
+            channels.extend(if stored.water { water } else { self.gloss(second_share) });
+            channels
+                .extend((stored.self_illumination > 0.0).then(|| (glow, g.scale(colour, stored.self_illumination))));
         }
         channels.extend(tested.map(|tested| (Channel::Alpha, tested)));
         if stored.blended {
-            channels.extend(blend(g, stored.blend, colour, g.mul(tested.unwrap_or(g.scalar(1.0)), opacity)));
+            channels.extend(blend(g, stored.blend, glow, colour, g.mul(tested.unwrap_or(g.scalar(1.0)), opacity)));
         }
         channels
     }
@@ -191,7 +218,7 @@ fn leaf(g: &Graph) -> [(Channel, Value); 4] {
 }
 
 /// The channels that a blend mode overrides. Modes that add or filter light have no surface of their own.
-fn blend(g: &Graph, mode: u32, colour: Value, opacity: Value) -> Vec<(Channel, Value)> {
+fn blend(g: &Graph, mode: u32, glow: Channel, colour: Value, opacity: Value) -> Vec<(Channel, Value)> {
     let (emitted, filter) = match mode {
         1 | 5 | 6 => (colour, g.colour([1.0; 3])),
         2 => (g.colour([0.0; 3]), g.one_minus(colour)),
@@ -201,7 +228,7 @@ fn blend(g: &Graph, mode: u32, colour: Value, opacity: Value) -> Vec<(Channel, V
     // What lies behind comes through the filter alone; any transparency would let it through a second time.
     vec![
         (Channel::BaseColour, g.colour([0.0; 3])),
-        (Channel::Emission, g.mul(emitted, opacity)),
+        (glow, g.mul(emitted, opacity)),
         (Channel::SeeThrough, g.mix(g.colour([1.0; 3]), filter, opacity)),
         (Channel::Ior, g.scalar(1.0)),
         (Channel::Alpha, g.scalar(1.0)),

@@ -8,13 +8,22 @@ use crate::format::Reader;
 use crate::format::object::Class;
 use crate::format::texture::{TextureHeader, TextureSpec};
 use crate::install::Install;
+use crate::srgb;
+
+/// What a slot takes a texture for. That decides its colour space, as the game ignores the texture's own flag.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Colour,
+    Data,
+    Normals,
+}
 
 /// A texture that can be read.
 pub struct Source {
     place: Place,
     name: String,
     pub header: TextureHeader,
-    /// Its mean as linear RGBA.
+    /// The mean of its stored RGBA.
     pub mean: [f32; 4],
 }
 
@@ -31,8 +40,7 @@ fn mean(texture: &Texture) -> [f32; 4] {
         let weight = alpha.max(1e-3);
         sum = [sum[0] + red * weight, sum[1] + green * weight, sum[2] + blue * weight, sum[3] + weight];
     }
-    let linear = |value: f32| if texture.is_srgb() { value.powf(2.2) } else { value };
-    [linear(sum[0] / sum[3]), linear(sum[1] / sum[3]), linear(sum[2] / sum[3]), sum[3] / pixels.len() as f32]
+    [sum[0] / sum[3], sum[1] / sum[3], sum[2] / sum[3], sum[3] / pixels.len() as f32]
 }
 
 impl Source {
@@ -42,7 +50,7 @@ impl Source {
         let mut object = install.follow(&spec, id, Class::TEXTURE, "texture")?;
         let header = object.part(0, TextureHeader::SIZE)?;
         let header: TextureHeader = Reader(&header).read().map_err(|cause| object.fault(cause))?;
-        let mean = mean(&read(&mut object, &header, 8, header.srgb)?);
+        let mean = mean(&read(&mut object, &header, 8, false)?);
         Ok(Self { place: object.place, name: object.name, header, mean })
     }
 }
@@ -91,13 +99,18 @@ impl Textures {
         self.by_spec.get(&spec)?.as_ref()
     }
 
-    /// Adds a texture that was found to the plan, unless textures are not wanted. Normals are never sRGB.
-    pub fn plan(&mut self, spec: u32, holds_normals: bool) -> Option<TextureId> {
+    /// Adds a texture that was found to the plan, unless textures are not wanted.
+    pub fn plan(&mut self, spec: u32, role: Role) -> Option<TextureId> {
         let Source { place, name, header, mean } = self.by_spec.get(&spec)?.as_ref().filter(|_| self.limit > 0)?;
-        let srgb = header.srgb && !holds_normals;
+        let srgb = role == Role::Colour;
         Some(*self.ids.entry((place.id(), srgb)).or_insert_with(|| {
             let sizes = header.level(self.limit).map(|level| (u64::from(level.width * level.height), level.size));
-            let ((pixels, bytes), neutral) = (sizes.unwrap_or_default(), if holds_normals { [0.5; 4] } else { *mean });
+            let ((pixels, bytes), [red, green, blue, alpha]) = (sizes.unwrap_or_default(), *mean);
+            let neutral = match role {
+                Role::Colour => glam::Vec3::from(srgb::decode([red, green, blue])).extend(alpha).into(),
+                Role::Data => *mean,
+                Role::Normals => [0.5; 4],
+            };
             let info = TextureInfo { name: name.clone(), neutral, pixels, bytes };
             self.planned.push((info, Planned { place: place.clone(), header: *header, srgb, limit: self.limit }));
             TextureId(self.planned.len() - 1)

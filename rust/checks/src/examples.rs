@@ -25,7 +25,7 @@ static ALL: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
     let sample = tempfile::tempdir().unwrap();
     trackside_sample::write(sample.path(), Preset::Pass, 0.01).unwrap();
     let mut all = Vec::new();
-    for source in [data().join("forza"), data().join("anvil"), sample.path().into()] {
+    for source in [data().join("forza"), data().join("anvil"), data().join("anvil-look"), sample.path().into()] {
         all.extend(files(&source).iter().map(|path| (path.display().to_string(), fs::read(path).unwrap())));
         let catalogue = trackside_source::Source::open(&source).unwrap().catalogue().unwrap();
         all.extend(

@@ -36,7 +36,10 @@ pub const TARGETS: [Target; 20] = [
     Target { name: "level_mesh", seeds: || named(&[".mesh"]), run: anvil::mesh },
     Target {
         name: "level_object",
-        seeds: || named(&[".entity", ".lods", ".material", ".texturespec", ".texture"]),
+        // The numbers are the classes of the omni, spot and sky lights.
+        seeds: || {
+            named(&[".entity", ".lods", ".material", ".texturespec", ".texture", ".344780d6", ".80320fb8", ".77eeebb4"])
+        },
         run: anvil::object,
     },
     Target { name: "tree", seeds: || named(&[".realtree"]), run: anvil::tree },

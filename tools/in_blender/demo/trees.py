@@ -1,4 +1,4 @@
-"""The `trees` sample, from one camera, in the grey world and in the restored one."""
+"""The `trees` sample by its own light, from one camera, in the grey world and in the restored one."""
 
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,6 @@ def run(out: Path) -> None:
     folder = out / "trees"
     view = session.write_sample(folder / "sample", "trees")["views"][0]
     operators.import_scene.trackside(filepath=str(folder / "sample" / "DataPC_01.forge"))
-    operators.trackside.set_light(time_of_day="AFTERNOON", season="SPRING")
     session.addon("nodes.settings").set_value("Emission", 1.0)
     scene.camera = session.addon("stills.cameras").add(
         scene, view["name"], view["eye"], view["target"], view["lens_mm"]

@@ -72,13 +72,15 @@ pub struct GenericMaterial {
 }
 
 impl GenericMaterial {
-    /// A body of any other size has an unknown layout.
     const SIZE: usize = 647;
 
-    pub fn parse(body: &[u8]) -> super::Parsed<Self> {
-        match body.len() {
-            Self::SIZE => super::Reader(body).read(),
-            size => Err(format!("its layout of {size} bytes is unknown")),
-        }
+    /// `None` for a body of another size. Every install has a few, and their layout is unknown.
+    pub fn parse(body: &[u8]) -> super::Parsed<Option<Self>> {
+        (body.len() == Self::SIZE).then(|| super::Reader(body).read()).transpose()
+    }
+
+    /// Nothing marks a decal, but all are blended by alpha, as glass is.
+    pub fn may_be_decal(&self) -> bool {
+        self.blend == 4
     }
 }

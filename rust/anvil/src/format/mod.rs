@@ -3,6 +3,8 @@
 pub mod block;
 pub mod container;
 pub mod entity;
+pub mod guidance;
+pub mod light;
 pub mod lzo2a;
 pub mod material;
 pub mod mesh;

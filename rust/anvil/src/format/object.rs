@@ -23,8 +23,19 @@ impl Class {
     pub const TREE: Self = Self(0xCD0D_35E6);
     pub const TREE_PART: Self = Self(0xFE8C_CC18);
     pub const COMPILED_TREE: Self = Self(0x5E5E_7E30);
+    pub const OMNI_LIGHT: Self = Self(0x3447_80D6);
+    pub const SPOT_LIGHT: Self = Self(0x8032_0FB8);
+    pub const SKY_LIGHT: Self = Self(0x77EE_EBB4);
+    /// The components that hold grind edges: plain, free-form, scaled and morphing.
+    pub const GUIDANCE: [Self; 4] = [Self(0x5CDC_A222), Self(0x359B_E54E), Self(0x6A1C_FF2F), Self(0x081A_F61A)];
+    /// The components of a spawn point, a player's start and a multiplayer start.
+    pub const SPAWNERS: [Self; 3] = [Self(0xF63C_9D7F), Self(0xE74C_B43D), Self(0x5D54_B379)];
 
-    /// A word for the classes that are read, and the number of any other.
+    pub fn is_lamp(self) -> bool {
+        matches!(self, Self::OMNI_LIGHT | Self::SPOT_LIGHT)
+    }
+
+    /// A word for the classes of meshes and their like, and the number of any other. Extracted files end in it.
     pub fn extension(self) -> String {
         let word = match self {
             Self::CELL => "cell",

@@ -20,6 +20,7 @@ pub struct TextureHeader {
     pub height: u32,
     #[br(pad_before = 4)]
     pub format: u32,
+    /// The game ignores it.
     #[br(pad_before = 4, map = |word: u32| word == 1)]
     pub srgb: bool,
     /// 0 means 1.

@@ -61,7 +61,7 @@ impl Findings {
     }
 
     /// Whether the aligned vectors look like two pairs of opposite corners. A tree without sound leaves passes.
-    pub(super) fn corners_pass(&self) -> bool {
+    pub(crate) fn corners_pass(&self) -> bool {
         self.corners.is_none_or(|[first, second, _]| first < 0.1 && second < 0.1)
     }
 

@@ -56,9 +56,10 @@ fn payload(objects: &[Object]) -> Vec<u8> {
     [block(&directory.0), block(&content.0)].concat()
 }
 
-/// A forge of the given cells, by entry name.
-pub fn file(cells: &BTreeMap<String, Vec<Object>>) -> Vec<u8> {
+/// A forge of the first level: its root entry, and its cells by entry name.
+pub fn file(root: &[Object], cells: &BTreeMap<String, Vec<Object>>) -> Vec<u8> {
     let mut entries = vec![("GlobalMetaFile", 16, vec![0; 255])];
+    entries.extend(root.first().map(|first| ("01", first.id.0, payload(root))));
     entries.extend(cells.iter().map(|(name, objects)| (name.as_str(), objects[0].id.0, payload(objects))));
     let (count, capacity) = (entries.len(), entries.len() + 1);
     let names = INDEX + 16 * capacity as u64;

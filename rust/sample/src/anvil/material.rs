@@ -63,6 +63,7 @@ pub struct Material {
     pub second: Id,
     /// How often the textures repeat in a unit of UV.
     pub repeats: [f32; 2],
+    /// Linear; it is stored as sRGB.
     pub tint: Vec3,
     /// The level and the power of the highlight.
     pub specular: [f32; 2],
@@ -90,6 +91,10 @@ impl Default for Material {
     }
 }
 
+fn to_srgb(value: f32) -> f32 {
+    if value < 0.003_130_8 { 12.92 * value } else { 1.0 + 1.055 * (value.powf(1.0 / 2.4) - 1.0) }
+}
+
 impl Material {
     pub(super) fn fields(&self) -> Vec<u8> {
         let floats = |values: &[f32]| Bytes::of(|out| out.floats(values));
@@ -100,7 +105,7 @@ impl Material {
             (87, floats(&[self.glow])),
             (91, vec![self.water.into()]),
             (110, floats(&self.specular)),
-            (168, floats(&self.tint.extend(1.0).to_array())),
+            (168, floats(&self.tint.map(to_srgb).extend(1.0).to_array())),
             (192, slot(self.diffuse)),
             (233, slot(self.normal)),
             (265, floats(&[1.0])),

@@ -2,6 +2,7 @@
 //!
 //! Content comes in the modelling frame, with y up. The game has z up, so the writers exchange the two.
 
+mod fixtures;
 mod forge;
 mod lzo2a;
 mod material;
@@ -10,8 +11,9 @@ mod realtree;
 
 use std::collections::BTreeMap;
 
-use glam::{Affine3A, Mat4, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Vec3, Vec3Swizzles};
 
+pub use fixtures::{Component, Lamp};
 pub use forge::is_sample;
 pub use material::{Hidden, Material, Pixels};
 pub use realtree::{LeafCard, RealTree};
@@ -57,6 +59,8 @@ impl Bytes {
 #[derive(Default)]
 pub struct Level {
     cells: BTreeMap<String, Vec<Object>>,
+    /// The entry that is no cell, and holds the sun.
+    root: Vec<Object>,
     objects: u32,
 }
 
@@ -110,24 +114,22 @@ impl Level {
 
     /// Places objects in the world cell under them.
     pub fn place(&mut self, name: &str, transform: Affine3A, visuals: &[Id]) {
-        let square = (Vec3::from(transform.translation).xz() / CELL).floor() + 50.0;
-        self.place_in(&format!("Cell{:05}", (square.y * 100.0 + square.x) as u32), name, transform, visuals);
+        self.place_with(name, transform, &Component::visuals(visuals));
     }
 
-    /// Places objects in a named cell. One that is not `Cell` and digits is a mission's.
-    pub fn place_in(&mut self, cell: &str, name: &str, transform: Affine3A, visuals: &[Id]) {
-        const COMPONENT: u32 = 0x3C6C_77C8;
-        let exchange = Mat4::from_cols(glam::Vec4::X, glam::Vec4::Z, glam::Vec4::Y, glam::Vec4::W);
-        let mut out = Bytes::default();
-        out.floats(&(exchange * Mat4::from(transform) * exchange).to_cols_array()).u8(3);
-        out.list(visuals, |out, target| {
-            out.u8(0).u8(1).inline("Visual").u32(0).u32(COMPONENT).u8(0xFF).u32(target.0).u8(3).zeros(44)
-        });
-        self.add(cell, "Entity", name, out.0);
+    /// Adds an entity to the world cell under it.
+    pub fn place_with(&mut self, name: &str, transform: Affine3A, components: &[Component]) {
+        let square = (Vec3::from(transform.translation).xz() / CELL).floor() + 50.0;
+        self.place_in(&format!("Cell{:05}", (square.y * 100.0 + square.x) as u32), name, transform, components);
+    }
+
+    /// Adds an entity to a named cell. One that is not `Cell` and digits is a mission's.
+    pub fn place_in(&mut self, cell: &str, name: &str, transform: Affine3A, components: &[Component]) {
+        self.add(cell, "Entity", name, fixtures::entity(transform, components));
     }
 
     /// The bytes of the forge.
     pub fn finish(self) -> Vec<u8> {
-        forge::file(&self.cells)
+        forge::file(&self.root, &self.cells)
     }
 }

@@ -73,7 +73,7 @@ impl Materials {
             timber: add("Timber", Material { tint: Vec3::new(2.6, 2.2, 1.7), ..timber }),
             steel: add("Steel", Material { specular: [1.0, 120.0], ..plain(0x5A5F66) }),
             light: add("Light_Strip", Material { glow: 2.5, ..plain(0xFFFFFF) }),
-            water: add("Water", Material { water: true, ..Material::default() }),
+            water: add("Water", Material { water: true, ..plain(0x293C47) }),
             glass: add("Glass", Material { specular: [1.0, 333.0], ..plain(0x26323C) }),
             roof: add("Roof", Material { tint: rgb(0xA8604A), ..roof }),
             walls: walls.map(|(name, colour)| add(&format!("Wall_{name}"), Material { tint: rgb(colour), ..plaster })),

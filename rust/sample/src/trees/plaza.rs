@@ -6,7 +6,7 @@ use glam::{Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 
 use super::materials::Materials;
 use super::species::Species;
-use crate::anvil::{Id, Level};
+use crate::anvil::{Component, Id, Lamp, Level};
 use crate::modelling::{Mesh, Vertex, facing, raised};
 use crate::random::{Random, ease, fractal};
 
@@ -19,6 +19,8 @@ const LAWN: [Vec2; 2] = [vec2(8.0, 7.0), vec2(24.0, 20.0)];
 /// The height of the lawns, whose kerbs are ledges.
 const LEDGE: f32 = 0.4;
 const QUARTERS: [Vec2; 4] = [vec2(1.0, 1.0), vec2(-1.0, 1.0), vec2(1.0, -1.0), vec2(-1.0, -1.0)];
+/// Where the lamp posts of the north-east quarter stand.
+const LAMP_POSTS: [(f32, f32); 2] = [(6.4, 5.6), (25.5, 21.5)];
 
 /// Where the fifty trees of the square stand. The first three are one of each kind.
 pub fn planting() -> Vec<(Species, Vec3)> {
@@ -161,14 +163,21 @@ pub fn build(level: &mut Level, m: &Materials, reach: f32) {
     let (lamp, ramp) = (lamp(level, m), ramp(level, m));
     level.place("Plaza_Ground", Affine3A::IDENTITY, &[paving, fields]);
     level.place("Plaza_Fountain", Affine3A::IDENTITY, &[fountain]);
-    level.place("Plaza_Bank", at(vec3(-0.5, 0.0, -13.5), Vec2::NEG_Y), &[ramp]);
+    let rail = Component::rail(&[-2.2, 0.0, 2.2].map(|z| vec3(-0.9, 0.53, z)));
+    level.place_with("Plaza_Bank", at(vec3(-0.5, 0.0, -13.5), Vec2::NEG_Y), &[Component::Visual(ramp), rail]);
+    let kerb = [0, 1, 3, 2].map(|corner| raised(((LAWN[1] - LAWN[0]) / 2.0 + 0.45) * QUARTERS[corner], LEDGE + 0.06));
+    let lawn = [Component::Visual(lawn), Component::ledge_round(&kerb)];
     for side in QUARTERS {
         let spot = |x: f32, z: f32| raised(vec2(x, z) * side, 0.0);
-        level.place("Plaza_Lawn", Affine3A::from_translation(raised(LAWN[0].midpoint(LAWN[1]) * side, 0.0)), &[lawn]);
+        level.place_with(
+            "Plaza_Lawn",
+            Affine3A::from_translation(raised(LAWN[0].midpoint(LAWN[1]) * side, 0.0)),
+            &lawn,
+        );
         for z in [10.5, 16.5] {
             level.place("Plaza_Bench", at(spot(6.7, z), Vec2::X), &[bench]);
         }
-        for (x, z) in [(6.4, 5.6), (25.5, 21.5)] {
+        for (x, z) in LAMP_POSTS {
             level.place("Plaza_Lamp", at(spot(x, z), Vec2::NEG_Y), &[lamp]);
         }
     }
@@ -197,5 +206,23 @@ pub fn build(level: &mut Level, m: &Materials, reach: f32) {
     // What an import leaves out unless it is asked for.
     let volume = level.mesh("Volume", &[(Mesh::cuboid([-5.0, 0.0, -5.0], [5.0, 4.0, 5.0]), m.placeholder)], false);
     level.place("Plaza_Trig_Fountain", Affine3A::IDENTITY, &[volume]);
-    level.place_in("Mission01", "Mission_Bank", at(vec3(-1.0, 0.0, 12.0), Vec2::Y), &[ramp]);
+    level.place_in("Mission01", "Mission_Bank", at(vec3(-1.0, 0.0, 12.0), Vec2::Y), &[Component::Visual(ramp)]);
+    light(level);
+    level.start("CH_GAME_StartPosition", at(vec3(0.0, 0.0, -20.0), Vec2::Y));
+}
+
+/// An afternoon sun, a bulb in each lamp post, and a spot over the fountain.
+fn light(level: &mut Level) {
+    level.sun(vec3(-0.55, 0.72, -0.42), vec3(1.0, 0.94, 0.84), 2.5, vec3(0.95, 1.3, 1.85));
+    let warm = Lamp { colour: vec3(1.0, 0.8, 0.55), intensity: 0.3, range: [0.0, 7.0], angles: None };
+    let bulb = level.lamp("Bulb", &warm);
+    for (side, (x, z)) in QUARTERS.into_iter().flat_map(|side| LAMP_POSTS.map(|post| (side, post))) {
+        level.place("Plaza_Bulb", Affine3A::from_translation(raised(vec2(x, z) * side, 4.9)), &[bulb]);
+    }
+    let spot = level.lamp("Spot", &Lamp { range: [0.0, 16.0], angles: Some([0.25, 0.5]), ..warm });
+    level.place(
+        "Plaza_Spot",
+        Affine3A::from_rotation_translation(Quat::from_rotation_x(FRAC_PI_2), Vec3::Y * 8.0),
+        &[spot],
+    );
 }

@@ -43,6 +43,8 @@ pub enum Channel {
     Additive,
     /// The share of light that the surface's shadow takes away.
     Shadow,
+    /// The colour of a sky, in place of a lit surface. Cameras and reflections see it, and light passes through.
+    Backdrop,
 }
 
 /// A surface. Equal materials compare equal whatever they were built from, apart from their names.

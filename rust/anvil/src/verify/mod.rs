@@ -1,5 +1,8 @@
 //! A strict read of a forge, or of all forges of a folder.
 
+mod evidence;
+mod guesses;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
@@ -9,6 +12,7 @@ use trackside_scene::{Audit, Count, Error, Note, Progress, Result, catch_panic};
 
 use crate::archive::{Entry, Forge, Object};
 use crate::format::entity::{Entity, LodSelector};
+use crate::format::light::{SkyLight, StoredLamp};
 use crate::format::material::GenericMaterial;
 use crate::format::object::Class;
 use crate::format::texture::{TextureHeader, TextureSpec};
@@ -16,6 +20,7 @@ use crate::format::{Parsed, Reader};
 use crate::geometry;
 use crate::install::forges_at;
 use crate::tree::RealTree;
+use guesses::{Figure, Tally};
 
 const ENTRIES: &str = "Entries agree with the index, to their last byte";
 
@@ -43,6 +48,7 @@ struct Found {
 pub fn verify(path: &Path, progress: &Progress) -> Result<Audit> {
     let (mut audit, mut classes, mut trees) = (Audit::of(crate::GAME), BTreeMap::<u32, u64>::new(), BTreeSet::new());
     let (files, mut entries, mut trailing) = (forges_at(path), 0, 0);
+    let (mut tally, mut tree_ids) = (Tally::default(), BTreeSet::new());
     for (file, number) in files.iter().zip(1..) {
         let opened = Forge::open(file).map_err(Error::cause);
         let Some(forge) = audit.check("Forges open", format_args!("forge {number}"), opened) else { continue };
@@ -53,15 +59,20 @@ pub fn verify(path: &Path, progress: &Progress) -> Result<Audit> {
         trailing += forge.trailing;
         progress.begin("Reading objects", forge.entries.len())?;
         let read = forge.entries.par_iter().map(|entry| progress.step().map(|()| (entry.decode_all(), objects(entry))));
-        for (index, (decoded, objects)) in read.collect::<Result<Vec<_>>>()?.into_iter().enumerate() {
+        for (index, (decoded, (objects, figures))) in read.collect::<Result<Vec<_>>>()?.into_iter().enumerate() {
             audit.check(ENTRIES, format_args!("forge {number}, entry {index}"), decoded);
+            tally.merge(figures);
             for Found { id, class, check, outcome } in objects {
-                *classes.entry(class.0).or_default() += 1;
+                // The published number of trees leaves out the copies within a forge.
+                *classes.entry(class.0).or_default() +=
+                    u64::from(class != Class::TREE || tree_ids.insert((number, id)));
                 let findings = audit.check(check, format_args!("forge {number}, object {id:#010X}"), outcome).flatten();
                 trees.extend(findings.map(|findings| format!("{id:#010X}: {findings}")));
             }
         }
+        tally.level(file, progress)?;
     }
+    audit.guesses = tally.guesses();
     let mut totals = [files.len(), entries].into_iter();
     let count = |(name, class, published): (&str, Option<Class>, u64)| Count {
         name: name.into(),
@@ -75,38 +86,50 @@ pub fn verify(path: &Path, progress: &Progress) -> Result<Audit> {
     Ok(audit)
 }
 
-fn objects(entry: &Arc<Entry>) -> Vec<Found> {
+fn objects(entry: &Arc<Entry>) -> (Vec<Found>, Tally) {
+    let mut tally = Tally::default();
     let (mut found, mut ids) = (Vec::new(), entry.objects().map(|place| place.id()));
     entry.scan(|object| {
         let (id, class) = (ids.next().unwrap_or_default(), object.as_ref().map_or(Class(0), |object| object.class));
-        let outcome = object.and_then(|object| catch_panic("", || read(object))).map_err(Error::cause);
+        let outcome = object.and_then(|object| catch_panic("", || read(object, &mut tally))).map_err(Error::cause);
         let check = match class {
-            Class::ENTITY | Class::LOD_SELECTOR => "Entities and LOD selectors can be read",
+            Class::ENTITY | Class::LOD_SELECTOR => "Entities, grind edges and LOD selectors can be read",
+            Class::OMNI_LIGHT | Class::SPOT_LIGHT | Class::SKY_LIGHT => "Suns and lamps can be read",
             Class::MESH => "Meshes decode, with every index in range",
-            Class::MATERIAL | Class::TEXTURE_SPEC => "Materials and texture specs have the known layout",
+            Class::MATERIAL | Class::TEXTURE_SPEC => "Materials and texture specs can be read",
             Class::TEXTURE => "Textures hold every level that they claim",
             Class::TREE => "Trees can be read",
             _ => "Other objects fit their place in the directory",
         };
         found.push(Found { id, class, check, outcome });
     });
-    found
+    (found, tally)
 }
 
-fn read(object: &mut Object) -> Result<Option<String>> {
+fn read(object: &mut Object, tally: &mut Tally) -> Result<Option<String>> {
     let class = object.class;
     object.parse(|body| {
         match class {
-            Class::TREE => return Ok(Some(RealTree::parse(body, &crate::Options::default())?.findings.to_string())),
-            Class::ENTITY => _ = Entity::parse(body)?,
+            Class::TREE => {
+                let findings = RealTree::parse(body, &crate::Options::default())?.findings;
+                tally.tree(&findings);
+                return Ok(Some(findings.to_string()));
+            }
+            Class::ENTITY => _ = Entity::parse(body)?.grinds?,
             Class::LOD_SELECTOR => _ = Reader(body).read::<LodSelector>()?,
-            Class::MESH => _ = geometry::decode(body, &Vec::from_iter(0..geometry::summarise(body)?.ranges.len()))?,
-            Class::MATERIAL => _ = GenericMaterial::parse(body)?,
+            Class::OMNI_LIGHT | Class::SPOT_LIGHT => tally.lamp(StoredLamp::parse(body, class == Class::SPOT_LIGHT)?),
+            Class::SKY_LIGHT => _ = SkyLight::parse(body)?,
+            Class::MESH => {
+                let ranges = Vec::from_iter(0..geometry::summarise(body)?.ranges.len());
+                tally.mesh(&geometry::decode(body, &ranges, None)?);
+            }
+            Class::MATERIAL => tally.material(body.len(), GenericMaterial::parse(body)?.as_ref()),
             Class::TEXTURE_SPEC => _ = Reader(body).read::<TextureSpec>()?,
             Class::TEXTURE => {
                 let header: TextureHeader = Reader(body).read()?;
                 Reader::at(body, TextureHeader::SIZE as usize).take(header.pixel_bytes, 1, "bytes of pixels")?;
                 header.level(1)?;
+                tally.either(header.srgb, Figure::FlaggedSrgb, Figure::FlaggedLinear);
             }
             _ => {}
         }
