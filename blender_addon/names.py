@@ -27,6 +27,8 @@ KEY = "trackside_key"
 its id."""
 STAMP = "trackside_stamp"
 """On a mesh: a later import shares it only while it is as it was imported."""
+REVISION = "trackside_revision"
+"""On a shared node group: how often the code that builds it has changed. A group without one has revision 1."""
 FAMILY = "trackside_family"
 
 # On collections and placed objects.

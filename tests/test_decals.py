@@ -7,7 +7,7 @@ from PIL import Image
 
 from support.panels import draw
 from support.scene import drawn, import_track, select
-from support.styles import boxes, built, gaps, line, mesh_object, poly, status, through
+from support.styles import boxes, built, gaps, line, mesh_object, poly, setting_names, status, through
 from tools.in_blender.session import addon
 
 ops = bpy.ops.trackside
@@ -290,10 +290,7 @@ def test_the_panel_shows_every_decal_setting():
     decals(curve)
     select(curve)
     panels = (addon("ui.styles.panels").TRACKSIDE_PT_style, addon("ui.styles.decals").TRACKSIDE_PT_style_components)
-    fields = [
-        field for group in addon("styles.decal_settings").classes for field in addon("styles.document")._fields(group)
-    ]
-    assert {name for name, _ in fields} - {name for panel in panels for name in draw(panel)} == {"components", "phases"}
+    assert setting_names("Decals", "Component") - {name for panel in panels for name in draw(panel)} == {"phases"}
 
 
 def test_a_mask_round_trip_stays_within_a_pixel_and_a_half(tmp_path):

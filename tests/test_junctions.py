@@ -8,7 +8,7 @@ import pytest
 
 from support.panels import draw
 from support.scene import select
-from support.styles import bar, boxes, built, lay, poly, status, volume
+from support.styles import bar, boxes, built, lay, poly, setting_names, status, volume
 from tools.in_blender.session import addon
 
 ops = bpy.ops.trackside
@@ -191,10 +191,5 @@ def test_the_panel_lists_junctions_and_shows_every_setting_of_a_rule():
     select(a)
     panels = [panel for panel in addon("ui.styles.junctions").classes if issubclass(panel, bpy.types.Panel)]
     shown = {name for panel in panels for name in draw(panel)}
-    fields = [
-        field
-        for group in addon("styles.junction_settings").classes
-        for field in addon("styles.document")._fields(group)
-    ]
-    assert {name for name, kind in fields if kind not in {"GROUP", "COLLECTION"}} - shown == {"name"}
+    assert setting_names("Junctions", "Rule", "Connection", "Placement", "Anchor") - shown == {"name"}
     assert "14.8 m: B, at 30°" in shown

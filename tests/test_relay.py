@@ -173,13 +173,13 @@ def test_the_original_comes_back_after_its_curve_or_style_is_gone(tmp_path, how,
     selection = original.parent.data.attributes.new(".selection", "FLOAT", "POINT")
     selection.data.foreach_set("value", np.float32([0, 0, 1, 1, 1, 1, 0, 0, 0]))
     bpy.ops.trackside.relay(source=original.name, selected_only=partly)
-    curve, relay = bpy.context.active_object, addon("styles.relay")
-    assert not relay.abandoned()
+    curve, replaced = bpy.context.active_object, addon("styles.replaced")
+    assert not replaced.abandoned()
     if how == "remove":
         bpy.ops.trackside.remove_style()
     elif how == "delete":
         bpy.ops.object.delete()
-        assert relay.abandoned()
+        assert replaced.abandoned()
         bpy.ops.trackside.restore_original()
     else:
         survivor = line(8)
@@ -188,7 +188,7 @@ def test_the_original_comes_back_after_its_curve_or_style_is_gone(tmp_path, how,
         bpy.ops.trackside.join_curves(curve="Path", other=curve.name)
         bpy.ops.trackside.restore_original(curve="Path")
     bpy.context.view_layer.update()
-    assert len(drawn(only=lambda obj: obj == original)) == PIECES * 16 and not relay.abandoned()
+    assert len(drawn(only=lambda obj: obj == original)) == PIECES * 16 and not replaced.abandoned()
 
 
 @pytest.mark.parametrize("kind", ["Object", "Collection"])

@@ -1,6 +1,7 @@
 """What each format version saved opens, whole, in this one. Never remake these files: add one for a new version."""
 
 import json
+from functools import partial
 
 import bpy
 import numpy as np
@@ -8,8 +9,8 @@ import pytest
 
 from support.cases import assert_season
 from support.panels import draw
-from support.scene import DATA, SEASONS, drawn, import_conformance, select, snapshot
-from support.styles import built, extent, line
+from support.scene import DATA, SEASONS, drawn, import_conformance, origin, select, snapshot
+from support.styles import built, extent, line, link, status
 from tools.in_blender.session import addon
 
 SAVED = DATA / "saved"
@@ -74,3 +75,95 @@ def test_a_newer_blend_file_is_shown_and_left_as_it_is(part, tmp_path):
         import_conformance()
     bpy.ops.wm.read_homefile(use_empty=True)
     import_conformance()
+
+
+def open_styles(how="open"):
+    path = SAVED / "version_1.styles.blend"
+    if how == "open":
+        bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False)
+    else:
+        names = ("Main", "Branch", "Road", "Line", "Repaint", "Posts")
+        bpy.ops.wm.append(directory=f"{path}/Object", files=[{"name": name} for name in names])
+    return bpy.data.objects
+
+
+@pytest.mark.parametrize("how", ["open", "append"])
+def test_version_1_junctions_and_decals_open_as_they_were_and_stay_live(how):
+    """Two walls cross, two lines of decals lie on a road that is extruded 1 m up, and red posts stand in two rows."""
+    objects = open_styles(how)
+    triangles = {"Main": 672, "Branch": 688, "Road": 20, "Line": 21, "Repaint": 21, "Posts": 120}
+    link("Bystander")
+    assert all(status(objects[name]).result for name in triangles)
+    assert {name: len(built(objects[name])) for name in triangles} == triangles
+    assert extent(built(objects["Posts"])) == pytest.approx(np.array([(-0.2, 48.8, 0), (12, 51.2, 1)]), abs=1e-5)
+    assert set(built(objects["Posts"]).materials) == {"Red"}
+
+    import_conformance()
+    assert len(addon("styles.live").junctions(objects["Main"])) == 1
+    objects["Road"].location.z, objects["Branch"].location.x = 0.5, 100
+    heights = [extent(built(objects[name]))[1, 2] - origin()[2] for name in ("Line", "Repaint")]
+    assert heights == pytest.approx([1.5176, 1.5186], abs=1e-5)
+    assert not addon("styles.live").junctions(objects["Main"])
+
+
+def test_settings_keep_the_names_defaults_and_choice_order_of_version_1():
+    """Blender saves no setting that has its default, and saves a choice by its position."""
+    groups = {group.__name__.removeprefix("TRACKSIDE_PG_"): group.bl_rna for group in addon("styles.settings").classes}
+    for group, settings in json.loads((SAVED / "version_1.settings.json").read_text(encoding="utf-8")).items():
+        for name, (kind, saved) in settings.items():
+            prop = next(prop for prop in groups[group].properties if prop.identifier == name and prop.is_runtime)
+            assert prop.type == kind, name
+            if kind == "ENUM":
+                assert [(item.value, item.identifier) for item in prop.enum_items][: len(saved)] == [*enumerate(saved)]
+                assert prop.default == saved[0], name
+            elif kind in {"POINTER", "COLLECTION"}:
+                assert prop.fixed_type.identifier.removeprefix("TRACKSIDE_PG_") == saved, name
+            else:
+                assert (list(prop.default_array) if isinstance(saved, list) else prop.default) == saved, name
+
+
+@pytest.mark.parametrize("how", ["open", "append"])
+def test_an_older_node_group_is_rebuilt_and_its_users_keep_their_inputs(how, monkeypatch):
+    scatter, builder = addon("nodes.scatter"), addon("nodes.builder")
+
+    def build(t):
+        points, lift = t.input("Geometry", "Geometry"), t.input("Lift", "Vector", default_value=(0, 0, 3))
+        model = t.node("GeometryNodeObjectInfo", {"Object": t.input("Model", "Object")})["Geometry"]
+        placed = t.node("GeometryNodeInstanceOnPoints", {"Points": points, "Instance": model})[0]
+        t.output("Geometry", "Geometry", t.node("GeometryNodeTransform", {0: placed, "Translation": lift})[0])
+
+    newer = partial(builder.shared_group, scatter.NAME, "Geometry", build, revision=2)
+    monkeypatch.setitem(addon("migrations").NODE_GROUPS, scatter.NAME, newer)
+    posts = open_styles(how)["Posts"]
+    group = posts.children[0].modifiers[0].node_group
+    assert [item.name for item in group.interface.items_tree] == ["Geometry", "Geometry", "Lift", "Model"]
+    assert len(built(posts)) == 120 and extent(built(posts))[:, 2] == pytest.approx([3, 4])
+    group.nodes[0].label = "Mine"
+    addon("migrations").migrate()
+    assert group.nodes[0].label == "Mine" and newer() == group
+
+
+def test_a_node_group_that_differs_from_its_saved_one_has_a_higher_revision():
+    def outline(group):
+        sockets = [(item.name, item.socket_type) for item in group.interface.items_tree]
+        nodes = sorted((node.bl_idname, getattr(node, "operation", "")) for node in group.nodes)
+        return sockets, nodes, len(group.links)
+
+    current, saved = addon("migrations").NODE_GROUPS, {}
+    for open_file in (open_saved, open_styles):
+        open_file()
+        saved |= {key: outline(group) for group in bpy.data.node_groups if (key := group["trackside_key"]) in current}
+    bpy.ops.wm.read_homefile(use_empty=True)
+    assert len(saved) > 4 and saved == {name: outline(current[name]()) for name in saved}
+
+
+def test_a_scatter_that_version_1_kept_as_a_module_is_laid(tmp_path, monkeypatch):
+    fence, library = open_saved(), addon("styles.library")
+    picked = next(obj for obj in bpy.context.view_layer.objects if addon("scene.scatters").model_of(obj))
+    with monkeypatch.context() as version_1:
+        version_1.setattr(library, "as_module", lambda obj: obj)
+        fence.trackside_style.layers[0].modules.sources[0].source = picked
+    assert status(fence).error
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "picked.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "picked.blend"))
+    assert not status(bpy.data.objects["Fence"]).error

@@ -22,6 +22,7 @@ from support.styles import (
     line,
     poly,
     section,
+    setting_names,
     status,
     through,
     volume,
@@ -248,7 +249,20 @@ def test_the_sidebar_shows_common_settings_first_and_every_setting_somewhere():
     ):
         layer.kind, layer.modules.shape, layer.extrusion.uv_mode = kind, shape, uv_mode
         shown.update(name for panel in panels.classes for name in draw(panel))
-    fields = addon("styles.document")._fields
-    groups = addon("styles.settings").classes
-    wanted = {name for group in groups for name, kind in fields(group) if kind not in {"GROUP", "COLLECTION"}}
-    assert wanted - shown == {"object"}
+    wanted = setting_names("Style", "Layer", "Bends", "Modules", "Module", "Override", "Wire", "Extrusion")
+    assert wanted <= shown
+
+
+def test_numbers_in_a_style_file_are_kept_or_refused_by_name(tmp_path):
+    def load(**modules):
+        layer = {"scale": [1, 0.0002, 1], "modules": {"sources": [{"source": "Bar"}], "shape": "RIGID"} | modules}
+        (tmp_path / "typed.json").write_text(json.dumps({"layers": [layer]}))
+        bpy.ops.trackside.load_style(curve="Path", filepath=str(tmp_path / "typed.json"))
+
+    bar(), line(12)
+    load(count=200000.0, seed=2**31 - 1)
+    with pytest.raises(RuntimeError, match=r"layers\[0\]\.modules\.seed: 2147483648 is not between"):
+        load(seed=2**31)
+    layer = bpy.data.objects["Path"].trackside_style.layers[0]
+    assert (layer.modules.shape, layer.modules.count, layer.modules.seed) == ("RIGID", 200000, 2**31 - 1)
+    assert layer.scale[1] == approx(0.0002)

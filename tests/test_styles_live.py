@@ -317,3 +317,24 @@ def test_a_module_that_was_read_unevaluated_is_not_remembered():
     elsewhere.update()
     heights = [live.module_of(module, graph).source.bounds[1][2] for graph in (elsewhere.depsgraph, here)]
     assert heights == approx([1, 2])
+
+
+def test_an_edit_reads_only_the_curves_that_it_concerns(curve, monkeypatch):
+    paint, floor = poly([(0, 20, 0), (20, 20, 0)], "Paint"), boxes("Floor", ((0, 15, -2), (20, 25, -1)))
+    bpy.ops.trackside.decals(curve="Paint")
+    assert extent(built(paint))[1, 2] == approx(-1 + 0.0176)
+    built(curve)
+    document, read = addon("styles.document"), []
+    original = document.read
+    monkeypatch.setattr(document, "read", lambda obj, **rest: (read.append(obj.name), original(obj, **rest))[1])
+    bystander = boxes("Bystander", ((50, 50, 0), (51, 51, 1)))
+    bystander.location.x, floor.location.z = 5, 0.5
+    assert extent(built(paint))[1, 2] == approx(-0.5 + 0.0176)
+    bystander.location = (-49, -30.5, -1)
+    assert extent(built(paint))[1, 2] == approx(0.0176)
+    bpy.data.objects.remove(bystander)
+    assert extent(built(paint))[1, 2] == approx(-0.5 + 0.0176) and read == []
+    bpy.data.objects["Bar"].scale.z = 2
+    assert extent(built(curve))[1, 2] == approx(2) and read == ["Path"]
+    floor.hide_render = True
+    assert extent(built(paint))[1, 2] == approx(0.0176) and read == ["Path"]

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any
+from typing import Any, Literal
 
 import bpy
+from bpy.types import Material, NodeTree, NodeTreeInterface, NodeTreeInterfaceSocket, World
 
 from .. import names
+from . import modifiers
 from .draft import Draft, Node, Port, Socket, interface_port
 from .layout import arrange
 
@@ -69,25 +71,30 @@ def _is_vector(value: Input) -> bool:
 class Tree:
     """A geometry or shader node tree being written."""
 
-    def __init__(self, tree: Any) -> None:
-        self.tree = tree
+    def __init__(self, tree: NodeTree) -> None:
+        self.tree: Any = tree
         self._draft = Draft(tree)
         self._frame: Node | None = None
+        self._unused_sockets = _sockets(tree)
+        """Sockets of an older revision. One that is declared again keeps its links, values and drivers."""
 
     @classmethod
     @contextmanager
-    def writing(cls, tree: Any) -> Iterator[Tree]:
-        """Fill an empty tree. Its nodes appear, laid out, when the block ends."""
+    def writing(cls, tree: NodeTree) -> Iterator[Tree]:
+        """Fill a tree that has no nodes. Its nodes appear, laid out, when the block ends."""
         t = cls(tree)
         yield t
+        for item in t._unused_sockets:
+            tree.interface.remove(item)
         t._draft.finish()
         arrange(tree, frames_side_by_side=tree.type == "GEOMETRY")
 
     @classmethod
-    def rewriting(cls, block: Any) -> AbstractContextManager[Tree]:
-        """As `writing`, in place of the nodes of a material or a world."""
+    def rewriting(cls, block: Material | World | bpy.types.Light) -> AbstractContextManager[Tree]:
+        """As `writing`, in place of the nodes of a material, a world or a light."""
         if bpy.app.version < (5, 0, 0):
             block.use_nodes = True
+        assert block.node_tree
         block.node_tree.animation_data_clear()
         block.node_tree.nodes.clear()
         return cls.writing(block.node_tree)
@@ -130,21 +137,32 @@ class Tree:
 
     def input(self, name: str, kind: str, description: str = "", **settings: Any) -> Field:
         """Add a group input of a type such as "Float" or "Geometry"."""
-        item = self.tree.interface.new_socket(name, description=description, socket_type=f"NodeSocket{kind}")
-        for setting, value in settings.items():
+        item = self._socket(name, kind, "INPUT")
+        for setting, value in (settings | {"description": description}).items():
             setattr(item, setting, value)
         return Field(self, Socket(self._only("NodeGroupInput"), interface_port(item), "outputs"))
 
     def output(self, name: str, kind: str, value: Input) -> None:
-        item = self.tree.interface.new_socket(name, in_out="OUTPUT", socket_type=f"NodeSocket{kind}")
+        item = self._socket(name, kind, "OUTPUT")
         self.connect(value, Socket(self._only("NodeGroupOutput"), interface_port(item), "inputs"))
+
+    def _socket(self, name: str, kind: str, side: Literal["INPUT", "OUTPUT"]) -> NodeTreeInterfaceSocket:
+        interface: NodeTreeInterface = self.tree.interface
+        socket_type = f"NodeSocket{kind}"
+        for item in self._unused_sockets:
+            if (item.name, item.socket_type, item.in_out) == (name, socket_type, side):
+                self._unused_sockets.remove(item)
+                # Sockets are addressed by position too, so they must end up in the order of their declaration.
+                interface.move(item, len(interface.items_tree))
+                return item
+        return interface.new_socket(name, in_out=side, socket_type=socket_type)
 
     def _only(self, kind: str) -> Node:
         if not any(node.kind == kind for node in self._draft.nodes):
             self._draft.nodes.insert(0, Node(kind, {}))
         return next(node for node in self._draft.nodes if node.kind == kind)
 
-    def group(self, group: Any, inputs: Mapping[Any, Any] | Sequence[Any] = ()) -> Outputs:
+    def group(self, group: NodeTree, inputs: Mapping[Any, Any] | Sequence[Any] = ()) -> Outputs:
         kind = "ShaderNodeGroup" if self.tree.type == "SHADER" else "GeometryNodeGroup"
         return self.node(kind, inputs, node_tree=group)
 
@@ -177,18 +195,43 @@ def data_type(field: Field) -> str:
     return "FLOAT_VECTOR" if field.is_vector else "FLOAT"
 
 
-def shared_group(name: str, kind: str, build: Callable[[Tree], None]) -> Any:
-    """The file's "Geometry" or "Shader" node group of this name, built if need be. Renaming it does not lose it."""
-    groups: Any = bpy.data.node_groups
-    for group in groups:
-        if is_group(group, name) and group.is_editable:
-            return group
-    group = groups.new(f"Trackside {name}", f"{kind}NodeTree")
-    with Tree.writing(group) as t:
-        build(t)
-    group[names.KEY], group[names.VERSION] = name, names.FORMAT_VERSION
-    return group
+def shared_group(
+    name: str, kind: Literal["Geometry", "Shader"], build: Callable[[Tree], None], revision: int = 1
+) -> NodeTree:
+    """The file's "Geometry" or "Shader" node group of this name, built if need be. Renaming it does not lose it.
+
+    Raise `revision` whenever `build` changes. Older groups are then rebuilt in place, so their users keep them.
+    """
+    groups = [group for group in bpy.data.node_groups if is_group(group, name) and group.is_editable]
+    # Appending from another file can bring a second group.
+    outdated = [group for group in groups if group.get(names.REVISION, 1) < revision]
+    tree_type: Any = f"{kind}NodeTree"
+    for group in outdated if groups else [bpy.data.node_groups.new(f"Trackside {name}", tree_type)]:
+        old_sockets = {item.identifier for item in _sockets(group)}
+        group.nodes.clear()
+        with Tree.writing(group) as t:
+            build(t)
+        for item in _sockets(group) if old_sockets else ():
+            if item.identifier not in old_sockets and item.in_out == "INPUT" and hasattr(item, "default_value"):
+                _give_users_default(group, item.name, item.default_value)
+        group[names.KEY], group[names.VERSION], group[names.REVISION] = name, names.FORMAT_VERSION, revision
+        groups.append(group)
+    return groups[0]
 
 
-def is_group(group: Any, name: str) -> bool:
+def _sockets(tree: NodeTree) -> list[NodeTreeInterfaceSocket]:
+    return [item for item in tree.interface.items_tree if isinstance(item, NodeTreeInterfaceSocket)]
+
+
+def _give_users_default(group: NodeTree, socket: str, default: object) -> None:
+    """The users of a group get a new input as it is made, which is before its default can be set."""
+    for modifier in modifiers.using(group):
+        modifiers.set_input(modifier, socket, default)
+    trees = (*bpy.data.node_groups, *(block.node_tree for block in (*bpy.data.materials, *bpy.data.worlds)))
+    for node in (node for tree in trees if tree and tree.is_editable for node in tree.nodes):
+        if getattr(node, "node_tree", None) == group:
+            node.inputs[socket].default_value = default
+
+
+def is_group(group: NodeTree, name: str) -> bool:
     return group is not None and bool(group.get(names.KEY) == name)

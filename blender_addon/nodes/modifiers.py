@@ -1,43 +1,56 @@
 """Geometry Nodes modifiers, whose inputs are reached differently in each Blender."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, cast
 
-from .builder import is_group
+import bpy
+from bpy.types import NodesModifier, NodeTree, NodeTreeInterfaceSocket, Object
+
+from .. import names
 
 
-def add(obj: Any, name: str, group: Any, inputs: dict[str, Any]) -> Any:
-    modifier = obj.modifiers.new(name, "NODES")
+def add(obj: Object, name: str, group: NodeTree, inputs: dict[str, object]) -> NodesModifier:
+    modifier = cast(NodesModifier, obj.modifiers.new(name, "NODES"))
     modifier.node_group = group
     for key, value in inputs.items():
         set_input(modifier, key, value)
     return modifier
 
 
-def find(obj: Any, group_name: str) -> Any:
+def find(obj: Object | None, group_name: str) -> Any:
     """The object's modifier that uses one of our groups, or None."""
-    modifiers = obj.modifiers if obj else ()
-    return next((m for m in modifiers if m.type == "NODES" and is_group(m.node_group, group_name)), None)
+    return next((m for m in _nodes_modifiers(obj) if m.node_group and m.node_group.get(names.KEY) == group_name), None)
 
 
-def _identifier(modifier: Any, name: str) -> str:
-    sockets = (item for item in modifier.node_group.interface.items_tree if item.item_type == "SOCKET")
-    return str(next(item.identifier for item in sockets if item.in_out == "INPUT" and item.name == name))
+def _nodes_modifiers(obj: Object | None) -> Iterator[NodesModifier]:
+    return (modifier for modifier in (obj.modifiers if obj else ()) if isinstance(modifier, NodesModifier))
 
 
-def input_path(modifier: Any, name: str) -> str:
+def using(group: NodeTree) -> list[NodesModifier]:
+    """The modifiers of the file that use a group."""
+    return [m for obj in bpy.data.objects if obj.is_editable for m in _nodes_modifiers(obj) if m.node_group == group]
+
+
+def _identifier(modifier: NodesModifier, name: str) -> str:
+    assert modifier.node_group
+    sockets = (item for item in modifier.node_group.interface.items_tree if isinstance(item, NodeTreeInterfaceSocket))
+    return next(item.identifier for item in sockets if item.in_out == "INPUT" and item.name == name)
+
+
+def input_path(modifier: NodesModifier, name: str) -> str:
     """The path from the object to an input, for drivers and keyframes."""
     identifier = _identifier(modifier, name)
     inner = f".properties.inputs.{identifier}.value" if hasattr(modifier, "properties") else f'["{identifier}"]'
     return f"{modifier.path_from_id()}{inner}"
 
 
-def get_input(modifier: Any, name: str) -> Any:
+def get_input(modifier: NodesModifier, name: str) -> Any:
     if hasattr(modifier, "properties"):
         return getattr(modifier.properties.inputs, _identifier(modifier, name)).value
     return modifier.get(_identifier(modifier, name))
 
 
-def set_input(modifier: Any, name: str, value: Any) -> None:
+def set_input(modifier: NodesModifier, name: str, value: object) -> None:
     if hasattr(modifier, "properties"):
         getattr(modifier.properties.inputs, _identifier(modifier, name)).value = value
     else:

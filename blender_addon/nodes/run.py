@@ -1,7 +1,8 @@
 """The node group that bends a module along a run's path by the game's formula. `docs/runs.md` describes the data."""
 
 from collections.abc import Callable
-from typing import Any
+
+from bpy.types import NodeTree
 
 from .. import names
 from .builder import Field, Tree, data_type, shared_group
@@ -15,8 +16,12 @@ RIGID_AXES = ("x", "y", "z", "origin")
 Fields = dict[str, Field]
 
 
-def group() -> Any:
+def group() -> NodeTree:
     return shared_group(NAME, "Geometry", _build)
+
+
+def cubic_group() -> NodeTree:
+    return shared_group("Cubic", "Geometry", _cubic)
 
 
 def _build(t: Tree) -> None:
@@ -72,7 +77,7 @@ def _cubic(t: Tree) -> None:
 
 
 def _evaluate(t: Tree, points: list[Field], share: Field) -> tuple[Field, Field]:
-    result = t.group(shared_group("Cubic", "Geometry", _cubic), [*points, share])
+    result = t.group(cubic_group(), [*points, share])
     return result["Value"], result["Direction"]
 
 

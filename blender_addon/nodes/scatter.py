@@ -1,6 +1,6 @@
 """The node group that puts a model on every point of a mesh."""
 
-from typing import Any
+from bpy.types import NodeTree
 
 from .. import names
 from .builder import Tree, shared_group
@@ -8,7 +8,7 @@ from .builder import Tree, shared_group
 NAME = "Scatter"
 
 
-def group() -> Any:
+def group() -> NodeTree:
     return shared_group(NAME, "Geometry", _build)
 
 

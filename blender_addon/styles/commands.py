@@ -2,31 +2,30 @@
 
 import json
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Depsgraph, Object
 from mathutils import Matrix
 
 from trackside import TracksideError
 from trackside.spline import Spline, carry_phases
 
 from .. import names
-from ..nodes import modifiers, scatter
+from ..nodes import modifiers, scatter, style_modifiers
 from ..scene import meshes, scatters
-from . import curves, decals, document, live, marks, outputs, relay, sources, writing
-from .ground import plan_box
-from .settings import has_style
+from . import curves, decals, document, live, marks, outputs, replaced, sources, writing
+from .groups import has_style, style_of
 
 
-def _in_world(curve: Any, origin: Any = None) -> list[Spline]:
+def _in_world(curve: Object, origin: Object | None = None) -> list[Spline]:
     """The splines in world axes, where a curve's scale no longer counts, and about the location of `origin`."""
     matrix = curves.world_matrix(curve)
     matrix[:3, 3] -= curves.world_matrix(origin or curve)[:3, 3]
     return curves.read(curve, matrix)
 
 
-def _replace(curve: Any, removed: Sequence[int], added: Sequence[Spline]) -> None:
+def _replace(curve: Object, removed: Sequence[int], added: Sequence[Spline]) -> None:
     """`added` is as `_in_world` gives it."""
     matrix = curves.world_matrix(curve)
     matrix[:3, 3] = 0
@@ -41,29 +40,29 @@ def _replace(curve: Any, removed: Sequence[int], added: Sequence[Spline]) -> Non
 class Phases:
     """Where a curve's decals lie, from before a command changes its splines."""
 
-    def __init__(self, curve: Any, depsgraph: Any) -> None:
+    def __init__(self, curve: Object, depsgraph: Depsgraph) -> None:
         self._depsgraph = depsgraph
         self._style = document.read(curve, skip_unused=True).style if has_style(curve) else {"layers": []}
         self._has_decals = any("decals" in layer for layer in self._style["layers"])
         self._before = _in_world(curve) if self._has_decals else []
 
-    def keep(self, curve: Any) -> None:
+    def keep(self, curve: Object) -> None:
         """Put back the decals on whatever the curve, or a copy of it, still shares with those splines."""
         if not self._has_decals:
             return
         after, origin = _in_world(curve), curves.world_matrix(curve)[:3, 3]
-        terrain = live.terrain_in(curve, plan_box([*self._before, *after], origin, 0), self._depsgraph)
+        terrain = live.terrain_under(curve, [*self._before, *after], self._depsgraph)
         phases = carry_phases(self._style, self._before, after, ground=terrain, origin=origin.tolist())
-        for layer, own in zip(curve.trackside_style.layers, phases, strict=True):
+        for layer, own in zip(style_of(curve).layers, phases, strict=True):
             layer.decals.phases = json.dumps(own)
 
 
-def change_each(curve: Any, change: Callable[[Spline], Spline]) -> None:
+def change_each(curve: Object, change: Callable[[Spline], Spline]) -> None:
     splines = _in_world(curve)
     _replace(curve, range(len(splines)), [change(spline) for spline in splines])
 
 
-def locate(curve: Any, point: Sequence[float], only: int | None = None) -> tuple[int, float]:
+def locate(curve: Object, point: Sequence[float], only: int | None = None) -> tuple[int, float]:
     """The spline that comes closest to a point of the world, and the distance along it."""
     relative = (np.array(point) - curves.world_matrix(curve)[:3, 3]).tolist()
     splines = [(index, spline) for index, spline in enumerate(_in_world(curve)) if only in {None, index}]
@@ -74,7 +73,7 @@ def locate(curve: Any, point: Sequence[float], only: int | None = None) -> tuple
     return index, distance
 
 
-def split(curve: Any, index: int, distance: float) -> Any:
+def split(curve: Object, index: int, distance: float) -> Object | None:
     """Open a loop, or move the rest of a spline to a new curve with the same style, which is returned."""
     splines = _in_world(curve)
     if index >= len(splines):
@@ -89,7 +88,7 @@ def split(curve: Any, index: int, distance: float) -> Any:
         collection.objects.link(second)
     _replace(second, range(len(splines)), rest)
     if has_style(curve):
-        for before, after in zip(curve.trackside_style.layers, second.trackside_style.layers, strict=True):
+        for before, after in zip(style_of(curve).layers, style_of(second).layers, strict=True):
             # The trims of decals count from the ends of the whole pattern, which their phases remember.
             if before.kind != "DECALS":
                 before.trim_end = after.trim_start = 0
@@ -108,7 +107,7 @@ def _nearest_pair(own: list[Spline], others: list[Spline]) -> tuple[float, int, 
     return min(pairs)
 
 
-def join(curve: Any, others: list[Any]) -> None:
+def join(curve: Object, others: list[Object]) -> None:
     """Link other curves to this one at their ends, the nearest first. They are removed, and their styles with them."""
     before = _in_world(curve)
     own, waiting = list(before), [_in_world(other, curve) for other in others]
@@ -123,12 +122,12 @@ def join(curve: Any, others: list[Any]) -> None:
         if has_style(other):
             outputs.remove(outputs.owned(other).values())
             if has_style(curve):
-                relay.hand_over(other, curve)
+                replaced.hand_over(other, curve)
         _adopt_children(curve, other)
         bpy.data.batch_remove([other, other.data] if other.data.users == 1 else [other])
 
 
-def _adopt_children(curve: Any, other: Any) -> None:
+def _adopt_children(curve: Object, other: Object) -> None:
     """Take over the children of a curve that is about to be removed, leaving them where they stand."""
     # The curve may itself descend from the other, and cannot be a child of its own.
     ancestors = [curve]
@@ -145,18 +144,18 @@ def _adopt_children(curve: Any, other: Any) -> None:
             child.matrix_basis = place
 
 
-def attach(curve: Any, target: Any) -> None:
+def attach(curve: Object, target: Object) -> None:
     """Move the nearest end of a curve onto that of another, with the same tangent and roll."""
     own, others = _in_world(curve), _in_world(target, curve)
     _, i, k = _nearest_pair(own, others)
-    frames = [each.trackside_style.frame.lower() if has_style(each) else "level" for each in (curve, target)]
+    frames = [style_of(each).frame.lower() if has_style(each) else "level" for each in (curve, target)]
     _replace(curve, [i], [own[i].attached(others[k], *frames)])
 
 
-def remove_style(curve: Any) -> None:
+def remove_style(curve: Object) -> None:
     """Remove the style, and whatever it still owns."""
     outputs.remove(outputs.owned(curve).values())
-    style = curve.trackside_style
+    style = style_of(curve)
     for links in (style.outputs, style.members, style.layers):
         links.clear()
     curve.property_unset("trackside_style")
@@ -164,9 +163,8 @@ def remove_style(curve: Any) -> None:
     decals.remove_unused()
 
 
-def apply(curve: Any, depsgraph: Any, keep_instances: bool) -> list[Any]:
+def apply(curve: Object, depsgraph: Depsgraph, keep_instances: bool) -> list[Object]:
     """Turn the output into plain objects, which are returned, and remove the style."""
-    live.refresh(curve, depsgraph)
     objects = list(outputs.owned(curve).values())
     for obj in objects:
         place = Matrix(curves.world_matrix(obj).tolist())
@@ -180,21 +178,23 @@ def apply(curve: Any, depsgraph: Any, keep_instances: bool) -> list[Any]:
     return objects
 
 
-def _realise(obj: Any, depsgraph: Any) -> None:
+def _realise(obj: Object, depsgraph: Depsgraph) -> None:
     """Replace instances with one mesh. Lights, and trees that are instances themselves, stay as they are."""
     model, points = scatters.model_of(obj), obj.data
     if not sources.can_realise(model, depsgraph):
         return
     with sources.evaluated_mesh(model, depsgraph) as mesh:
-        shape = sources.read_shape(model, mesh, np.eye(4))
+        module_mesh = sources.read_mesh(model, mesh, np.eye(4))
     materials = sources.materials_of(model, depsgraph)
-    if replace := modifiers.find(obj, outputs.REPLACE_MATERIAL):
+    if replace := modifiers.find(obj, style_modifiers.REPLACE_MATERIAL):
         materials = [modifiers.get_input(replace, "Material")] * max(len(materials), 1)
         obj.modifiers.remove(replace)
     obj.modifiers.remove(modifiers.find(obj, scatter.NAME))
     obj.data = bpy.data.meshes.new(obj.name)
     writing.write_materials([obj], [materials])
     tints = meshes.get(points, names.VARIATION, 3)[:, :2]
-    writing.write_surface(obj.data, shape.mesh.copies(scatters.matrices(points), tints if tints.any() else None), shape)
+    writing.write_surface(
+        obj.data, module_mesh.mesh.copies(scatters.matrices(points), tints if tints.any() else None), module_mesh
+    )
     if not points.users:
         bpy.data.meshes.remove(points)

@@ -1,10 +1,12 @@
 """The splines of both kinds of curve object, to and from the core."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import bpy
 import numpy as np
+from bpy.types import Collection, Curve, Curves, Mesh, Object
+from mathutils import Vector
 from numpy.typing import NDArray
 
 from trackside import TracksideError
@@ -15,15 +17,16 @@ from ..scene import meshes, scatters
 FREE, ALIGNED = 0, 3
 CATMULL_ROM, POLY, BEZIER, NURBS = range(4)
 ENDPOINT_KNOTS, BEZIER_KNOTS = 1, 2
+KINDS: dict[str, Literal["POLY", "BEZIER", "NURBS"]] = {"poly": "POLY", "bezier": "BEZIER", "nurbs": "NURBS"}
 
 
-def is_curve(obj: Any) -> bool:
+def is_curve(obj: Object | None) -> bool:
     return obj is not None and obj.type in {"CURVE", "CURVES"}
 
 
-def world_matrix(obj: Any) -> NDArray[np.float64]:
+def world_matrix(obj: Object) -> NDArray[np.float64]:
     """Also right for an object that no view layer has evaluated, unless something but parenting places it."""
-    ancestor = obj
+    ancestor: Object | None = obj
     while ancestor and not ancestor.constraints and ancestor.parent_type == "OBJECT":
         ancestor = ancestor.parent
     return np.array(obj.matrix_world if ancestor else scatters.world_matrix(obj), np.float64)
@@ -36,12 +39,12 @@ def column(items: Any, name: str, width: int = 1, dtype: type = np.float32) -> N
     return values.reshape(-1, width) if width > 1 else values
 
 
-def attribute(data: Any, name: str, count: int, default: float, dtype: type = np.float32) -> NDArray[Any]:
+def attribute(data: Mesh | Curves, name: str, count: int, default: float, dtype: type = np.float32) -> NDArray[Any]:
     """An attribute of single values, which Blender leaves out while they all have their default."""
     return meshes.get(data, name, 1, dtype)[:, 0] if name in data.attributes else np.full(count, default, dtype)
 
 
-def read(obj: Any, matrix: NDArray[np.float64] | None = None) -> list[Spline]:
+def read(obj: Object, matrix: NDArray[np.float64] | None = None) -> list[Spline]:
     """The splines as they are now, in Edit Mode too, and after `matrix` if given."""
     splines: list[Spline] = []
     arguments = map(_legacy_arguments, obj.data.splines) if obj.type == "CURVE" else _curves_arguments(obj.data)
@@ -53,7 +56,7 @@ def read(obj: Any, matrix: NDArray[np.float64] | None = None) -> list[Spline]:
     return splines
 
 
-def _legacy_arguments(source: Any) -> dict[str, Any]:
+def _legacy_arguments(source: bpy.types.Spline) -> dict[str, Any]:
     points = source.bezier_points if source.type == "BEZIER" else source.points
     given = {"closed": source.use_cyclic_u, "tilt": column(points, "tilt"), "radius": column(points, "radius")}
     if source.type == "BEZIER":
@@ -66,12 +69,12 @@ def _legacy_arguments(source: Any) -> dict[str, Any]:
     return given | {"points": places[:, :3]}
 
 
-def offsets(data: Any) -> NDArray[np.int32]:
+def offsets(data: Curves) -> NDArray[np.int32]:
     """Where each spline of a Curves starts among its points, and where the last ends."""
     return column(data.curve_offset_data, "value", dtype=np.int32) if data.curves else np.zeros(1, np.int32)
 
 
-def _curves_arguments(data: Any) -> Iterable[dict[str, Any]]:
+def _curves_arguments(data: Curves) -> Iterable[dict[str, Any]]:
     count, total, starts = len(data.curves), len(data.points), offsets(data).tolist()
     if not total:
         return
@@ -106,7 +109,14 @@ def _curves_arguments(data: Any) -> Iterable[dict[str, Any]]:
         yield given
 
 
-def selected_point(obj: Any) -> tuple[int, Sequence[float]] | None:
+def hull(splines: Iterable[Spline]) -> NDArray[np.float64]:
+    """The points and handles of some splines, between which they lie."""
+    return np.concatenate(
+        [np.empty((0, 3)), *(rows for each in splines for rows in (each.points, each.left, each.right))]
+    )
+
+
+def selected_point(obj: Object) -> tuple[int, Sequence[float]] | None:
     """The spline and the local position of the first selected point."""
     if obj.type == "CURVES":
         chosen = np.flatnonzero(attribute(obj.data, ".selection", len(obj.data.points), 1))
@@ -134,7 +144,7 @@ def _floats(values: NDArray[Any]) -> NDArray[np.float32]:
     return values.astype(np.float32).ravel()
 
 
-def replace(obj: Any, removed: Iterable[int], added: Sequence[Spline]) -> None:
+def replace(obj: Object, removed: Iterable[int], added: Sequence[Spline]) -> None:
     """Take some splines out of a curve and add others, in its own coordinates. It must not be in Edit Mode."""
     data, removed = obj.data, sorted(removed, reverse=True)
     if obj.type == "CURVE":
@@ -147,8 +157,8 @@ def replace(obj: Any, removed: Iterable[int], added: Sequence[Spline]) -> None:
     data.update_tag()
 
 
-def _add_legacy(data: Any, spline: Spline) -> None:
-    target = data.splines.new(spline.kind.upper())
+def _add_legacy(data: Curve, spline: Spline) -> None:
+    target = data.splines.new(KINDS[spline.kind])
     points = target.bezier_points if spline.kind == "bezier" else target.points
     points.add(len(spline.points) - 1)
     columns = {"tilt": spline.tilt, "radius": spline.radius}
@@ -165,9 +175,9 @@ def _add_legacy(data: Any, spline: Spline) -> None:
         target.order_u, target.use_endpoint_u, target.use_bezier_u = spline.knots
 
 
-def _add_curves(data: Any, spline: Spline) -> None:
+def _add_curves(data: Curves, spline: Spline) -> None:
     data.add_curves([len(spline.points)])
-    data.set_types(type=spline.kind.upper(), indices=[len(data.curves) - 1])
+    data.set_types(type=KINDS[spline.kind], indices=[len(data.curves) - 1])
 
     def set_last(name: str, kind: str, domain: str, values: NDArray[Any], default: float = 0) -> None:
         rows, count = values.reshape(len(values), -1), len(data.points if domain == "POINT" else data.curves)
@@ -194,12 +204,12 @@ def _add_curves(data: Any, spline: Spline) -> None:
         set_last("knots_mode", "INT8", "CURVE", np.array([endpoint * ENDPOINT_KNOTS + bezier * BEZIER_KNOTS]))
 
 
-def create(name: str, splines: Sequence[Spline], location: Sequence[float], collection: Any) -> Any:
+def create(name: str, splines: Sequence[Spline], location: Sequence[float] | Vector, collection: Collection) -> Object:
     """A new curve object. The splines are relative to `location`."""
-    data: Any = bpy.data.curves.new(name, "CURVE")
+    data = bpy.data.curves.new(name, "CURVE")
     data.dimensions, data.twist_mode, data.resolution_u = "3D", "Z_UP", 24
     obj = bpy.data.objects.new(name, data)
-    # It runs along the foot of what it builds, which would cover it.
+    # The curve lies along the foot of its outputs, which would hide it.
     obj.location, obj.show_in_front = location, True
     replace(obj, (), splines)
     collection.objects.link(obj)

@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import ID, Image, Material, Mesh, Object
 from numpy.typing import NDArray
 
 from trackside import spline
@@ -19,13 +20,13 @@ PLAIN = "Road Line"
 """The preset material that a new component starts with."""
 
 
-def is_paint(obj: Any) -> bool:
+def is_paint(obj: Object) -> bool:
     """Whether an object holds decals. Those of a track are the meshes that were imported without a shadow."""
     return obj.type == "MESH" and (marks.DECAL in obj or (names.TRACK in obj and not obj.visible_shadow))
 
 
-def _track_slots() -> Iterator[tuple[Any, int, Any]]:
-    objects: Any = bpy.data.objects
+def _track_slots() -> Iterator[tuple[Object, int, Material]]:
+    objects = bpy.data.objects
     for obj in objects:
         if names.TRACK in obj and is_paint(obj):
             yield from ((obj, index, slot.material) for index, slot in enumerate(obj.material_slots) if slot.material)
@@ -35,17 +36,17 @@ def track_materials() -> list[str]:
     return sorted({material.name for _, _, material in _track_slots()})
 
 
-def _mark(block: Any, key: str) -> None:
+def _mark(block: ID, key: str) -> None:
     block[marks.GENERATED], block[marks.GENERATED_NAME] = key, block.name
 
 
-def _made_from(block: Any) -> str | None:
+def _made_from(block: ID) -> str | None:
     """The key of a generated block. Copies inherit the marks, but not the name."""
     return block.get(marks.GENERATED) if block.get(marks.GENERATED_NAME) == block.name else None
 
 
-def _generated(key: str, name: str, image: Callable[[], Any], roughness: float) -> Any:
-    materials: Any = bpy.data.materials
+def _generated(key: str, name: str, image: Callable[[], Image], roughness: float) -> Material:
+    materials = bpy.data.materials
     if found := next((each for each in materials if _made_from(each) == key and each.is_editable), None):
         return found
     material = materials.new(name)
@@ -53,17 +54,18 @@ def _generated(key: str, name: str, image: Callable[[], Any], roughness: float) 
         picture = t.node("ShaderNodeTexImage", image=image(), extension="EXTEND")
         inputs = {"Base Color": picture["Color"], "Alpha": picture["Alpha"], "Roughness": roughness}
         t.node("ShaderNodeOutputMaterial", (t.node("ShaderNodeBsdfPrincipled", inputs)[0],))
+    assert material.node_tree
     material.node_tree.nodes.active = picture.node.made
     _mark(material, key)
     return material
 
 
-def preset_material(name: str) -> Any:
+def preset_material(name: str) -> Material:
     """The one material of the file for a picture of the presets."""
     picture, key = spline.preset_pictures()[name], f"preset {name}"
 
-    def image() -> Any:
-        made: Any = bpy.data.images.new(name, 1, 1)
+    def image() -> Image:
+        made = bpy.data.images.new(name, 1, 1)
         made.filepath_raw, png = f"//textures/{bpy.path.clean_name(name)}.png", picture.png()
         made.pack(data=png, data_len=len(png))
         made.source = "FILE"
@@ -75,59 +77,40 @@ def preset_material(name: str) -> Any:
     return material
 
 
-def image_material(image: Any) -> Any:
+def image_material(image: Image) -> Material:
     """The one material of the file for an image of the artist's, even if the image has been renamed."""
-    materials: Any = bpy.data.materials
+    materials = bpy.data.materials
     shown = (each for each in materials if _made_from(each) and _picture(each) == image)
     return next(shown, None) or _generated(f"image {image.name_full} {image.filepath}", image.name, lambda: image, 0.7)
 
 
 def remove_unused() -> None:
     """Remove the generated materials that nothing uses any longer, and then their generated images."""
-    kinds: Any = (bpy.data.materials, bpy.data.images)
-    for blocks in kinds:
-        for block in [block for block in blocks if not block.users and _made_from(block)]:
-            blocks.remove(block)
+    for blocks in (bpy.data.materials, bpy.data.images):
+        if unused := [block for block in blocks if not block.users and _made_from(block)]:
+            bpy.data.batch_remove(unused)
 
 
-def _nodes(material: Any) -> Any:
+def _nodes(material: Material | None) -> Any:
     return material.node_tree.nodes if material and material.node_tree else ()
 
 
-def _picture(material: Any) -> Any:
+def _picture(material: Material) -> Image | None:
     """The active image of a material, which is the one that Solid shading shows; or else its first."""
     nodes = _nodes(material)
     textures = [node for node in nodes if node.type == "TEX_IMAGE" and node.image]
     return next((node.image for node in sorted(textures, key=lambda node: node != nodes.active)), None)
 
 
-def _components(style: dict[str, Any]) -> list[tuple[dict[str, Any], dict[str, Any]]]:
-    return [(layer, each) for layer in style["layers"] for each in layer.get("decals", {}).get("components", ())]
-
-
-def aspects(style: dict[str, Any], materials: dict[str, Any]) -> dict[str, float]:
+def aspects(style: dict[str, Any], materials: dict[str, Material]) -> dict[str, float]:
     """The width over the height of each picture that gives a component its width."""
-    shaping = {each["material"] for _, each in _components(style) if "material" in each and not each["width"]}
+    components = (each for layer in style["layers"] for each in layer.get("decals", {}).get("components", ()))
+    shaping = {each["material"] for each in components if "material" in each and not each["width"]}
     sizes = {name: picture.size[:] for name in shaping if (picture := _picture(materials[name]))}
     return {name: width / height for name, (width, height) in sizes.items() if width and height}
 
 
-def reach(style: dict[str, Any], aspects: dict[str, float], splines: list[spline.Spline]) -> float:
-    """A distance from the curve within which all its decals lie; 0 if it has none."""
-
-    def extent(layer: dict[str, Any], each: dict[str, Any]) -> float:
-        cell, length = (
-            aspects.get(each.get("material", ""), 1) * each["rows"] / each["columns"],
-            layer["decals"]["length"],
-        )
-        radius = max([1, *(own.radius.max(initial=1) for own in splines if style["use_radius"])])
-        width = (each["width"] or length * (1 / cell if each["pre_rotation"] % 2 else cell)) * radius
-        return float(4 * abs(layer["side_offset"]) + (length + width) * each["scale"] * max(layer["scale"]))
-
-    return max((extent(layer, each) for layer, each in _components(style)), default=0)
-
-
-def suit_material(mesh: Any, material: Any) -> None:
+def suit_material(mesh: Mesh, material: Material | None) -> None:
     """Give a mesh of decals the UV maps and the masks that its material reads by name, as imported ones do."""
     if mesh.is_editmode:
         return
@@ -138,7 +121,7 @@ def suit_material(mesh: Any, material: Any) -> None:
         meshes.put(mesh, names.MASKS, "FLOAT_COLOR", "POINT", np.tile(_usual_masks(material), len(mesh.vertices)))
 
 
-def _usual_masks(material: Any) -> NDArray[np.float32]:
+def _usual_masks(material: Material | None) -> NDArray[np.float32]:
     """The median of the masks on the track's own faces of a material."""
     for obj, slot, own in _track_slots():
         mesh = obj.data

@@ -7,15 +7,18 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-import bpy
+from bpy.types import ID, Object
 
 from trackside import spline
 
-from . import settings
+from .groups import Group, style_of
+from .settings import GROUPS, choices
 
 VERSION: int = spline.loads({"layers": []})["version"]
+LAYER_KINDS = {kind.lower() for kind, _, _ in choices("Layer", "kind")}
+"""A layer has a group of settings of each of these names, and uses one."""
 
-Finder = Callable[[str, str], Any]
+Finder = Callable[[str, str], ID | None]
 """From the kind of a data-block, such as "Object", and its name, to the block or None."""
 
 
@@ -23,26 +26,24 @@ Finder = Callable[[str, str], Any]
 class Document:
     style: dict[str, Any] = field(default_factory=dict)
     blocks: dict[tuple[str, str], Any] = field(default_factory=dict)
-    """What it names, by kind and name."""
+    """The data-blocks that the style names, by kind and name."""
 
     def named(self, kind: str) -> dict[str, Any]:
         return {name: block for (own_kind, name), block in self.blocks.items() if own_kind == kind}
 
 
 @cache
-def _fields(group: Any) -> list[tuple[str, str]]:
-    """The name and the kind of each setting of a property group. A data-block's kind is its type."""
+def fields(group: str) -> list[tuple[str, str]]:
+    """The name of each setting of a group, and how its value is converted."""
 
-    def kind(prop: Any) -> str:
-        if prop.type == "POINTER":
-            is_block = issubclass(getattr(bpy.types, prop.fixed_type.identifier, object), bpy.types.ID)
-            return str(prop.fixed_type.identifier) if is_block else "GROUP"
-        if prop.identifier in {"variation", "phases"}:
-            return "JSON"
-        return "ANGLE" if prop.unit == "ROTATION" else str(prop.type)
+    def conversion(setting: dict[str, Any]) -> str:
+        if setting["unit"] in {"object", "material", "collection"}:
+            return str(setting["unit"].title())
+        if setting["unit"] in {"json", "angle"}:
+            return str(setting["unit"])
+        return str(setting["kind"]) if setting["size"] else "list"
 
-    names = [name for name in group.__annotations__ if name not in settings.BOOKKEEPING and "active_" not in name]
-    return [(name, kind(group.bl_rna.properties[name])) for name in names]
+    return [(setting["name"], conversion(setting)) for setting in GROUPS[group].declared]
 
 
 def _each(convert: Callable[[Any], Any], value: Any) -> Any:
@@ -54,94 +55,92 @@ def _tidy(number: float) -> float:
     return float(f"{number:.7g}")
 
 
-def _read(group: Any, document: Document, skip_unused: bool) -> dict[str, Any]:
+def _read(group: Group, document: Document, skip_unused: bool) -> dict[str, Any]:
     values: dict[str, Any] = {}
     unused: set[str] = set()
-    if skip_unused and isinstance(group, settings.TRACKSIDE_PG_layer):
-        unused = {name.lower() for name, _, _ in settings.KINDS if name != group.kind or not group.enabled}
+    if skip_unused and group.core_name == "Layer":
+        unused = LAYER_KINDS - {group.kind.lower() if group.enabled else ""}
     elif not skip_unused:
-        # They belong to one curve's splines, and a style holds no path.
+        # Phases belong to one curve's splines, and a style holds no path.
         unused = {"phases"}
-    for name, kind in _fields(group.__class__):
+    for name, kind in fields(group.core_name):
         value = getattr(group, name)
         if name in unused or value is None:
             continue
         match kind:
-            case "GROUP":
+            case "group":
                 value = _read(value, document, skip_unused)
-            case "COLLECTION":
+            case "list":
                 # A row that has just been added has no module yet.
                 value = [_read(row, document, skip_unused) for row in value if name != "sources" or row.source]
             case "Object" | "Material" | "Collection":
                 document.blocks[kind, value.name_full] = value
                 value = value.name_full
-            case "ENUM":
+            case "choice":
                 value = value.lower()
-            case "JSON":
+            case "json":
                 value = json.loads(value)
-            case "ANGLE":
+            case "angle":
                 value = _each(lambda angle: _tidy(math.degrees(angle)), value)
-            case "FLOAT":
+            case "number":
                 value = _each(_tidy, value)
-            case "INT":
+            case "integer":
                 value = _each(int, value)
         values[name] = value
     return values
 
 
-def read(curve: Any, skip_unused: bool = False) -> Document:
+def read(curve: Object, skip_unused: bool = False) -> Document:
     """The style of a curve. `skip_unused` leaves out the settings that build nothing at present."""
     document = Document()
-    document.style = _read(curve.trackside_style, document, skip_unused)
+    document.style = _read(style_of(curve), document, skip_unused)
     return document
 
 
-def _write(group: Any, values: dict[str, Any], find: Finder) -> None:
-    for name, kind in _fields(group.__class__):
+def _write(group: Group, values: dict[str, Any], find: Finder) -> None:
+    for name, kind in fields(group.core_name):
         if name not in values:
             continue
         value = values[name]
         match kind:
-            case "GROUP":
+            case "group":
                 _write(getattr(group, name), value, find)
                 continue
-            case "COLLECTION":
+            case "list":
                 getattr(group, name).clear()
                 for row in value:
                     _write(getattr(group, name).add(), row, find)
                 continue
             case "Object" | "Material" | "Collection":
                 value = find(kind, value) if value else None
-            case "ENUM":
+            case "choice":
                 value = value.upper()
-            case "JSON":
+            case "json":
                 value = json.dumps(value)
-            case "ANGLE":
+            case "angle":
                 value = _each(math.radians, value)
-            case "INT":
-                value = _each(lambda number: min(number, 2**31 - 1), value)
         setattr(group, name, value)
 
 
-def write(curve: Any, style: dict[str, Any] | str | bytes, find: Finder) -> None:
+def write(curve: Object, style: dict[str, Any] | str | bytes, find: Finder) -> None:
     """Replace the style of a curve. One that the core refuses changes nothing."""
-    _write(curve.trackside_style, spline.loads(style), find)
+    _write(style_of(curve), spline.loads(style), find)
     start(curve)
 
 
-def start(curve: Any) -> Any:
+def start(curve: Object) -> Group:
     """The style of a curve, which is an empty one if it had none."""
-    style = curve.trackside_style
+    style = style_of(curve)
     style.version = style.version or VERSION
     if curve.type == "CURVES":
-        # It would render as hair.
+        # A Curves object would render as hair.
         curve.hide_render = True
     curve.update_tag(refresh={"OBJECT"})
     return style
 
 
-def add_layer(curve: Any, name: str, kind: str) -> Any:
+def add_layer(curve: Object, name: str, kind: str) -> Group:
     style = start(curve)
-    layer = style.layers.add()
+    layer: Group = style.layers.add()
     layer.name, layer.kind, style.active_layers = name, kind, len(style.layers) - 1
     return layer

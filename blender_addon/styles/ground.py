@@ -1,87 +1,130 @@
-"""A collection as ground. Only the meshes under a curve are read, and each only once."""
+"""Telling the solver which objects are ground, and reading the meshes that it asks for."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
+from bpy.types import Collection, Depsgraph, LayerCollection, Object, Scene
 
-from trackside.spline import Spline, Terrain
+from trackside.spline import Terrain, World
 
 from .. import names
 from ..scene import runs, scatters, seasons
 from . import curves, decals, marks
+from .census import Census, exists
 from .curves import column
 from .sources import evaluated_mesh
 
 
-class Ground:
-    """The meshes of a collection and where they lie in plan. It holds objects, so undo makes it stale."""
+@dataclass
+class _Ground:
+    """A collection, or what a scene renders. Everything goes by session identifier."""
 
-    def __init__(self, objects: Iterable[Any]) -> None:
-        objects = list(objects)
-        self.members = {obj.session_uid for obj in objects}
-        """Styled curves among them add their extrusions, for decals."""
-        self._objects = _of_one_season([obj for obj in objects if _is_ground(obj)])
-        self._matrices = [curves.world_matrix(obj) for obj in self._objects]
-        boxes = np.array([obj.bound_box for obj in self._objects], np.float64).reshape(-1, 8, 3)
-        matrices = np.reshape(self._matrices, (-1, 4, 4))
-        plan = boxes @ matrices[:, :2, :3].transpose(0, 2, 1) + matrices[:, None, :2, 3]
-        self._low, self._high = plan.min(axis=1), plan.max(axis=1)
-        self.watched = {block.session_uid for obj in self._objects for block in (obj, obj.data)}
+    owner: Collection | Scene
+    collections: set[int] = field(default_factory=set)
+    objects: set[int] = field(default_factory=set)
+    members: dict[int, int] = field(default_factory=dict)
+    """The objects that count as ground, with their seasons. A curve counts for what its style extrudes."""
 
-    def under(self, box: NDArray[np.float64], known: dict[int, Terrain], depsgraph: Any) -> list[Terrain]:
-        """The terrain in a box as `plan_box` gives it. `known` keeps it, by object, for the next time."""
-        low, high = box
-        found = []
-        for index in np.flatnonzero(((self._low <= high + 0.01) & (self._high >= low - 0.01)).all(axis=1)).tolist():
-            obj = self._objects[index]
-            if obj.session_uid not in known:
-                known[obj.session_uid] = _terrain(obj, self._matrices[index], depsgraph)
-            found.append(known[obj.session_uid])
-        return found
+    def find_collections(self) -> set[int]:
+        if isinstance(self.owner, Scene):
+            return {uid for layer in self.owner.view_layers for uid in _rendered(layer.layer_collection)}
+        return {collection.session_uid for collection in (self.owner, *self.owner.children_recursive)}
 
+    def seasons_of(self, obj: Object) -> int | None:
+        """None if the object is no part of the ground."""
+        if isinstance(self.owner, Scene) and (obj.hide_render or names.ROLE in obj):
+            return None
+        if curves.is_curve(obj):
+            return seasons.ALL_YEAR
+        # Barriers would lift a curve onto their tops, and a style's own output would lift it without end.
+        is_ground = obj.type == "MESH" and marks.OUTPUT not in obj and not (runs.path_of(obj) or scatters.model_of(obj))
+        return int(obj.get(names.SEASONS, seasons.ALL_YEAR)) if is_ground else None
 
-def rendered_collections(scene: Any) -> set[Any]:
-    """The collections that some view layer renders."""
-
-    def within(parent: Any) -> Iterator[Any]:
-        if not parent.collection.hide_render:
-            if not parent.exclude:
-                yield parent.collection
-            for child in parent.children:
-                yield from within(child)
-
-    return {collection for layer in scene.view_layers for collection in within(layer.layer_collection)}
+    def of_one_season(self) -> list[int]:
+        """Summer's if there are any, since what is built shows all year and must not lie on winter's snow."""
+        present = {each for mask in set(self.members.values()) - {seasons.ALL_YEAR} for each in seasons.indices(mask)}
+        season = min(present, key=lambda season: (season != seasons.SUMMER, season), default=seasons.SUMMER)
+        return [uid for uid, mask in self.members.items() if mask >> season & 1]
 
 
-def rendered_objects(scene: Any) -> list[Any]:
-    shown = {obj for collection in rendered_collections(scene) for obj in collection.objects}
-    return [obj for obj in scene.objects if obj in shown and not obj.hide_render and names.ROLE not in obj]
+def _rendered(parent: LayerCollection) -> Iterator[int]:
+    if not parent.collection.hide_render:
+        if not parent.exclude:
+            yield parent.collection.session_uid
+        for child in parent.children:
+            yield from _rendered(child)
 
 
-def plan_box(splines: Sequence[Spline], origin: NDArray[np.float64], reach: float) -> NDArray[np.float64]:
-    """The lowest and the highest corner in plan of what lies within reach of splines that are relative to `origin`."""
-    hulls = [points for spline in splines for points in (spline.points, spline.left, spline.right)]
-    plan = np.concatenate([np.empty((0, 3)), *hulls])[:, :2] + origin[:2]
-    return np.array([plan.min(axis=0, initial=np.inf) - reach, plan.max(axis=0, initial=-np.inf) + reach])
+class Grounds:
+    """The grounds that styles use."""
 
+    def __init__(self, world: World, census: Census, terrain: dict[int, Terrain]) -> None:
+        self._world, self._census = world, census
+        self.terrain = terrain
+        """The meshes read so far. They hold no data-block, so they outlive an undo."""
+        self._grounds: dict[int, _Ground] = {}
+        self._placed: set[int] = set()
+        """The meshes whose boxes the solver has."""
 
-def _of_one_season(objects: list[Any]) -> list[Any]:
-    """Summer's if there are any, since what is built shows all year and must not lie on winter's snow."""
-    masks = [obj.get(names.SEASONS, seasons.ALL_YEAR) for obj in objects]
-    present = {season for mask in set(masks) - {seasons.ALL_YEAR} for season in seasons.indices(mask)}
-    season = min(present, key=lambda season: (season != seasons.SUMMER, season), default=seasons.SUMMER)
-    return [obj for obj, mask in zip(objects, masks, strict=True) if mask >> season & 1]
+    def use(self, owner: Collection | Scene) -> None:
+        if owner.session_uid not in self._grounds:
+            ground = self._grounds[owner.session_uid] = _Ground(owner)
+            self._update_members(ground, self._recount(ground, has_regrouped=True))
 
+    def read_mesh(self, uid: int, depsgraph: Depsgraph) -> Terrain:
+        if uid not in self.terrain:
+            obj = self._census.objects[uid]
+            matrix = curves.world_matrix(obj)
+            with evaluated_mesh(obj, depsgraph) as mesh:
+                positions = column(mesh.vertices, "co", 3) @ matrix[:3, :3].T
+                triangles = column(mesh.loop_triangles, "vertices", 3, np.int32)
+            self.terrain[uid] = Terrain(positions, triangles, matrix[:3, 3].tolist(), paint=decals.is_paint(obj))
+        return self.terrain[uid]
 
-def _is_ground(obj: Any) -> bool:
-    """Barriers would lift a curve onto their tops, and a style's own output would lift it without end."""
-    return obj.type == "MESH" and marks.OUTPUT not in obj and not runs.path_of(obj) and not scatters.model_of(obj)
+    def drop_removed(self) -> set[int]:
+        """Forget the grounds whose collection or scene is gone, and return them."""
+        removed = {uid for uid, ground in self._grounds.items() if not exists(ground.owner)}
+        for uid in removed:
+            del self._grounds[uid]
+            self._world.set_ground(uid, [])
+        return removed
 
+    def update(self, changed: set[int], reshaped: set[int], has_regrouped: bool, has_scene_changed: bool) -> None:
+        """`changed` are the objects that changed in any way, and `reshaped` those whose geometry or place did."""
+        outdated = reshaped | {uid for uid in changed if uid not in self._census.objects}
+        for uid in outdated:
+            self.terrain.pop(uid, None)
+        moved = outdated & self._placed
+        self._placed -= moved
+        for ground in self._grounds.values():
+            recounted = self._recount(ground, has_regrouped) if has_regrouped or has_scene_changed else set()
+            self._update_members(ground, changed | recounted)
+        for uid in moved - self._placed:
+            self._world.remove_mesh(uid)
 
-def _terrain(obj: Any, matrix: NDArray[np.float64], depsgraph: Any) -> Terrain:
-    with evaluated_mesh(obj, depsgraph) as mesh:
-        positions = column(mesh.vertices, "co", 3) @ matrix[:3, :3].T
-        triangles = column(mesh.loop_triangles, "vertices", 3, np.int32)
-        return Terrain(positions, triangles, matrix[:3, 3].tolist(), paint=decals.is_paint(obj))
+    def _recount(self, ground: _Ground, has_regrouped: bool) -> set[int]:
+        """Returns the objects that have entered or left the ground's collections."""
+        collections, before = ground.find_collections(), ground.objects
+        if not has_regrouped and collections == ground.collections:
+            return set()
+        ground.collections, ground.objects = collections, self._census.members(collections)
+        return before ^ ground.objects
+
+    def _update_members(self, ground: _Ground, changed: set[int]) -> None:
+        unplaced, has_changed = {}, False
+        for uid in changed:
+            obj = self._census.objects.get(uid) if uid in ground.objects else None
+            mask = ground.seasons_of(obj) if obj else None
+            has_changed |= mask != ground.members.pop(uid, None)
+            if obj and mask is not None:
+                ground.members[uid] = mask
+                if obj.type == "MESH" and uid not in self._placed:
+                    unplaced[uid] = obj
+        if unplaced:
+            matrices = np.array([curves.world_matrix(obj) for obj in unplaced.values()])
+            corners = np.array([obj.bound_box for obj in unplaced.values()]) @ matrices[:, :3, :3].transpose(0, 2, 1)
+            self._world.set_meshes(list(unplaced), corners + matrices[:, None, :3, 3])
+            self._placed.update(unplaced)
+        if has_changed:
+            self._world.set_ground(ground.owner.session_uid, ground.of_one_season())

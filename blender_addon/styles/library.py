@@ -3,11 +3,12 @@
 They are in no scene. Each has a hidden collection that keeps its children with it, through saving and appending.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 import bpy
 import numpy as np
+from bpy.types import ID, Material, Object, Scene
 from mathutils import Matrix
 
 from trackside import spline
@@ -17,8 +18,10 @@ from ..nodes.builder import Tree
 from ..scene import meshes, runs, scatters, seasons
 from . import curves, decals, marks, writing
 
+Block = TypeVar("Block", Object, Material)
 
-def _made(blocks: Any, key: str, make: Callable[[], Any]) -> Any:
+
+def _made(blocks: Iterable[Block], key: str, make: Callable[[], Block]) -> Block:
     """The block that was made for this key, even if it has been renamed; or else a new one."""
     block = next((block for block in blocks if block.get(marks.MODULE) == key and block.is_editable), None)
     if block is None:
@@ -27,7 +30,8 @@ def _made(blocks: Any, key: str, make: Callable[[], Any]) -> Any:
     return block
 
 
-def _shelve(root: Any, children: list[Any]) -> Any:
+def _shelve(root: Object, children: list[Object]) -> Object:
+    """Put a module in a hidden collection of its own."""
     shelf = root[names.LIBRARY] = bpy.data.collections.new(root.name)
     shelf.hide_viewport = shelf.hide_render = True
     for child in children:
@@ -37,7 +41,7 @@ def _shelve(root: Any, children: list[Any]) -> Any:
     return root
 
 
-def seasonal_set(obj: Any) -> list[Any]:
+def seasonal_set(obj: Object) -> list[Object]:
     """The objects that show an imported run, scatter or single model through the year; none for anything else."""
     if marks.OUTPUT in obj:
         return []
@@ -52,12 +56,12 @@ def seasonal_set(obj: Any) -> list[Any]:
     return []
 
 
-def plain_name(obj: Any) -> str:
+def plain_name(obj: Object) -> str:
     """The name of an imported object, without its seasons and its number."""
     return str(obj.name.partition(" (")[0].rsplit(".0", 1)[0])
 
 
-def _typical_scale(obj: Any) -> list[float]:
+def _typical_scale(obj: Object) -> list[float]:
     """The scale at which an imported model stands in the track: for a scatter, the median of its instances."""
     if runs.path_of(obj):
         return [1, 1, 1]
@@ -67,7 +71,7 @@ def _typical_scale(obj: Any) -> list[float]:
     return [round(size, 3) for size in np.median(np.linalg.norm(placed[:, :3, :3], axis=1), axis=0).tolist()]
 
 
-def as_module(obj: Any, scaled: bool = True) -> Any:
+def as_module(obj: Object, scaled: bool = True) -> Object:
     """The module for an object: the object itself, or for an imported one its model in every season.
 
     That model has the size that it has in the track, unless `scaled` is off.
@@ -87,7 +91,7 @@ def as_module(obj: Any, scaled: bool = True) -> Any:
         for each, model in zip(shown, models, strict=True)
     ]
 
-    def make() -> Any:
+    def make() -> Object:
         root = bpy.data.objects.new(f"{plain_name(shown[0])} module", None)
         root.scale = scale
         if x_range:
@@ -98,12 +102,12 @@ def as_module(obj: Any, scaled: bool = True) -> Any:
     return _made(bpy.data.objects, key, make)
 
 
-def _dressed(shown: Any, model: Any) -> Any:
+def _dressed(shown: Object, model: Object) -> Object:
     """A barrier has its own materials, and a scatter shows its model's."""
     return shown if runs.module_of(shown) else model
 
 
-def _member(shown: Any, model: Any) -> Any:
+def _member(shown: Object, model: Object) -> Object:
     """A copy of a model at the origin. It shares the mesh, and keeps the modifiers that grow a tree."""
     member = model.copy()
     member.name = f"{shown.name} part"
@@ -119,10 +123,10 @@ def _member(shown: Any, model: Any) -> Any:
     return member
 
 
-def track_modules(scene: Any) -> dict[str, Any]:
+def track_modules(scene: Scene) -> dict[str, Object]:
     """For each model of the imported runs and scatters, by label, an object that shows it. Runs come first."""
-    barriers: dict[str, Any] = {}
-    others: dict[str, Any] = {}
+    barriers: dict[str, Object] = {}
+    others: dict[str, Object] = {}
     for obj in scene.objects:
         if obj.type == "MESH" and names.TRACK in obj:
             if runs.path_of(obj):
@@ -132,10 +136,10 @@ def track_modules(scene: Any) -> dict[str, Any]:
     return dict(sorted(barriers.items()) + sorted(others.items()))
 
 
-def find_preset_block(kind: str, name: str) -> Any:
+def find_preset_block(kind: str, name: str) -> ID | None:
     """A model or material of the presets, made if the file lacks it; None for any other name."""
-    if kind == "Material" and (finish := spline.preset_finishes().get(name)):
-        return _made(bpy.data.materials, f"preset {name}", lambda: _material(name, finish))
+    if kind == "Material" and name in spline.preset_finishes():
+        return _finish_material(name)
     if kind == "Material" and name in spline.preset_pictures():
         return decals.preset_material(name)
     if kind == "Object" and (model := spline.preset_models().get(name)):
@@ -147,17 +151,17 @@ def blocks_of(kind: str) -> Any:
     return {"Object": bpy.data.objects, "Material": bpy.data.materials, "Collection": bpy.data.collections}[kind]
 
 
-def find_block(kind: str, name: str) -> Any:
+def find_block(kind: str, name: str) -> ID | None:
     """What a style file names: a data-block of this file, or else one of the presets."""
     blocks = blocks_of(kind)
     found = blocks.get(name) or next((block for block in blocks if block.name_full == name), None)
     return found or find_preset_block(kind, name)
 
 
-def _model(name: str, model: spline.Model) -> Any:
+def _model(name: str, model: spline.Model) -> Object:
     mesh = bpy.data.meshes.new(name)
     for finish in model.finishes:
-        mesh.materials.append(find_preset_block("Material", finish))
+        mesh.materials.append(_finish_material(finish))
     # Sharp edges give the same shading as its normals would, and follow the artist's edits.
     writing.write_topology(mesh, model.mesh.topology(), None)
     meshes.put(mesh, "position", "FLOAT_VECTOR", "POINT", model.mesh.positions.astype(np.float32).ravel())
@@ -171,9 +175,13 @@ def _model(name: str, model: spline.Model) -> Any:
     return _shelve(root, anchors)
 
 
-def _material(name: str, finish: spline.Finish) -> Any:
+def _finish_material(name: str) -> Material:
+    return _made(bpy.data.materials, f"preset {name}", lambda: _material(name, spline.preset_finishes()[name]))
+
+
+def _material(name: str, finish: spline.Finish) -> Material:
     """Mottled by position in the scene, so that no two pieces look alike."""
-    material: Any = bpy.data.materials.new(name)
+    material: Material = bpy.data.materials.new(name)
     material.diffuse_color, material.roughness = (*finish.colour, 1), finish.roughness
     with Tree.rewriting(material) as t:
         place = t.node("ShaderNodeNewGeometry")["Position"]

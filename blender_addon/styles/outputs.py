@@ -3,12 +3,13 @@
 import uuid
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import ID, Collection, Curve, Material, Mesh, NodeTree, Object, Scene
 from mathutils import Matrix
 from numpy.typing import NDArray
 
@@ -16,43 +17,37 @@ from trackside import spline
 
 from .. import names
 from ..nodes import modifiers, scatter
-from ..nodes.builder import Tree, shared_group
+from ..nodes.style_modifiers import KEEP_EVALUATED, REPLACE_MATERIAL, keep_evaluated_group, replace_material_group
 from ..scene import seasons
 from . import decals, marks, writing
+from .census import Census
+from .groups import style_of
 from .sources import Member, Module
-
-REPLACE_MATERIAL = "Replace Material"
-KEEP_EVALUATED = "Keep Module Evaluated"
 
 
 @dataclass
-class Result:
-    """A layout, with what its names stand for."""
+class Blocks:
+    """The data-blocks that the names in a curve's layout stand for."""
 
-    layout: spline.Layout
     modules: dict[str, Module]
-    materials: dict[str, Any]
+    materials: dict[str, Material]
     linear: NDArray[np.float64]
     """The curve's rotation and scale, which the layout already has and its children must not inherit."""
 
 
-def owned(curve: Any) -> dict[str, Any]:
+@dataclass
+class Result:
+    layout: spline.Layout
+    blocks: Blocks
+
+
+def owned(curve: Object) -> dict[str, Object]:
     """The curve's outputs by key. A copy of a curve starts out pointing to those of the original."""
-    links = ((link.name, link.object) for link in curve.trackside_style.outputs)
+    links = ((link.name, link.object) for link in style_of(curve).outputs)
     return {key: obj for key, obj in links if obj and marks.OUTPUT in obj and obj.parent == curve}
 
 
-def of_layers(curve: Any, layers: Iterable[Any]) -> list[Any]:
-    stems = tuple(map(_stem, layers))
-    return [obj for key, obj in owned(curve).items() if key.startswith(stems)]
-
-
-def _stem(layer: Any) -> str:
-    """How the keys of a layer's outputs begin."""
-    return f"layer {layer.identity},"
-
-
-def remove(objects: Iterable[Any]) -> None:
+def remove(objects: Iterable[Object]) -> None:
     """Remove objects, and the meshes that only they used."""
     objects = list(objects)
     uses = Counter(obj.data for obj in objects)
@@ -60,14 +55,25 @@ def remove(objects: Iterable[Any]) -> None:
         bpy.data.batch_remove([*objects, *(mesh for mesh, count in uses.items() if mesh.users == count)])
 
 
-def release(obj: Any) -> None:
+def release(obj: Object) -> None:
     """Make an output an ordinary object."""
     obj.pop(marks.OUTPUT, None)
-    _set_modifier(obj, KEEP_EVALUATED, _keep_evaluated_group, "Module", None)
+    _set_modifier(obj, KEEP_EVALUATED, keep_evaluated_group, "Module", None)
     obj.lock_location = obj.lock_rotation = obj.lock_scale = (False,) * 3
 
 
-def homes(obj: Any) -> list[Any]:
+def settle_strays(marked: list[Object], styled: list[Object]) -> None:
+    """Deal with outputs that were given another parent, were copied without their curve, or have lost it."""
+    listed = {link.object: curve for curve in styled for link in style_of(curve).outputs}
+    for obj in set(marked).difference(*(owned(curve).values() for curve in styled)):
+        if obj in listed:
+            obj.parent = listed[obj]
+        elif obj.parent is not None:
+            release(obj)
+    remove(obj for obj in marked if obj.parent is None)
+
+
+def homes(obj: Object) -> list[Collection]:
     """The collections that hold an object. `users_collection` lists every object of the file to find them."""
     everywhere = (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes))
     return [collection for collection in everywhere if collection.objects.get(obj.name) == obj]
@@ -75,67 +81,65 @@ def homes(obj: Any) -> list[Any]:
 
 def separate_seasons() -> None:
     """Seasonal output that was appended comes without the view layers that kept its seasons apart."""
-    scenes: Any = bpy.data.scenes
-    for scene in scenes:
+    for scene in bpy.data.scenes:
         if scene.is_editable and any(marks.SEASON_HOME in child for child in scene.collection.children_recursive):
             seasons.exclude_other_seasons(scene)
 
 
-def sync(curve: Any, result: Result, scene: Any) -> None:
-    _stop_carrying_children(curve)
-    children = _Children(curve, result, scene)
+def sync(curve: Object, result: Result, scene: Scene, census: Census) -> list[Object]:
+    """Make the curve's outputs match a layout, and return them."""
+    children = _Children(curve, result.blocks, scene, census)
     for surface in result.layout.surfaces:
         children.add_surface(surface)
     for instances in result.layout.instances:
         children.add_instances(instances)
-    children.finish()
+    return children.finish()
 
 
-def _stop_carrying_children(curve: Any) -> None:
+def stop_path_animation(curves: list[Object]) -> None:
     """Path Animation, which every curve from the Add menu has on, moves a curve's children to a point on its path."""
-    if curve.type != "CURVE" or not curve.data.use_path or not curve.data.is_editable:
-        return
-    objects: Any = bpy.data.objects
-    for user in (obj for obj in objects if obj.data == curve.data):
-        for child in user.children:
-            if marks.OUTPUT not in child and child.parent_type == "OBJECT":
-                place = user.matrix_world.inverted_safe() @ child.matrix_world
-                child.matrix_parent_inverse = place @ child.matrix_basis.inverted_safe()
-    curve.data.use_path = False
+    paths = {data for curve in curves if isinstance(data := curve.data, Curve) and data.use_path and data.is_editable}
+    for child in bpy.data.objects if paths else ():
+        parent = child.parent
+        if parent and parent.data in paths and marks.OUTPUT not in child and child.parent_type == "OBJECT":
+            place = parent.matrix_world.inverted_safe() @ child.matrix_world
+            child.matrix_parent_inverse = place @ child.matrix_basis.inverted_safe()
+    for data in paths:
+        data.use_path = False
 
 
 class _Children:
-    def __init__(self, curve: Any, result: Result, scene: Any) -> None:
-        self._curve, self._result, self._scene = curve, result, scene
+    def __init__(self, curve: Object, blocks: Blocks, scene: Scene, census: Census) -> None:
+        self._curve, self._blocks, self._scene, self._census = curve, blocks, scene, census
         self._spare = owned(curve)
         self._uses = Counter(obj.data for obj in self._spare.values())
-        self._kept: dict[str, Any] = {}
-        self._taken: set[Any] = set()
+        self._kept: dict[str, Object] = {}
+        self._taken: set[Mesh] = set()
         self._parts: Counter[str] = Counter()
-        self._homes = {seasons.ALL_YEAR: homes(curve)}
+        self._homes = {seasons.ALL_YEAR: census.homes(curve)}
         self._sources: dict[int, list[str | None]] = {}
-        self._undo_linear = Matrix(np.linalg.inv(result.linear).tolist()).to_4x4()
+        self._undo_linear = Matrix(np.linalg.inv(blocks.linear).tolist()).to_4x4()
 
     def add_surface(self, surface: spline.Surface) -> None:
-        override = self._result.materials.get(surface.material or "")
-        module = self._result.modules.get(surface.source or "")
-        members: list[Member | None] = [m for m in module.members if m.shape == surface.mesh] if module else []
+        override = self._blocks.materials.get(surface.material or "")
+        module = self._blocks.modules.get(surface.source or "")
+        members: list[Member | None] = [m for m in module.members if m.mesh == surface.mesh] if module else []
         members = members or [None]
         objects = self._objects(surface, f"mesh {surface.mesh}", members)
         own = [member.materials if member else [] for member in members]
         writing.write_materials(objects, [[override] * max(len(slots), 1) if override else slots for slots in own])
-        shape = module.shapes[surface.mesh] if module and members[0] else None
-        writing.write_surface(objects[0].data, surface, shape)
+        module_mesh = module.meshes[surface.mesh] if module and members[0] else None
+        writing.write_surface(objects[0].data, surface, module_mesh)
         if self._is_decals(surface):
             decals.suit_material(objects[0].data, override)
         for obj, member in zip(objects, members, strict=True):
             modified = member.obj if member and member.obj.modifiers else None
-            _set_modifier(obj, KEEP_EVALUATED, _keep_evaluated_group, "Module", modified)
+            _set_modifier(obj, KEEP_EVALUATED, keep_evaluated_group, "Module", modified)
 
     def add_instances(self, instances: spline.Instances) -> None:
-        override = self._result.materials.get(instances.material or "")
+        override = self._blocks.materials.get(instances.material or "")
         by_matrix: dict[bytes, list[Member]] = {}
-        for member in self._result.modules[instances.source].members:
+        for member in self._blocks.modules[instances.source].members:
             by_matrix.setdefault(member.matrix.tobytes(), []).append(member)
         for place, (matrix, members) in enumerate(by_matrix.items()):
             objects = self._objects(instances, f"instances {place}", [*members])
@@ -143,24 +147,27 @@ class _Children:
             writing.write_instances(objects[0].data, instances, members[0].matrix, key)
             for obj, member in zip(objects, members, strict=True):
                 _set_modifier(obj, scatter.NAME, scatter.group, "Model", member.obj)
-                _set_modifier(obj, REPLACE_MATERIAL, _replace_material_group, "Material", override)
+                _set_modifier(obj, REPLACE_MATERIAL, replace_material_group, "Material", override)
 
     def _is_decals(self, part: spline.Surface | spline.Instances) -> bool:
-        return part.source is None and self._curve.trackside_style.layers[part.layer].kind == "DECALS"
+        return part.source is None and style_of(self._curve).layers[part.layer].kind == "DECALS"
 
-    def _objects(self, part: spline.Surface | spline.Instances, kind: str, members: list[Member | None]) -> list[Any]:
+    def _objects(
+        self, part: spline.Surface | spline.Instances, kind: str, members: list[Member | None]
+    ) -> list[Object]:
         """One object for each member, all with one mesh that no other object has."""
         stem = f"{self._origin_of(part)}, {kind}"
         self._parts[stem] += 1
         keys = [f"{stem}, part {self._parts[stem]}, member {place}" for place in range(len(members))]
-        name = f"{self._curve.name} {self._curve.trackside_style.layers[part.layer].name}"
+        name = f"{self._curve.name} {style_of(self._curve).layers[part.layer].name}"
         mesh = self._spare[keys[0]].data if keys[0] in self._spare else None
         if mesh is None or mesh.users != self._uses[mesh] or mesh in self._taken:
             mesh = bpy.data.meshes.new(name)
         self._taken.add(mesh)
         for key, member in zip(keys, members, strict=True):
             mask = member.seasons if member else seasons.ALL_YEAR
-            obj = self._kept[key] = self._spare.pop(key, None) or self._new(name, mask, mesh)
+            is_new = key not in self._spare
+            obj = self._kept[key] = self._new(name, mask, mesh) if is_new else self._spare.pop(key)
             _assign(obj, "data", mesh)
             _assign(obj, "visible_shadow", member.obj.visible_shadow if member else not self._is_decals(part))
             if self._is_decals(part):
@@ -169,12 +176,12 @@ class _Children:
                 obj.pop(marks.DECAL, None)
             _assign(obj, "matrix_parent_inverse", self._undo_linear)
             _assign(obj, "matrix_basis", Matrix.Translation(part.origin))
-            self._house(obj, mask)
+            self._house(obj, mask, is_new)
         return [self._kept[key] for key in keys]
 
     def _origin_of(self, part: spline.Surface | spline.Instances) -> str:
         """A part's layer and source, in terms that neither renaming nor changes to other layers affect."""
-        layer = self._curve.trackside_style.layers[part.layer]
+        layer = style_of(self._curve).layers[part.layer]
         if not layer.identity:
             layer.identity = uuid.uuid4().hex[:16]
         known = self._sources.setdefault(
@@ -182,27 +189,27 @@ class _Children:
         )
         if part.source not in known:
             known.append(part.source)
-        return f"{_stem(layer)} source {known.index(part.source)}"
+        return f"layer {layer.identity}, source {known.index(part.source)}"
 
-    def _new(self, name: str, mask: int, mesh: Any) -> Any:
+    def _new(self, name: str, mask: int, mesh: Mesh) -> Object:
         obj = bpy.data.objects.new(name if mask == seasons.ALL_YEAR else f"{name} ({seasons.label(mask)})", mesh)
         obj.parent, obj[marks.OUTPUT] = self._curve, names.FORMAT_VERSION
         obj.lock_location = obj.lock_rotation = obj.lock_scale = (True,) * 3
         return obj
 
-    def _house(self, obj: Any, mask: int) -> None:
+    def _house(self, obj: Object, mask: int, is_new: bool) -> None:
         if mask not in self._homes:
             self._homes[mask] = [self._season_home(home, mask) for home in self._homes[seasons.ALL_YEAR][:1]]
         wanted = self._homes[mask]
-        if wanted and all(home.objects.get(obj.name) == obj for home in wanted):
+        if self._census.homes(obj) == wanted:
             return
-        present = homes(obj)
+        present = [] if is_new else homes(obj)
         for home in set(wanted).difference(present):
             home.objects.link(obj)
         for home in set(present).difference(wanted):
             home.objects.unlink(obj)
 
-    def _season_home(self, parent: Any, mask: int) -> Any:
+    def _season_home(self, parent: Collection, mask: int) -> Collection:
         """The collection beside the curve that only the view layers of these seasons show."""
         if names.SEASONS in parent:
             parent = self._scene.collection
@@ -215,21 +222,22 @@ class _Children:
         seasons.exclude_other_seasons(self._scene)
         return child
 
-    def finish(self) -> None:
-        style = self._curve.trackside_style
+    def finish(self) -> list[Object]:
+        style = style_of(self._curve)
         _set_links(style.outputs, self._kept)
-        children = [obj for module in self._result.modules.values() for obj in module.family[1:]]
+        children = [obj for module in self._blocks.modules.values() for obj in module.family[1:]]
         _set_links(style.members, {str(place): obj for place, obj in enumerate(children)})
         remove(obj for obj in self._spare.values() if obj.mode == "OBJECT")
+        return list(self._kept.values())
 
 
-def _assign(obj: Any, name: str, value: Any) -> None:
+def _assign(obj: Object, name: str, value: object) -> None:
     """Every assignment makes Blender evaluate the object again, even one that changes nothing."""
     if getattr(obj, name) != value:
         setattr(obj, name, value)
 
 
-def _set_links(links: Any, objects: dict[str, Any]) -> None:
+def _set_links(links: Any, objects: dict[str, Object]) -> None:
     if [(link.name, link.object) for link in links] != list(objects.items()):
         for link in links:
             link.object = None
@@ -239,7 +247,7 @@ def _set_links(links: Any, objects: dict[str, Any]) -> None:
             link.name, link.object = key, obj
 
 
-def _set_modifier(obj: Any, name: str, group: Any, socket: str, value: Any) -> None:
+def _set_modifier(obj: Object, name: str, group: Callable[[], NodeTree], socket: str, value: ID | None) -> None:
     """Give an object one of our modifiers with one input, or take it away if the value is None."""
     modifier = modifiers.find(obj, name)
     if modifier is None and value is not None:
@@ -248,25 +256,3 @@ def _set_modifier(obj: Any, name: str, group: Any, socket: str, value: Any) -> N
         obj.modifiers.remove(modifier)
     elif modifier is not None and modifiers.get_input(modifier, socket) != value:
         modifiers.set_input(modifier, socket, value)
-
-
-def _keep_evaluated_group() -> Any:
-    """It changes nothing. Blender runs a hidden module's modifiers only if something visible depends on them."""
-
-    def build(t: Tree) -> None:
-        t.tree.is_modifier = True
-        geometry = t.input("Geometry", "Geometry")
-        t.node("GeometryNodeObjectInfo", (t.input("Module", "Object", "The object that this was bent from"),))
-        t.output("Geometry", "Geometry", geometry)
-
-    return shared_group(KEEP_EVALUATED, "Geometry", build)
-
-
-def _replace_material_group() -> Any:
-    def build(t: Tree) -> None:
-        t.tree.is_modifier = True
-        geometry = t.input("Geometry", "Geometry")
-        material = t.input("Material", "Material", "The material for every instance")
-        t.output("Geometry", "Geometry", t.node("GeometryNodeSetMaterial", {0: geometry, "Material": material})[0])
-
-    return shared_group(REPLACE_MATERIAL, "Geometry", build)

@@ -1,12 +1,11 @@
 """Keeping the overrides of single pieces in place while a command renumbers the pieces."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Depsgraph, Object
 from numpy.typing import NDArray
 
 from . import curves, live
-from .settings import has_style
+from .groups import has_style, style_of
 
 SAMPLES_PER_PIECE = 8
 
@@ -14,9 +13,9 @@ Middles = dict[tuple[int, int], NDArray[np.float64]]
 """Points of the world, by spline and piece."""
 
 
-def _middles(curve: Any, place: int, depsgraph: Any) -> Middles:
-    """Those of one layer's pieces, before conforming; none if the curve does not build."""
-    status, style = live.refresh(curve, depsgraph), curve.trackside_style
+def _middles(curve: Object, place: int, depsgraph: Depsgraph) -> Middles:
+    """The middles of one layer's pieces, before conforming; none if the curve does not build."""
+    (status,), style = live.refresh([curve], depsgraph), style_of(curve)
     if status.error or status.result is None:
         return {}
     halfway: dict[int, dict[int, float]] = {}
@@ -39,15 +38,15 @@ def _middles(curve: Any, place: int, depsgraph: Any) -> Middles:
 class Pins:
     """Where a curve's overridden pieces stand, from before a command changes its splines."""
 
-    def __init__(self, curve: Any, depsgraph: Any) -> None:
+    def __init__(self, curve: Object, depsgraph: Depsgraph) -> None:
         self._depsgraph = depsgraph
         self._points: dict[int, dict[int, NDArray[np.float64]]] = {}
-        for place, layer in enumerate(curve.trackside_style.layers if has_style(curve) else ()):
+        for place, layer in enumerate(style_of(curve).layers if has_style(curve) else ()):
             if keys := [(row.spline, row.piece) for row in layer.modules.overrides]:
                 middles = _middles(curve, place, depsgraph)
                 self._points[place] = {row: middles[key] for row, key in enumerate(keys) if key in middles}
 
-    def renumber(self, parts: list[Any]) -> None:
+    def renumber(self, parts: list[Object]) -> None:
         """Give each override to the nearest piece of the curve, or of the copies that were split off it."""
         for place, points in self._points.items():
             pieces = {(part, key): at for part in parts for key, at in _middles(part, place, self._depsgraph).items()}
@@ -55,7 +54,7 @@ class Pins:
             for row, point in reversed(points.items()) if pieces else ():
                 owner, key = keys[np.linalg.norm(middles - point, axis=1).argmin()]
                 for part in parts:
-                    rows = part.trackside_style.layers[place].modules.overrides
+                    rows = style_of(part).layers[place].modules.overrides
                     if part == owner:
                         rows[row].spline, rows[row].piece = key
                     else:

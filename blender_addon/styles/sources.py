@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from bpy.types import Depsgraph, Material, Mesh, Object
 from numpy.typing import NDArray
 
 from trackside import TracksideError, spline
@@ -23,7 +24,7 @@ NOT_CARRIED = {"position", "material_index", "sharp_face", "custom_normal", mark
 
 
 @dataclass
-class Shape:
+class ModuleMesh:
     """One mesh of a module, and what Blender needs to know about it that the core does not keep."""
 
     mesh: spline.Mesh
@@ -36,31 +37,36 @@ class Shape:
 class Member:
     """One object of a module."""
 
-    obj: Any
+    obj: Object
     matrix: NDArray[np.float64]
     """From the object to the module."""
     seasons: int
-    materials: list[Any]
-    shape: int | None = None
-    """Its place in the module's shapes, which seasons may share."""
+    materials: list[Material | None]
+    mesh: int | None = None
+    """The number of its mesh in the module's meshes, which seasons may share."""
 
 
 @dataclass
 class Module:
     source: spline.Source
     members: list[Member]
-    shapes: list[Shape]
+    meshes: list[ModuleMesh]
     anchors: list[str]
-    family: list[Any]
-    """Every object that it was read from."""
+    family: list[Object]
+    """The root object, followed by its descendants."""
     needs_instancing: bool
-    """Whether it shows more than meshes."""
+    """Whether the module shows more than meshes, such as lights or instanced leaves."""
     watched: set[int]
     """The session identifiers of the data-blocks whose changes make it stale."""
 
+    def absent_in_summer(self) -> set[int]:
+        """The numbers of the meshes that only other seasons show."""
+        shown = {member.mesh for member in self.members if member.seasons >> seasons.SUMMER & 1}
+        return {mesh for mesh in range(len(self.meshes)) if mesh not in shown}
+
 
 @contextmanager
-def evaluated_mesh(obj: Any, depsgraph: Any) -> Iterator[Any]:
+def evaluated_mesh(obj: Object, depsgraph: Depsgraph) -> Iterator[Any]:
     """The object's mesh with its modifiers and its Edit Mode changes; None if it has none."""
     if obj.type == "MESH" and not obj.modifiers and not obj.data.shape_keys and obj.mode != "EDIT":
         yield obj.data
@@ -74,7 +80,7 @@ def evaluated_mesh(obj: Any, depsgraph: Any) -> Iterator[Any]:
         yield None
 
 
-def _family(obj: Any, matrix: NDArray[np.float64]) -> Iterator[tuple[Any, NDArray[np.float64]]]:
+def _family(obj: Object, matrix: NDArray[np.float64]) -> Iterator[tuple[Object, NDArray[np.float64]]]:
     yield obj, matrix
     for child in obj.children:
         # A deleted child lives on while a style points to it, but in no collection.
@@ -82,16 +88,16 @@ def _family(obj: Any, matrix: NDArray[np.float64]) -> Iterator[tuple[Any, NDArra
             yield from _family(child, matrix @ np.array(child.matrix_parent_inverse @ child.matrix_basis))
 
 
-def read(root: Any, depsgraph: Any) -> Module:
+def read(root: Object, depsgraph: Depsgraph) -> Module:
     """The object's scale counts, but not where it stands or how it is turned."""
     if marks.OUTPUT in root:
         raise TracksideError(f'"{root.name}" is built by a style; apply that style before using it as a module')
-    scale = np.linalg.norm(curves.world_matrix(root)[:3, :3], axis=0) * np.sign(root.scale)
+    scale = np.linalg.norm(curves.world_matrix(root)[:3, :3], axis=0) * np.sign(root.scale[:])
     if not np.abs(scale).min() > 1e-9:
         raise TracksideError(f'"{root.name}" is scaled to nothing')
     family = list(_family(root, np.diag([*scale, 1.0])))
     members, anchors, extent = [], {}, [np.empty((0, 3))]
-    shapes: list[Shape] = []
+    module_meshes: list[ModuleMesh] = []
     # A hidden child is a helper, such as a Boolean's cutter, unless the artist has put the whole module away.
     all_hidden = root.hide_render or all(obj.hide_render for obj, _ in family if obj.type != "EMPTY")
     shared: dict[tuple[int, bytes], int] = {}
@@ -111,15 +117,15 @@ def read(root: Any, depsgraph: Any) -> Module:
                     continue
                 key = ((obj.data if mesh == obj.data else obj).session_uid, matrix.tobytes())
                 if key not in shared:
-                    shared[key] = len(shapes)
-                    shapes.append(read_shape(obj, mesh, matrix))
-                member.shape = shared[key]
+                    shared[key] = len(module_meshes)
+                    module_meshes.append(read_mesh(obj, mesh, matrix))
+                member.mesh = shared[key]
                 if not can_realise(obj, depsgraph):
                     extent.append(_corners(obj.evaluated_get(depsgraph)) @ matrix[:3, :3].T + matrix[:3, 3])
         outlines = curves.read(root, family[0][1]) if is_curve(root) else []
         declared = root.get(marks.MODULE_RANGE)
         source = spline.Source(
-            [shape.mesh for shape in shapes],
+            [module_mesh.mesh for module_mesh in module_meshes],
             outlines=outlines,
             bounds=np.concatenate(extent),
             x_range=[x * scale[0] for x in declared] if declared else None,
@@ -129,26 +135,26 @@ def read(root: Any, depsgraph: Any) -> Module:
         raise TracksideError(f'"{root.name}": {error}') from None
     objects = [obj for obj, _ in family]
     watched = {block.session_uid for obj in objects for block in (obj, obj.data) if block}
-    return Module(source, members, shapes, sorted(anchors), objects, len(extent) > 1, watched)
+    return Module(source, members, module_meshes, sorted(anchors), objects, len(extent) > 1, watched)
 
 
-def can_realise(obj: Any, depsgraph: Any) -> bool:
+def can_realise(obj: Object, depsgraph: Depsgraph) -> bool:
     """Whether an object's mesh is all that it shows, which is not so for a light or for a tree's leaves."""
     if obj.type not in HAS_SURFACE:
         return False
     if not any(modifier.type == "NODES" for modifier in obj.modifiers):
         return True
-    evaluated = obj.evaluated_get(depsgraph)
+    evaluated: Any = obj.evaluated_get(depsgraph)
     return bool(evaluated.is_evaluated) and evaluated.evaluated_geometry().instances_pointcloud() is None
 
 
-def materials_of(obj: Any, depsgraph: Any) -> list[Any]:
+def materials_of(obj: Object, depsgraph: Depsgraph) -> list[Material | None]:
     """With those that its modifiers add."""
     slots = (obj.evaluated_get(depsgraph) if obj.modifiers else obj).material_slots
     return [slot.material and slot.material.original for slot in slots]
 
 
-def _corners(obj: Any) -> NDArray[np.float64]:
+def _corners(obj: Object) -> NDArray[np.float64]:
     """Points that span what an object shows, in its own coordinates."""
     if not obj.instance_collection:
         return np.array(obj.bound_box, np.float64)
@@ -157,7 +163,7 @@ def _corners(obj: Any) -> NDArray[np.float64]:
     return np.asarray(np.concatenate([np.empty((0, 3)), *points]) - obj.instance_collection.instance_offset[:])
 
 
-def _rigid(obj: Any, mesh: Any) -> NDArray[np.bool_] | None:
+def _rigid(obj: Object, mesh: Mesh) -> NDArray[np.bool_] | None:
     if group := next((group for group in obj.vertex_groups if group.name.lower() == marks.RIGID), None):
         # Blender has no bulk access to weights. This runs over the module once for each edit, never over its copies.
         index = group.index
@@ -170,7 +176,7 @@ def _rigid(obj: Any, mesh: Any) -> NDArray[np.bool_] | None:
     return np.asarray(bends == 0) if bends.any() else None
 
 
-def read_shape(obj: Any, mesh: Any, matrix: NDArray[np.float64]) -> Shape:
+def read_mesh(obj: Object, mesh: Mesh, matrix: NDArray[np.float64]) -> ModuleMesh:
     corner_edges = column(mesh.loops, "edge_index", dtype=np.int32)
     edges = column(mesh.edges, "vertices", 2, np.int32)
     # The UV map that renders comes first.
@@ -183,7 +189,7 @@ def read_shape(obj: Any, mesh: Any, matrix: NDArray[np.float64]) -> Shape:
         and attribute.name not in NOT_CARRIED
         and not attribute.name.startswith(".")
     ]
-    shape = spline.Mesh(
+    geometry = spline.Mesh(
         column(mesh.vertices, "co", 3),
         column(mesh.polygons, "loop_start", dtype=np.int32),
         column(mesh.loops, "vertex_index", dtype=np.int32),
@@ -197,5 +203,5 @@ def read_shape(obj: Any, mesh: Any, matrix: NDArray[np.float64]) -> Shape:
             for a in carried
         },
     )
-    kinds = {attribute.name: attribute.data_type for attribute in carried}
-    return Shape(shape.transformed(matrix), kinds, mesh.attributes.default_color_name)
+    kinds: dict[str, str] = {attribute.name: attribute.data_type for attribute in carried}
+    return ModuleMesh(geometry.transformed(matrix), kinds, mesh.attributes.default_color_name)

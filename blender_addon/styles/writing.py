@@ -1,8 +1,7 @@
 """Writing the core's surfaces and instances into meshes, and no more of them than has changed."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Material, Mesh, Object
 from numpy.typing import NDArray
 
 from trackside import spline
@@ -10,15 +9,15 @@ from trackside import spline
 from .. import names
 from ..scene import meshes
 from . import marks
-from .sources import DTYPES, Shape
+from .sources import DTYPES, ModuleMesh
 
 
-def _put_variation(mesh: Any, variation: NDArray[np.float32]) -> None:
+def _put_variation(mesh: Mesh, variation: NDArray[np.float32]) -> None:
     if len(variation):
         meshes.put(mesh, names.VARIATION, "FLOAT_VECTOR", "POINT", np.pad(variation, ((0, 0), (0, 1))).ravel())
 
 
-def write_topology(mesh: Any, topology: spline.Topology, shape: Shape | None) -> None:
+def write_topology(mesh: Mesh, topology: spline.Topology, module_mesh: ModuleMesh | None) -> None:
     """The core's meshes are valid and come with their edges, so neither `validate` nor `calc_edges` is needed."""
     mesh.clear_geometry()
     mesh.vertices.add(topology.vertex_count)
@@ -34,7 +33,7 @@ def write_topology(mesh: Any, topology: spline.Topology, shape: Shape | None) ->
     if topology.sharp_edges.any():
         meshes.put(mesh, "sharp_edge", "BOOLEAN", "EDGE", topology.sharp_edges)
     for name, (domain, values) in topology.attributes.items():
-        kind = shape.kinds.get(name, "FLOAT2") if shape else "FLOAT2"
+        kind = module_mesh.kinds.get(name, "FLOAT2") if module_mesh else "FLOAT2"
         meshes.put(
             mesh, name, kind, domain, (values.round().astype(DTYPES[kind]) if kind in DTYPES else values).ravel()
         )
@@ -42,11 +41,11 @@ def write_topology(mesh: Any, topology: spline.Topology, shape: Shape | None) ->
     if mesh.uv_layers:
         mesh.uv_layers.active_index = 0
         mesh.uv_layers[0].active_render = True
-    if shape and shape.active_colour in topology.attributes:
-        mesh.attributes.default_color_name = mesh.attributes.active_color_name = shape.active_colour
+    if module_mesh and module_mesh.active_colour in topology.attributes:
+        mesh.attributes.default_color_name = mesh.attributes.active_color_name = module_mesh.active_colour
 
 
-def write_surface(mesh: Any, surface: spline.Surface, shape: Shape | None) -> None:
+def write_surface(mesh: Mesh, surface: spline.Surface, module_mesh: ModuleMesh | None) -> None:
     keys = (surface.topology_key, surface.vertices_key)
     if keys == (mesh.get(marks.TOPOLOGY_KEY), mesh.get(marks.VERTICES_KEY)) or mesh.is_editmode:
         return
@@ -56,7 +55,7 @@ def write_surface(mesh: Any, surface: spline.Surface, shape: Shape | None) -> No
     # The artist may have edited the mesh since.
     untouched = counts == (len(positions), len(normals)) and own_normals and own_normals.data_type == "FLOAT_VECTOR"
     if keys[0] != mesh.get(marks.TOPOLOGY_KEY) or not untouched:
-        write_topology(mesh, surface.topology(), shape)
+        write_topology(mesh, surface.topology(), module_mesh)
     meshes.put(mesh, "position", "FLOAT_VECTOR", "POINT", positions.ravel())
     meshes.put(mesh, "custom_normal", "FLOAT_VECTOR", domain, normals.ravel())
     mesh[marks.TOPOLOGY_KEY], mesh[marks.VERTICES_KEY] = keys
@@ -66,7 +65,7 @@ def write_surface(mesh: Any, surface: spline.Surface, shape: Shape | None) -> No
     mesh.update()
 
 
-def write_instances(mesh: Any, instances: spline.Instances, matrix: NDArray[np.float64], key: str) -> None:
+def write_instances(mesh: Mesh, instances: spline.Instances, matrix: NDArray[np.float64], key: str) -> None:
     """Points as an imported scatter has them, each with `matrix` applied first."""
     if key == mesh.get(marks.VERTICES_KEY) or mesh.is_editmode:
         return
@@ -84,7 +83,7 @@ def write_instances(mesh: Any, instances: spline.Instances, matrix: NDArray[np.f
     mesh.update()
 
 
-def write_materials(objects: list[Any], materials: list[list[Any]]) -> None:
+def write_materials(objects: list[Object], materials: list[list[Material | None]]) -> None:
     """Give objects that share a mesh their materials. The mesh has the first's, and the others override them."""
     slots, first = objects[0].data.materials, materials[0]
     while len(slots) > len(first):

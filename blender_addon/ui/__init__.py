@@ -2,6 +2,7 @@
 
 import bpy
 
+from .. import migrations
 from ..nodes import updates
 from . import (
     import_track,
@@ -31,6 +32,7 @@ MODULES = (
     source,
     import_track,
     newer,
+    migrations,
     sidebar,
     overview,
     landmarks,

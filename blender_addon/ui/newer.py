@@ -3,12 +3,14 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context
 
 from .. import versions
 from . import preview
 from .sidebar import SidebarPanel
 
-EVENTS = ("load_post", "blend_import_post", "undo_post", "redo_post")
+EVENTS = ("undo_post", "redo_post")
+"""`migrations` checks the file after loading and appending."""
 
 
 def guard(operator: Any) -> None:
@@ -16,7 +18,7 @@ def guard(operator: Any) -> None:
         return
     operator.own_poll = getattr(operator, "poll", None)
 
-    def poll(cls: Any, context: Any) -> bool:
+    def poll(cls: Any, context: Context) -> bool:
         if refusal := versions.refusal():
             cls.poll_message_set(refusal)
             return False
@@ -30,25 +32,24 @@ class TRACKSIDE_PT_newer(SidebarPanel):
     bl_options = {"HIDE_HEADER"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return bool(versions.refusal())
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         preview.draw_message(self.layout, versions.refusal(), "ERROR")
 
 
 def register() -> None:
-    persistent: Any = bpy.app.handlers.persistent
     for event in EVENTS:
-        # First, so that no other handler acts on the file before it has been looked at.
-        getattr(bpy.app.handlers, event).insert(0, persistent(versions.look))
+        # First, so that no other handler acts on the file before it has been checked.
+        getattr(bpy.app.handlers, event).insert(0, bpy.app.handlers.persistent(versions.check_file))
     # The file cannot be read while add-ons are being enabled.
-    versions.suspect()
+    versions.check_file_later()
 
 
 def unregister() -> None:
     for event in EVENTS:
-        getattr(bpy.app.handlers, event).remove(versions.look)
+        getattr(bpy.app.handlers, event).remove(versions.check_file)
 
 
 classes = (TRACKSIDE_PT_newer,)

@@ -122,3 +122,9 @@ def gaps(points, others):
 def status(curve):
     bpy.context.view_layer.update()
     return addon("styles.live").status(curve)
+
+
+def setting_names(*groups):
+    """Those of some groups of settings, apart from the groups and lists that they hold."""
+    fields = (field for group in groups for field in addon("styles.document").fields(group))
+    return {name for name, kind in fields if kind not in {"group", "list"}}

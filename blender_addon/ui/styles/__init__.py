@@ -1,11 +1,9 @@
 """The operators and panels of spline styles."""
 
-from ...styles import decal_settings, junction_settings, live, settings
+from ...styles import live, settings
 from . import create, curve, decals, files, junctions, masks, panels, rows
 
 MODULES = (
-    decal_settings,
-    junction_settings,
     settings,
     live,
     create,

@@ -6,32 +6,35 @@ from typing import Any
 
 import bpy
 from bpy.props import StringProperty
+from bpy.types import Context, Object
 
 from trackside import TracksideError
 
-from ...styles import live, settings
+from ...styles import live
+from ...styles.curves import is_curve
+from ...styles.groups import has_style, styled_curve
 
 MOST_WARNINGS = 5
 
 
-def object_name(name: str, description: str) -> Any:
+def object_name(name: str, description: str) -> object:
     """An argument for scripts. In the interface the selection stands in for it."""
     return StringProperty(name=name, description=f"{description}, by name", options={"SKIP_SAVE", "HIDDEN"})
 
 
-def named(name: str) -> Any:
+def named(name: str) -> Object:
     obj = bpy.data.objects.get(name)
     if obj is None:
         raise TracksideError(f'There is no object named "{name}"')
     return obj
 
 
-def as_curve(obj: Any) -> Any:
+def as_curve(obj: Object | None) -> Object | None:
     """The curve that an object is or was built by; or None."""
-    return settings.styled_curve(obj) or (obj if settings.is_curve(obj) else None)
+    return styled_curve(obj) or (obj if is_curve(obj) else None)
 
 
-def named_curve(name: str) -> Any:
+def named_curve(name: str) -> Object:
     curve = as_curve(named(name))
     if curve is None:
         raise TracksideError(f'"{name}" is not a curve')
@@ -40,17 +43,17 @@ def named_curve(name: str) -> Any:
     return curve
 
 
-def selection(context: Any) -> list[Any]:
+def selection(context: Context) -> list[Object]:
     """The selected objects, the active one first. Clicking what a style built counts as selecting its curve."""
     ordered = sorted(context.selected_objects, key=lambda obj: obj != context.active_object)
-    return list(dict.fromkeys(settings.styled_curve(obj) or obj for obj in ordered))
+    return list(dict.fromkeys(styled_curve(obj) or obj for obj in ordered))
 
 
-def selected_curves(context: Any) -> list[Any]:
-    return [obj for obj in selection(context) if settings.is_curve(obj) and obj.is_editable]
+def selected_curves(context: Context) -> list[Object]:
+    return [obj for obj in selection(context) if is_curve(obj) and obj.is_editable]
 
 
-def select_only(context: Any, objects: list[Any]) -> None:
+def select_only(context: Context, objects: list[Object]) -> None:
     for obj in context.selected_objects:
         obj.select_set(False)
     context.view_layer.update()
@@ -72,7 +75,7 @@ def read_file(path: Path, what: str, most_bytes: int, parse: Callable[[bytes], A
         raise TracksideError(f"{path}: {error}") from None
 
 
-def leave_edit_mode(context: Any) -> None:
+def leave_edit_mode(context: Context) -> None:
     """Undo in Edit Mode covers the edited data alone, and these operators change more."""
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
@@ -85,10 +88,10 @@ class StyleOperator(bpy.types.Operator):
 
     curve: object_name("Curve", "The curve")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         raise NotImplementedError
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> set[Any]:
         try:
             self.run(context)
         except TracksideError as error:
@@ -96,29 +99,34 @@ class StyleOperator(bpy.types.Operator):
             return {"CANCELLED"}
         return {"FINISHED"}
 
-    def curves(self, context: Any) -> list[Any]:
+    def curves(self, context: Context) -> list[Object]:
         """The named curve, or else the selected ones."""
         found = [named_curve(self.curve)] if self.curve else selected_curves(context)
-        active = as_curve(context.active_object)
-        if not found and active is None:
+        current = as_curve(context.active_object)
+        if found:
+            return found
+        if current is None:
             raise TracksideError("Select a curve first")
-        return found or [named_curve(active.name)]
+        return [named_curve(current.name)]
 
-    def styled(self, context: Any) -> list[Any]:
-        """Those of `curves` that have a style."""
+    def styled(self, context: Context) -> list[Object]:
+        """The named or selected curves that have a style."""
         found = self.curves(context)
-        if not any(map(settings.has_style, found)):
+        if not any(map(has_style, found)):
             raise TracksideError(f'"{found[0].name}" has no style')
-        return list(filter(settings.has_style, found))
+        return list(filter(has_style, found))
 
-    def shown(self, context: Any) -> Any:
+    def shown(self, context: Context) -> Object:
         """The named curve, or else the one whose style the sidebar shows."""
-        return (not self.curve and settings.styled_curve(context.active_object)) or self.styled(context)[0]
+        return (not self.curve and styled_curve(context.active_object)) or self.styled(context)[0]
 
-    def refresh(self, context: Any, curve: Any, strict: bool = False) -> None:
-        """Rebuild a curve's output and pass on its warnings. Its error is one more, unless `strict`."""
-        status = live.refresh(curve, context.evaluated_depsgraph_get())
-        if status.error and strict:
-            raise TracksideError(status.error)
-        for warning in [status.error] if status.error else status.warnings[:MOST_WARNINGS]:
-            self.report({"WARNING"}, warning)
+    def refresh(self, context: Context, *curves: Object, strict: bool = False) -> None:
+        """Rebuild the output of some curves and report their warnings. An error is one more, unless `strict`.
+
+        Give all the curves at once: each call makes Blender evaluate the whole scene.
+        """
+        for status in live.refresh(curves, context.evaluated_depsgraph_get()):
+            if status.error and strict:
+                raise TracksideError(status.error)
+            for warning in [status.error] if status.error else status.warnings[:MOST_WARNINGS]:
+                self.report({"WARNING"}, warning)

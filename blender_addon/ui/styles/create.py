@@ -2,34 +2,40 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty
+from bpy.types import Context, Event, Menu, Object, Operator
 
 from trackside import TracksideError, spline
 
-from ...styles import commands, curves, document, library, live, relay, settings
+from ...styles import commands, curves, document, library, live, originals, relay, replaced, settings
+from ...styles.groups import Group, active, has_style, style_of, styled_curve
 from . import base
 from .base import StyleOperator, object_name
 
 PRESETS = [(name.upper(), name.replace("_", " ").title().replace("T J", "T-J"), "") for name in spline.PRESETS]
+SHAPES, FITS = (settings.choices("Modules", name) for name in ("shape", "fit"))
 NEW_CURVE = spline.Spline([(0, 0, 0), (30, 6, 0)], left=[(-10, 0, 0), (20, 6, 0)], right=[(10, 0, 0), (40, 6, 0)])
 
 
-def cuts_argument() -> Any:
+def cuts_argument() -> object:
     return BoolProperty(name="Cuts", description="Take part in junctions with other curves", options={"SKIP_SAVE"})
 
 
-def _forward() -> Any:
+def _forward() -> object:
     description = "The axis of the model that follows the curve"
-    return EnumProperty(name="Forward", description=description, items=settings.AXES, options={"SKIP_SAVE"})
+    return EnumProperty(
+        name="Forward", description=description, items=settings.choices("Module", "forward"), options={"SKIP_SAVE"}
+    )
 
 
 @contextmanager
-def all_or_nothing(context: Any, targets: list[Any]) -> Iterator[None]:
+def all_or_nothing(context: Context, targets: list[Object]) -> Iterator[None]:
     """Take away the layers added inside the block if it fails."""
-    counts = [len(curve.trackside_style.layers) if settings.has_style(curve) else None for curve in targets]
+    counts = [len(style_of(curve).layers) if has_style(curve) else None for curve in targets]
     try:
         yield
     except TracksideError:
@@ -37,21 +43,21 @@ def all_or_nothing(context: Any, targets: list[Any]) -> Iterator[None]:
             if count is None:
                 commands.remove_style(curve)
                 continue
-            while len(curve.trackside_style.layers) > count:
-                curve.trackside_style.layers.remove(count)
+            while len(style_of(curve).layers) > count:
+                style_of(curve).layers.remove(count)
             curve.update_tag(refresh={"OBJECT"})
         context.view_layer.update()
         raise
 
 
-def _sources(context: Any, name: str, targets: list[Any]) -> list[Any]:
+def _sources(context: Context, name: str, targets: list[Object]) -> list[Object]:
     """The named object, or else the selected ones that are not the curves, nor children of each other."""
     chosen = [base.named(name)] if name else [obj for obj in base.selection(context) if obj not in targets]
     modules = [library.as_module(obj) for obj in chosen if obj.parent not in chosen]
     return sorted(set(modules), key=lambda module: module.name)
 
 
-def _add_modules(curve: Any, modules: list[Any]) -> Any:
+def _add_modules(curve: Object, modules: list[Object]) -> Group:
     layer = document.add_layer(curve, modules[0].name.removesuffix(" module"), "MODULES")
     for module in modules:
         layer.modules.sources.add().source = module
@@ -65,15 +71,15 @@ class TRACKSIDE_OT_lay(StyleOperator):
     bl_label = "Lay Module"
 
     module: object_name("Module", "The object to repeat")
-    shape: EnumProperty(name="Shape", description="What a piece does", items=settings.SHAPES, options={"SKIP_SAVE"})
-    fit: EnumProperty(name="Fit", description="How pieces fill the curve", items=settings.FITS, options={"SKIP_SAVE"})
+    shape: EnumProperty(name="Shape", description="What a piece does", items=SHAPES, options={"SKIP_SAVE"})
+    fit: EnumProperty(name="Fit", description="How pieces fill the curve", items=FITS, options={"SKIP_SAVE"})
     forward: _forward()
     cuts: cuts_argument()
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         targets = self.curves(context)
         if not self.curve:
-            targets = [curve for curve in targets if not relay.is_original(curve)] or targets
+            targets = [curve for curve in targets if not originals.is_original(curve)] or targets
         modules = _sources(context, self.module, targets)
         if not modules:
             raise TracksideError("Select the object to lay as well as the curve")
@@ -91,7 +97,7 @@ class TRACKSIDE_OT_lay(StyleOperator):
                     layer.modules.spacing = spacing
                 for row in layer.modules.sources:
                     row.forward = self.forward
-                self.refresh(context, curve, strict=True)
+            self.refresh(context, *targets, strict=True)
         if not self.curve:
             base.select_only(context, targets[::-1])
 
@@ -106,7 +112,7 @@ class TRACKSIDE_OT_extrude(StyleOperator):
     forward: _forward()
     cuts: cuts_argument()
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         targets = [curve for curve in self.curves(context) if self.curve or curve.name != self.profile]
         if not self.profile and len(targets) == len(base.selection(context)):
             # All are curves, so a flat one is the profile.
@@ -120,7 +126,7 @@ class TRACKSIDE_OT_extrude(StyleOperator):
                 for profile in profiles:
                     layer = document.add_layer(curve, profile.name, "EXTRUSION")
                     layer.cuts, layer.extrusion.source, layer.extrusion.forward = self.cuts, profile, self.forward
-                self.refresh(context, curve, strict=True)
+            self.refresh(context, *targets, strict=True)
         if not self.curve:
             base.select_only(context, targets[::-1])
 
@@ -136,20 +142,21 @@ class TRACKSIDE_OT_style_preset(StyleOperator):
         name="New Curve", description="Add a curve even if one is selected", options={"SKIP_SAVE", "HIDDEN"}
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         base.leave_edit_mode(context)
         targets = [] if self.new_curve else self.curves(context) if self.curve else base.selected_curves(context)
         if not targets:
             name = self.preset.replace("_", " ").title()
             targets = [curves.create(name, [NEW_CURVE], context.scene.cursor.location, context.collection)]
             base.select_only(context, targets)
+        style, find = spline.preset(self.preset.lower()), cache(library.find_preset_block)
         for curve in targets:
-            own = curve.trackside_style
+            own = style_of(curve)
             # How the curve meets the ground is no part of a preset.
             ground = (own.ground, own.conform)
-            document.write(curve, spline.preset(self.preset.lower()), library.find_preset_block)
+            document.write(curve, style, find)
             own.ground, own.conform = ground
-            self.refresh(context, curve)
+        self.refresh(context, *targets)
 
 
 class TRACKSIDE_OT_relay(StyleOperator):
@@ -165,10 +172,10 @@ class TRACKSIDE_OT_relay(StyleOperator):
         options={"SKIP_SAVE"},
     )
 
-    def _originals(self, context: Any) -> list[relay.Original]:
-        edited = [obj for obj in context.objects_in_mode or () if relay.is_original(obj)]
+    def _originals(self, context: Context) -> list[originals.Original]:
+        edited = [obj for obj in context.objects_in_mode or () if originals.is_original(obj)]
         chosen = [base.named(self.source)] if self.source else edited or base.selection(context)
-        chosen = list(filter(relay.is_original, chosen))
+        chosen = list(filter(originals.is_original, chosen))
         if not chosen:
             raise TracksideError(
                 f'"{self.source}" is not an imported run or scatter'
@@ -177,29 +184,29 @@ class TRACKSIDE_OT_relay(StyleOperator):
             )
         self.selected_only = self.selected_only or bool(edited)
         base.leave_edit_mode(context)
-        return [relay.read(obj, self.selected_only) for obj in relay.distinct(chosen)]
+        return [originals.read(obj, self.selected_only) for obj in originals.distinct(chosen)]
 
-    def _without_points(self, originals: list[relay.Original], as_caps: bool) -> list[relay.Original]:
+    def _without_points(self, barriers: list[originals.Original], as_caps: bool) -> list[originals.Original]:
         """Loose models that are selected with a run are its terminals, or else no part of it."""
-        runs = [original for original in originals if original.shape != "POINT"]
-        for loose in (original for original in originals if runs and original.shape == "POINT"):
-            if not sum(relay.take_caps(run, loose.shown) for run in runs if as_caps):
+        runs = [original for original in barriers if original.shape != "POINT"]
+        for loose in (original for original in barriers if runs and original.shape == "POINT"):
+            if not sum(originals.take_caps(run, loose.shown) for run in runs if as_caps):
                 self.report({"WARNING"}, f'"{loose.name}" was left as it is; to lay it as points, re-lay it alone')
         # Of the runs that share a layer, the last one makes it.
-        return sorted(runs, key=lambda run: len(run.caps)) or originals
+        return sorted(runs, key=lambda run: len(run.caps)) or barriers
 
-    def run(self, context: Any) -> None:
-        drawn = [curve for curve in base.selected_curves(context) if not relay.is_original(curve)]
+    def run(self, context: Context) -> None:
+        drawn = [curve for curve in base.selected_curves(context) if not originals.is_original(curve)]
         given = [base.named_curve(self.curve)] if self.curve else [] if self.source else drawn
         # A run's own curve ends at its terminals, which can stay.
-        originals = self._without_points(self._originals(context), as_caps=bool(given))
-        for original in originals:
+        barriers = self._without_points(self._originals(context), as_caps=bool(given))
+        for original in barriers:
             if not given and not original.splines:
                 raise TracksideError(f'The pieces of "{original.name}" do not stand end to end; select a curve as well')
 
         home = context.scene.collection
-        made = [] if given else [curves.create(f"{o.name} curve", o.splines, o.location, home) for o in originals]
-        pairs = [(curve, o) for curve in given for o in originals] if given else list(zip(made, originals, strict=True))
+        made = [] if given else [curves.create(f"{o.name} curve", o.splines, o.location, home) for o in barriers]
+        pairs = [(curve, o) for curve in given for o in barriers] if given else list(zip(made, barriers, strict=True))
         try:
             with all_or_nothing(context, given or made):
                 # Runs of one module make one layer of a curve that they share.
@@ -208,12 +215,12 @@ class TRACKSIDE_OT_relay(StyleOperator):
                 }
                 for (curve, _), original in layers.items():
                     relay.add_layer(curve, original, own_course=not given)
-                    self.refresh(context, curve, strict=True)
+                self.refresh(context, *(given or made), strict=True)
         except TracksideError:
             bpy.data.batch_remove([block for curve in made for block in (curve, curve.data)])
             raise
         base.select_only(context, given or made)
-        for curve, original in pairs[: len(originals)]:
+        for curve, original in pairs[: len(barriers)]:
             relay.hide(curve, original)
 
 
@@ -223,13 +230,13 @@ class TRACKSIDE_OT_restore_original(StyleOperator):
     bl_idname = "trackside.restore_original"
     bl_label = "Restore Original"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         base.leave_edit_mode(context)
-        chosen = self.curve or any(map(settings.styled_curve, [context.active_object, *context.selected_objects]))
-        token = self.shown(context).trackside_style.replaces if chosen else ""
-        if token and not relay.restore(token):
+        chosen = self.curve or any(map(styled_curve, [context.active_object, *context.selected_objects]))
+        token = style_of(self.shown(context)).replaces if chosen else ""
+        if token and not replaced.restore(token):
             self.report({"WARNING"}, "The original is no longer in this file")
-        elif not token and (self.curve or not sum(map(relay.restore, relay.abandoned()))):
+        elif not token and (self.curve or not sum(map(replaced.restore, replaced.abandoned()))):
             self.report({"WARNING"}, "There is nothing to restore")
 
 
@@ -237,7 +244,7 @@ _offered: list[tuple[str, str, str]] = []
 """Blender keeps no reference to the strings of a list that a function makes."""
 
 
-def _track_modules(operator: Any, context: Any) -> list[tuple[str, str, str]]:
+def _track_modules(operator: Operator, context: Context) -> list[tuple[str, str, str]]:
     found = library.track_modules((context or bpy.context).scene)
     items = [(obj.name, label, "") for label, obj in found.items()]
     if items != _offered:
@@ -258,27 +265,27 @@ class TRACKSIDE_OT_pick_module(StyleOperator):
         name="Replace", description="Change the active layer's module instead of adding a layer", options={"SKIP_SAVE"}
     )
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         if not _track_modules(self, context):
             self.report({"WARNING"}, "Import a track first")
             return {"CANCELLED"}
         context.window_manager.invoke_search_popup(self)
         return {"RUNNING_MODAL"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         shown = base.named(self.module)
         curve = self.shown(context) if self.replace else self.curves(context)[0]
-        layer = settings.active(curve.trackside_style, "layers") if self.replace else None
+        layer = active(style_of(curve), "layers") if self.replace else None
         with all_or_nothing(context, [curve]):
             if layer is None:
-                relay.add_layer(curve, relay.read(shown, selected_only=False, hidden_too=True), own_course=False)
+                relay.add_layer(curve, originals.read(shown, selected_only=False, hidden_too=True), own_course=False)
             else:
-                row = settings.active(layer.modules, "sources") or layer.modules.sources.add()
+                row = active(layer.modules, "sources") or layer.modules.sources.add()
                 row.source = library.as_module(shown)
             self.refresh(context, curve, strict=layer is None)
 
 
-def _add_menu(menu: Any, context: Any) -> None:
+def _add_menu(menu: Menu, context: Context) -> None:
     entry = menu.layout.operator_menu_enum(
         TRACKSIDE_OT_style_preset.bl_idname, "preset", text="Trackside", icon="MOD_ARRAY"
     )

@@ -2,23 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty
+from bpy.types import Context, Object
 from mathutils import Vector
 
 from trackside import TracksideError
 from trackside.spline import Spline
 
-from ...styles import commands, curves, overrides, relay, settings
+from ...styles import commands, curves, live, overrides, replaced
+from ...styles.groups import has_style, style_of
 from . import base
 from .base import StyleOperator, object_name
 
 
 class CurveCommand(StyleOperator):
     @contextmanager
-    def changing(self, context: Any, curve: Any, keep_decals: bool = True) -> Iterator[list[Any]]:
+    def changing(self, context: Context, curve: Object, keep_decals: bool = True) -> Iterator[list[Object]]:
         """Name the curve in any error, and afterwards refresh it and the copies of it that are added to the list."""
         base.leave_edit_mode(context)
         changed = [curve]
@@ -31,10 +32,9 @@ class CurveCommand(StyleOperator):
             pins.renumber(changed)
         except TracksideError as error:
             raise TracksideError(f'"{curve.name}": {error}') from None
-        for each in filter(settings.has_style, changed):
-            self.refresh(context, each)
+        self.refresh(context, *filter(has_style, changed))
 
-    def pair(self, context: Any, other: str) -> tuple[Any, list[Any]]:
+    def pair(self, context: Context, other: str) -> tuple[Object, list[Object]]:
         """The named or active curve, and the others."""
         first, *rest = self.curves(context)
         rest = [base.named_curve(other)] if other else rest or base.selected_curves(context)
@@ -50,7 +50,7 @@ class TRACKSIDE_OT_edit_curve(StyleOperator):
     bl_idname = "trackside.edit_curve"
     bl_label = "Edit Curve"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         curve = self.shown(context)
         if context.view_layer.objects.get(curve.name) != curve:
             raise TracksideError(f'"{curve.name}" is in a collection that this view layer excludes')
@@ -73,7 +73,7 @@ class TRACKSIDE_OT_split_curve(CurveCommand):
     )
     spline: IntProperty(name="Spline", description="Which spline, from 0", min=0, options={"SKIP_SAVE"})
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         curve = self.curves(context)[0]
         was_edited = curve.mode == "EDIT"
         with self.changing(context, curve) as changed:
@@ -94,7 +94,7 @@ class TRACKSIDE_OT_join_curves(CurveCommand):
 
     other: object_name("Other", "The curve that is joined to it and removed")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         curve, others = self.pair(context, self.other)
         with self.changing(context, curve):
             commands.join(curve, others)
@@ -108,7 +108,7 @@ class TRACKSIDE_OT_attach_curve(CurveCommand):
 
     target: object_name("Target", "The curve that stays where it is")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         first, others = self.pair(context, self.target)
         target, moved = (others[0], [first]) if self.curve or self.target else (first, others)
         for curve in moved:
@@ -122,7 +122,7 @@ class TRACKSIDE_OT_flip_curve(CurveCommand):
     bl_idname = "trackside.flip_curve"
     bl_label = "Flip"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         for curve in self.curves(context):
             with self.changing(context, curve):
                 commands.change_each(curve, Spline.flipped)
@@ -134,7 +134,7 @@ class TRACKSIDE_OT_close_curve(CurveCommand):
     bl_idname = "trackside.close_curve"
     bl_label = "Close"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         for curve in self.curves(context):
             with self.changing(context, curve):
                 commands.change_each(curve, Spline.looped)
@@ -150,7 +150,7 @@ class TRACKSIDE_OT_simplify_curve(CurveCommand):
         name="Tolerance", description="How far the curve may move", unit="LENGTH", default=0.02, min=1e-4, step=0.5
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         for curve in self.curves(context):
             with self.changing(context, curve, keep_decals=False):
                 commands.change_each(curve, lambda spline: spline.simplified(self.tolerance))
@@ -166,10 +166,11 @@ class TRACKSIDE_OT_apply_style(StyleOperator):
         name="Keep Instances", description="Leave rigid and point pieces as scatters, which are lighter than meshes"
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         styled = self.styled(context)
         base.leave_edit_mode(context)
         depsgraph = context.evaluated_depsgraph_get()
+        live.refresh(styled, depsgraph)
         base.select_only(
             context, [obj for curve in styled for obj in commands.apply(curve, depsgraph, self.keep_instances)]
         )
@@ -181,13 +182,13 @@ class TRACKSIDE_OT_remove_style(StyleOperator):
     bl_idname = "trackside.remove_style"
     bl_label = "Remove Style"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         styled = self.styled(context)
         base.leave_edit_mode(context)
         for curve in styled:
-            token = curve.trackside_style.replaces
-            if token and relay.holders(token) == [curve]:
-                relay.restore(token)
+            token = style_of(curve).replaces
+            if token and replaced.curves_replacing(token) == [curve]:
+                replaced.restore(token)
             commands.remove_style(curve)
         base.select_only(context, styled)
 

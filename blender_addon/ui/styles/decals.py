@@ -4,25 +4,26 @@ from typing import Any
 
 import bpy
 from bpy.props import FloatProperty, StringProperty
+from bpy.types import Context, Event, Material, Operator, UILayout
 
 from trackside import TracksideError, spline
 
 from ...styles import decals, document, library
+from ...styles.groups import Group, style_of
 from . import base
 from .base import StyleOperator
 from .create import all_or_nothing, cuts_argument
 from .panels import Section, draw_list, draw_props, form_in, shown_layer
 
 
-def _materials(operator: Any, context: Any, text: str) -> list[tuple[str, str]]:
+def _materials(operator: Operator, context: Context, text: str) -> list[tuple[str, str]]:
     groups = {"Track": decals.track_materials(), "Preset": list(spline.preset_pictures())}
     listed = {name: group for group, names in groups.items() for name in names}
     return [*listed.items(), *((each.name, "") for each in library.blocks_of("Material") if each.name not in listed)]
 
 
-def _images(operator: Any, context: Any, text: str) -> list[str]:
-    images: Any = bpy.data.images
-    return [image.name for image in images if image.type in {"IMAGE", "UV_TEST"}]
+def _images(operator: Operator, context: Context, text: str) -> list[str]:
+    return [image.name for image in bpy.data.images if image.type in {"IMAGE", "UV_TEST"}]
 
 
 class TRACKSIDE_OT_decals(StyleOperator):
@@ -49,29 +50,29 @@ class TRACKSIDE_OT_decals(StyleOperator):
     )
     cuts: cuts_argument()
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Any:
         return context.window_manager.invoke_props_dialog(self)
 
-    def _material(self) -> Any:
+    def _material(self) -> Material:
         if self.image:
             if self.image not in bpy.data.images:
                 raise TracksideError(f'There is no image named "{self.image}"')
             return decals.image_material(bpy.data.images[self.image])
         material = library.find_block("Material", self.material or decals.PLAIN)
-        if material is None:
+        if not isinstance(material, Material):
             raise TracksideError(f'There is no material named "{self.material}"')
         return material
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         targets = self.curves(context)
         base.leave_edit_mode(context)
         with all_or_nothing(context, targets):
+            material = self._material()
             for curve in targets:
-                material = self._material()
                 layer = document.add_layer(curve, material.name, "DECALS")
                 layer.cuts, layer.decals.length, layer.decals.spacing = self.cuts, self.length, self.spacing
                 layer.decals.components.add().material = material
-                self.refresh(context, curve, strict=True)
+            self.refresh(context, *targets, strict=True)
 
 
 class TRACKSIDE_OT_restart_decals(StyleOperator):
@@ -80,15 +81,17 @@ class TRACKSIDE_OT_restart_decals(StyleOperator):
     bl_idname = "trackside.restart_decals"
     bl_label = "Restart Pattern"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         curve = self.shown(context)
-        for layer in curve.trackside_style.layers:
+        for layer in style_of(curve).layers:
             layer.decals.phases = "[]"
         self.refresh(context, curve)
 
 
 class TRACKSIDE_UL_components(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name: Any) -> None:  # type: ignore[override]
+    def draw_item(  # type: ignore[override]
+        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, name: str
+    ) -> None:
         label = item.material.name if item.material else "None"
         layout.label(text=f"{label}, frame {item.frame}" if item.rows * item.columns > 1 else label, icon="MATERIAL")
 
@@ -97,7 +100,7 @@ class TRACKSIDE_PT_style_components(Section):
     bl_label = "Components and Atlas"
     shapes = {"DECALS"}
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         own = shown_layer(context).decals
         component = draw_list(self.layout, own, "components", ordered=True)
         form = form_in(self.layout)

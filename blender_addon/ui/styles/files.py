@@ -1,10 +1,12 @@
 """Moving styles between curves and files."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
+from bpy.types import ID, Context, Event
 
 from trackside import TracksideError, spline
 
@@ -22,7 +24,7 @@ class StyleFile(StyleOperator):
     filepath: StringProperty(name="File", description="The style file", subtype="FILE_PATH", options={"SKIP_SAVE"})
     filter_glob: StringProperty(name="Filter", description="The files to list", default="*.json", options={"HIDDEN"})
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         curve = base.as_curve(context.active_object)
         self.filepath = self.filepath or f"{bpy.path.clean_name(curve.name) if curve else 'style'}.json"
         context.window_manager.fileselect_add(self)
@@ -30,11 +32,12 @@ class StyleFile(StyleOperator):
 
 
 class Restyle(StyleOperator):
-    def restyle(self, context: Any, style: dict[str, Any], find: document.Finder) -> None:
+    def restyle(self, context: Context, style: dict[str, Any], find: document.Finder) -> None:
         """Give the curves a checked style. A module that is missing leaves an empty field, and a warning."""
         missing: dict[str, None] = {}
 
-        def find_or_note(kind: str, name: str) -> Any:
+        @cache
+        def find_or_note(kind: str, name: str) -> ID | None:
             block = find(kind, name)
             if block is None:
                 missing[f'{kind.lower()} "{name}"'] = None
@@ -44,7 +47,7 @@ class Restyle(StyleOperator):
         base.leave_edit_mode(context)
         for curve in targets:
             document.write(curve, style, find_or_note)
-            self.refresh(context, curve)
+        self.refresh(context, *targets)
         if missing:
             self.report({"WARNING"}, f"This file has no {', '.join(missing)}")
 
@@ -56,7 +59,7 @@ class TRACKSIDE_OT_copy_style(StyleOperator):
     bl_label = "Copy Style"
     bl_options = {"REGISTER"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         own = document.read(self.shown(context))
         _copied.update(style=own.style, blocks={key: block.session_uid for key, block in own.blocks.items()})
 
@@ -67,11 +70,11 @@ class TRACKSIDE_OT_paste_style(Restyle):
     bl_idname = "trackside.paste_style"
     bl_label = "Paste Style"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if not _copied:
             raise TracksideError("Copy a style first")
 
-        def find(kind: str, name: str) -> Any:
+        def find(kind: str, name: str) -> ID | None:
             same = (block for block in library.blocks_of(kind) if block.session_uid == _copied["blocks"][kind, name])
             found = next(same, None) or library.find_block(kind, name)
             # The material of an image goes with its last user, which may have been the curve that was copied.
@@ -93,11 +96,11 @@ class TRACKSIDE_OT_save_style(StyleFile):
         name="Check Existing", description="Warn before overwriting a file", default=True, options={"HIDDEN"}
     )
 
-    def check(self, context: Any) -> bool:
+    def check(self, context: Context) -> bool:
         typed, self.filepath = self.filepath, bpy.path.ensure_ext(self.filepath, ".json")
         return bool(typed != self.filepath)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         path, text = Path(bpy.path.abspath(self.filepath)), spline.dumps(document.read(self.shown(context)).style)
         try:
             path.write_text(text, encoding="utf-8")
@@ -111,7 +114,7 @@ class TRACKSIDE_OT_load_style(StyleFile, Restyle):
     bl_idname = "trackside.load_style"
     bl_label = "Load Style"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         style = base.read_file(Path(bpy.path.abspath(self.filepath)), "a style", LARGEST_FILE, spline.loads)
         self.restyle(context, style, library.find_block)
 

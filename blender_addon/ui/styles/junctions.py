@@ -1,55 +1,61 @@
 """The Junctions section of the Spline Style panel, where rules are edited."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, UILayout
 
-from ...styles import live, settings
-from .panels import Section, draw_list, draw_message, draw_props, form_in, shown_layer
+from ...styles import live
+from ...styles.groups import Group, active, style_of
+from .panels import Section, active_layer, draw_list, draw_message, draw_props, form_in, shown_layer
 
 MOST_LISTED = 6
 
 
-def _rule(context: Any) -> Any:
-    layer = shown_layer(context)
-    return layer and settings.active(layer.id_data.trackside_style.junctions, "rules")
+def _rule(context: Context) -> Group | None:
+    layer = active_layer(context)
+    return layer and active(style_of(layer.id_data).junctions, "rules")
 
 
-def _draw_anchor(form: Any, anchor: Any, label: str) -> Any:
+def _draw_anchor(form: UILayout, anchor: Group, label: str) -> UILayout:
     column = form.column(align=True)
     column.prop(anchor, "at", text=label)
     draw_props(column, anchor, *(["layer", "number"] if anchor.at == "CROSSING" else []), "offset")
     return column
 
 
-def _describe(anchor: Any) -> str:
+def _describe(anchor: Group) -> str:
     return f"{anchor.layer or 'Crossing'} {anchor.number}" if anchor.at == "CROSSING" else str(anchor.at[4:].title())
 
 
 class TRACKSIDE_UL_rules(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name: Any) -> None:  # type: ignore[override]
+    def draw_item(  # type: ignore[override]
+        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, name: str
+    ) -> None:
         layout.prop(item, "name", text="", emboss=False)
 
 
 class TRACKSIDE_UL_connections(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name: Any) -> None:  # type: ignore[override]
+    def draw_item(  # type: ignore[override]
+        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, name: str
+    ) -> None:
         layout.label(
             text=f"{item.layer or 'All'} ({item.curve.lower()}): {_describe(item.start)} to {_describe(item.end)}"
         )
 
 
 class TRACKSIDE_UL_placements(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name: Any) -> None:  # type: ignore[override]
+    def draw_item(  # type: ignore[override]
+        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, name: str
+    ) -> None:
         layout.label(text=item.source.name if item.source else "None", icon="OBJECT_DATA")
 
 
 class TRACKSIDE_PT_style_junctions(Section):
     bl_label = "Junctions"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         curve = shown_layer(context).id_data
-        style, found = curve.trackside_style, live.junctions(curve)
+        style, found = style_of(curve), live.junctions(curve)
         if not any(layer.cuts for layer in style.layers):
             draw_message(context, layout, "Turn on Cuts in a layer of each curve that should meet.", "INFO")
         column = layout.column(align=True)
@@ -70,15 +76,15 @@ class RuleSection(Section):
     bl_parent_id = "TRACKSIDE_PT_style_junctions"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return _rule(context) is not None
 
 
 class TRACKSIDE_PT_style_connections(RuleSection):
     bl_label = "Connections"
 
-    def draw(self, context: Any) -> None:
-        if connection := draw_list(self.layout, _rule(context), "connections", ordered=True):
+    def draw(self, context: Context) -> None:
+        if (rule := _rule(context)) and (connection := draw_list(self.layout, rule, "connections", ordered=True)):
             form = form_in(self.layout)
             draw_props(form, connection, "curve", "layer", "side", "course")
             _draw_anchor(form, connection.start, "From").prop(connection, "start_face")
@@ -88,8 +94,8 @@ class TRACKSIDE_PT_style_connections(RuleSection):
 class TRACKSIDE_PT_style_placements(RuleSection):
     bl_label = "Placements"
 
-    def draw(self, context: Any) -> None:
-        if placement := draw_list(self.layout, _rule(context), "placements"):
+    def draw(self, context: Context) -> None:
+        if (rule := _rule(context)) and (placement := draw_list(self.layout, rule, "placements")):
             form = form_in(self.layout)
             draw_props(form, placement, "source", "layer", "bearer_spacing")
             if not placement.bearer_spacing:

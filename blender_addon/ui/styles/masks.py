@@ -6,11 +6,11 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, Menu
 
 from trackside import TracksideError, spline
 
 from ...styles import curves
-from ...styles.ground import plan_box
 from . import base
 from .base import StyleOperator
 
@@ -30,7 +30,7 @@ class MaskFile(StyleOperator):
         default=(-256, -256, 256, 256),
     )
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
@@ -46,7 +46,7 @@ class TRACKSIDE_OT_import_mask(MaskFile):
         name="Min Length", description="Shorter lines are left out", unit="LENGTH", default=10, min=0
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         path, rectangle = Path(bpy.path.abspath(self.filepath)), np.array(self.rectangle)
         centre = (rectangle[:2] + rectangle[2:]) / 2
         corners = (rectangle - np.tile(centre, 2)).tolist()
@@ -74,23 +74,24 @@ class TRACKSIDE_OT_export_mask(MaskFile):
         name="Width", description="Of the lines; 0 for twice the radius of each point", unit="LENGTH", min=0
     )
 
-    def check(self, context: Any) -> bool:
+    def check(self, context: Context) -> bool:
         typed, self.filepath = self.filepath, bpy.path.ensure_ext(self.filepath, ".png")
         return bool(typed != self.filepath)
 
-    def _splines(self, context: Any) -> list[spline.Spline]:
+    def _splines(self, context: Context) -> list[spline.Spline]:
         return [each for curve in self.curves(context) for each in curves.read(curve, curves.world_matrix(curve))]
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         try:
-            low, high = plan_box(self._splines(context), np.zeros(3), MARGIN)
+            plan = curves.hull(self._splines(context))[:, :2]
+            low, high = plan.min(axis=0, initial=np.inf) - MARGIN, plan.max(axis=0, initial=-np.inf) + MARGIN
         except TracksideError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         self.filepath, self.rectangle = self.filepath or "mask.png", (*np.floor(low), *np.ceil(high))
         return super().invoke(context, event)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         path, splines, (x0, y0, x1, y1) = Path(bpy.path.abspath(self.filepath)), self._splines(context), self.rectangle
         extent = np.nan_to_num([x1 - x0, y1 - y0], posinf=0).clip(1e-9)
         size = (self.resolution * extent / extent.max()).round().clip(1).astype(int).tolist()
@@ -102,11 +103,11 @@ class TRACKSIDE_OT_export_mask(MaskFile):
             raise TracksideError(f"{path}: {error}") from None
 
 
-def _import_menu(menu: Any, context: Any) -> None:
+def _import_menu(menu: Menu, context: Context) -> None:
     menu.layout.operator(TRACKSIDE_OT_import_mask.bl_idname, text="Mask as Curves (.png)")
 
 
-def _export_menu(menu: Any, context: Any) -> None:
+def _export_menu(menu: Menu, context: Context) -> None:
     menu.layout.operator(TRACKSIDE_OT_export_mask.bl_idname, text="Curves as Mask (.png)")
 
 

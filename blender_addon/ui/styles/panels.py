@@ -1,51 +1,66 @@
 """The Spline Style panel: the common settings first, and the rest in closed sections."""
 
 import textwrap
-from typing import Any
+from typing import Any, Literal
 
 import bpy
+from bpy.types import Context, Object, UILayout
 
-from ...styles import live, relay, settings
+from ...styles import live, originals, replaced
+from ...styles.curves import is_curve
+from ...styles.groups import Group, active, style_of, styled_curve
 from ..sidebar import SidebarPanel
 from . import base
 
-
-def shown_layer(context: Any) -> Any:
-    curve = settings.styled_curve(context.active_object)
-    return settings.active(curve.trackside_style, "layers") if curve else None
+COMMON_SETTINGS = {"name", "enabled", "kind", "side_offset", "height_offset", "mirror", "cuts"}
+"""The settings of a layer that the main panel shows. Any other appears under Scale, Trim and Material."""
 
 
-def form_in(layout: Any) -> Any:
+def active_layer(context: Context) -> Group | None:
+    curve = styled_curve(context.active_object)
+    return active(style_of(curve), "layers") if curve else None
+
+
+def shown_layer(context: Context) -> Group:
+    """The active layer, for a section whose poll has found one."""
+    layer = active_layer(context)
+    assert layer
+    return layer
+
+
+def form_in(layout: UILayout) -> UILayout:
     column = layout.column()
     column.use_property_split, column.use_property_decorate = True, False
     return column
 
 
-def draw_props(layout: Any, owner: Any, *names: str) -> None:
+def draw_props(layout: UILayout, owner: Group, *names: str) -> None:
     for name in names:
         layout.prop(owner, name)
 
 
-def draw_list(layout: Any, owner: Any, name: str, ordered: bool = False) -> Any:
+def draw_list(layout: UILayout, owner: Group, name: str, ordered: bool = False) -> Group | None:
     """A list with its buttons. Returns the active row."""
     row = layout.row()
     row.template_list(f"TRACKSIDE_UL_{name}", "", owner, name, owner, f"active_{name}", rows=3 if ordered else 2)
     buttons = row.column(align=True)
-    icons = {"ADD": "ADD", "REMOVE": "REMOVE"} | ({"UP": "TRIA_UP", "DOWN": "TRIA_DOWN"} if ordered else {})
+    icons: dict[str, Any] = {"ADD": "ADD", "REMOVE": "REMOVE"} | (
+        {"UP": "TRIA_UP", "DOWN": "TRIA_DOWN"} if ordered else {}
+    )
     for action, icon in icons.items():
         button = buttons.operator("trackside.edit_style_list", text="", icon=icon)
         button.rows, button.action = name.upper(), action
-    return settings.active(owner, name)
+    return active(owner, name)
 
 
-def draw_message(context: Any, layout: Any, text: str, icon: str) -> None:
+def draw_message(context: Context, layout: UILayout, text: str, icon: Literal["INFO", "ERROR", "CANCEL"]) -> None:
     width = context.region.width / context.preferences.system.ui_scale if context.region else 280
     column = layout.column(align=True)
     for number, line in enumerate(textwrap.wrap(text, max(int(width / 6.5) - 12, 16))):
         column.label(text=line, icon="BLANK1" if number else icon)
 
 
-def draw_status(context: Any, layout: Any, curve: Any) -> None:
+def draw_status(context: Context, layout: UILayout, curve: Object) -> None:
     status = live.status(curve)
     if status.error:
         box = layout.box()
@@ -59,8 +74,8 @@ def draw_status(context: Any, layout: Any, curve: Any) -> None:
             box.label(text=f"and {len(status.warnings) - base.MOST_WARNINGS} more", icon="BLANK1")
 
 
-def _draw_modules(layout: Any, modules: Any) -> None:
-    module = settings.active(modules, "sources")
+def _draw_modules(layout: UILayout, modules: Group) -> None:
+    module = active(modules, "sources")
     row = layout.row(align=True)
     if module:
         row.prop(module, "source")
@@ -78,17 +93,17 @@ def _draw_modules(layout: Any, modules: Any) -> None:
         draw_props(layout, modules, "fit", *(["count"] if modules.fit == "COUNT" else []), "gap", "upright", "stepped")
 
 
-def _draw_extrusion(layout: Any, extrusion: Any) -> None:
+def _draw_extrusion(layout: UILayout, extrusion: Group) -> None:
     row = layout.row(align=True)
     row.prop(extrusion, "source")
     row.operator("trackside.show_module", text="", icon="EDITMODE_HLT")
-    if not settings.is_curve(extrusion.source):
+    if not is_curve(extrusion.source):
         draw_props(layout, extrusion, "forward", "outline")
     draw_props(layout, extrusion, "uv_mode", "tile" if extrusion.uv_mode == "TILE" else "uv_scale", "caps", "upright")
 
 
-def _draw_decals(layout: Any, decals: Any) -> None:
-    if component := settings.active(decals, "components"):
+def _draw_decals(layout: UILayout, decals: Group) -> None:
+    if component := active(decals, "components"):
         draw_props(layout, component, "material", "width")
     else:
         add = layout.operator("trackside.edit_style_list", text="Add Component", icon="ADD")
@@ -96,7 +111,7 @@ def _draw_decals(layout: Any, decals: Any) -> None:
     draw_props(layout, decals, "length", "spacing", "lift", "bend")
 
 
-def draw_layer(layout: Any, layer: Any) -> None:
+def draw_layer(layout: UILayout, layer: Group) -> None:
     layout.row().prop(layer, "kind", expand=True)
     form = form_in(layout)
     if layer.kind == "MODULES":
@@ -112,8 +127,8 @@ def draw_layer(layout: Any, layer: Any) -> None:
 class TRACKSIDE_MT_style(bpy.types.Menu):
     bl_label = "Style"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         layout.operator("trackside.copy_style", icon="COPYDOWN")
         layout.operator("trackside.paste_style", icon="PASTEDOWN")
         layout.separator()
@@ -122,8 +137,8 @@ class TRACKSIDE_MT_style(bpy.types.Menu):
         layout.operator("trackside.load_style", text="Load Style...", icon="FILEBROWSER")
         layout.operator("trackside.export_mask", text="Export PNG Mask...", icon="EXPORT")
         layout.separator()
-        curve = settings.styled_curve(context.active_object)
-        if (curve and curve.trackside_style.replaces) or relay.abandoned():
+        curve = styled_curve(context.active_object)
+        if (curve and style_of(curve).replaces) or replaced.abandoned():
             layout.operator("trackside.restore_original", icon="LOOP_BACK")
         layout.operator("trackside.apply_style", text="Apply to Meshes", icon="CHECKMARK")
         layout.operator("trackside.remove_style", icon="X")
@@ -132,10 +147,10 @@ class TRACKSIDE_MT_style(bpy.types.Menu):
 class TRACKSIDE_PT_style(SidebarPanel):
     bl_label = "Spline Style"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         selected = context.selected_objects[:20]
-        if relay.is_original(context.active_object) or any(map(relay.is_original, selected)):
+        if originals.is_original(context.active_object) or any(map(originals.is_original, selected)):
             row = layout.row()
             row.scale_y = 1.4
             row.operator("trackside.relay", icon="CURVE_PATH")
@@ -156,13 +171,13 @@ class TRACKSIDE_PT_style(SidebarPanel):
         picker.operator("trackside.pick_module", text="From Track")
         row.menu("TRACKSIDE_MT_style", text="", icon="DOWNARROW_HLT")
 
-        curve = settings.styled_curve(context.active_object)
+        curve = styled_curve(context.active_object)
         if curve is None:
             draw_message(context, layout, "Select a curve and an object to lay along it, or choose a preset.", "INFO")
             return
         if curve != context.active_object:
             layout.operator("trackside.edit_curve", icon="CURVE_BEZCURVE")
-        if layer := draw_list(layout, curve.trackside_style, "layers", ordered=True):
+        if layer := draw_list(layout, style_of(curve), "layers", ordered=True):
             draw_layer(layout, layer)
         draw_status(context, layout, curve)
 
@@ -174,16 +189,16 @@ class Section(SidebarPanel):
     """The layers that it applies to."""
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        layer = shown_layer(context)
+    def poll(cls, context: Context) -> bool:
+        layer = active_layer(context)
         return layer is not None and (layer.modules.shape if layer.kind == "MODULES" else layer.kind) in cls.shapes
 
 
 class TRACKSIDE_PT_style_ground(Section):
     bl_label = "Ground and Roll"
 
-    def draw(self, context: Any) -> None:
-        style = shown_layer(context).id_data.trackside_style
+    def draw(self, context: Context) -> None:
+        style = style_of(shown_layer(context).id_data)
         draw_props(form_in(self.layout), style, "ground", "conform", "frame", "use_radius")
 
 
@@ -191,7 +206,7 @@ class TRACKSIDE_PT_style_variants(Section):
     bl_label = "Variants, Caps and Corners"
     shapes = {"BEND", "RIGID", "POINT"}
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         modules = shown_layer(context).modules
         module = draw_list(self.layout, modules, "sources", ordered=True)
         form = form_in(self.layout)
@@ -206,11 +221,10 @@ class TRACKSIDE_PT_style_variants(Section):
 class TRACKSIDE_PT_style_placement(Section):
     bl_label = "Scale, Trim and Material"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layer, form = shown_layer(context), form_in(self.layout)
-        form.prop(layer, "scale")
-        draw_props(form.column(align=True), layer, "trim_start", "trim_end")
-        draw_props(form, layer, "corner_angle", "material", "junctions_only")
+        plain = (setting["name"] for setting in layer.declared if setting["kind"] != "group")
+        draw_props(form, layer, *(name for name in plain if name not in COMMON_SETTINGS))
         form.prop(layer.bends, "enabled")
         if layer.bends.enabled:
             draw_props(form, layer.bends, "min_radius", "max_radius", "turn")
@@ -220,7 +234,7 @@ class TRACKSIDE_PT_style_overrides(Section):
     bl_label = "Single Pieces"
     shapes = {"BEND", "RIGID", "POINT"}
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         if override := draw_list(self.layout, shown_layer(context).modules, "overrides"):
             draw_props(form_in(self.layout), override, "piece", "spline", "source")
 
@@ -229,7 +243,7 @@ class TRACKSIDE_PT_style_wires(Section):
     bl_label = "Wires"
     shapes = {"RIGID", "POINT"}
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         if wire := draw_list(self.layout, shown_layer(context).modules, "wires"):
             round_wire = [] if wire.source else ["radius", "sag", "material"]
             draw_props(form_in(self.layout), wire, "anchor", "end_anchor", "source", *round_wire)
@@ -238,8 +252,8 @@ class TRACKSIDE_PT_style_wires(Section):
 class TRACKSIDE_PT_style_curve(Section):
     bl_label = "Curve"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         grid = layout.grid_flow(row_major=True, columns=3, align=True)
         for name in ("split_curve", "join_curves", "attach_curve", "flip_curve", "close_curve", "simplify_curve"):
             grid.operator(f"trackside.{name}")

@@ -5,16 +5,18 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.props import EnumProperty
+from bpy.types import Context, Object, UILayout
 
 from trackside import TracksideError
 
-from ...styles import curves, decals, document, live, outputs, settings
+from ...styles import curves, decals, document, live, outputs
+from ...styles.groups import Group, active, style_of
 from . import base
 from .base import StyleOperator
 
 NAMES = ("layers", "sources", "overrides", "wires", "components", "rules", "connections", "placements")
 LISTS = [(name.upper(), name.title(), "") for name in NAMES]
-KIND_ICONS = {"MODULES": "MOD_ARRAY", "EXTRUSION": "MOD_CURVE", "DECALS": "TEXTURE"}
+KIND_ICONS: dict[str, Any] = {"MODULES": "MOD_ARRAY", "EXTRUSION": "MOD_CURVE", "DECALS": "TEXTURE"}
 ACTIONS = [
     ("ADD", "Add", "Add a row"),
     ("REMOVE", "Remove", "Remove the active row"),
@@ -23,23 +25,25 @@ ACTIONS = [
 ]
 
 
-def _active_layer(curve: Any) -> Any:
-    layer = settings.active(curve.trackside_style, "layers")
+def _active_layer(curve: Object) -> Group:
+    layer = active(style_of(curve), "layers")
     if layer is None:
         raise TracksideError(f'"{curve.name}" has no layer')
     return layer
 
 
-def _owner(curve: Any, name: str) -> Any:
+def _owner(curve: Object, name: str) -> Group:
     """The group of settings that holds a list."""
-    style = curve.trackside_style
+    style = style_of(curve)
     if name in {"connections", "placements"}:
-        if not style.junctions.rules:
+        rule = active(style.junctions, "rules")
+        if rule is None:
             raise TracksideError(f'"{curve.name}" has no junction rule')
-        return settings.active(style.junctions, "rules")
+        return rule
     if name in {"layers", "rules"}:
         return style if name == "layers" else style.junctions
-    return _active_layer(curve).decals if name == "components" else _active_layer(curve).modules
+    owner: Group = _active_layer(curve).decals if name == "components" else _active_layer(curve).modules
+    return owner
 
 
 class TRACKSIDE_OT_edit_style_list(StyleOperator):
@@ -53,12 +57,12 @@ class TRACKSIDE_OT_edit_style_list(StyleOperator):
     action: EnumProperty(name="Action", description="What to do", items=ACTIONS)
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
+    def description(cls, context: Context, properties: Any) -> str:
         if (properties.rows, properties.action) == ("OVERRIDES", "ADD"):
             return "Swap or remove the piece nearest the 3D cursor"
         return next(text for action, _, text in ACTIONS if action == properties.action)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         curve, name = self.shown(context), self.rows.lower()
         owner = _owner(curve, name)
         rows = getattr(owner, name)
@@ -75,8 +79,8 @@ class TRACKSIDE_OT_edit_style_list(StyleOperator):
         setattr(owner, f"active_{name}", max(min(place, len(rows) - 1), 0))
         self.refresh(context, curve)
 
-    def _add(self, context: Any, curve: Any, rows: Any) -> None:
-        style, result = curve.trackside_style, live.refresh(curve, context.evaluated_depsgraph_get()).result
+    def _add(self, context: Context, curve: Object, rows: Any) -> None:
+        style, result = style_of(curve), live.refresh([curve], context.evaluated_depsgraph_get())[0].result
         if self.rows == "LAYERS":
             document.add_layer(curve, f"Layer {len(rows) + 1}", "MODULES")
         elif self.rows == "OVERRIDES":
@@ -99,12 +103,14 @@ class TRACKSIDE_OT_edit_style_list(StyleOperator):
             rows.add()
 
 
-def anchors(curve: Any) -> list[str]:
-    """Those of the active layer's modules."""
+def anchors(curve: Object) -> list[str]:
+    """The wire anchors of the active layer's modules."""
     result = live.status(curve).result
     used = {row.source.name_full for row in _active_layer(curve).modules.sources if row.source}
     return (
-        sorted({a for name, module in result.modules.items() if name in used for a in module.anchors}) if result else []
+        sorted({a for name, module in result.blocks.modules.items() if name in used for a in module.anchors})
+        if result
+        else []
     )
 
 
@@ -114,9 +120,9 @@ class TRACKSIDE_OT_show_module(StyleOperator):
     bl_idname = "trackside.show_module"
     bl_label = "Edit Module"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         layer = _active_layer(self.shown(context))
-        row = layer.extrusion if layer.kind == "EXTRUSION" else settings.active(layer.modules, "sources")
+        row = layer.extrusion if layer.kind == "EXTRUSION" else active(layer.modules, "sources")
         if row is None or row.source is None:
             raise TracksideError("Choose a module first")
         base.leave_edit_mode(context)
@@ -131,24 +137,32 @@ class TRACKSIDE_OT_show_module(StyleOperator):
 
 
 class TRACKSIDE_UL_layers(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name: Any) -> None:  # type: ignore[override]
+    def draw_item(  # type: ignore[override]
+        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, name: str
+    ) -> None:
         layout.prop(item, "name", text="", emboss=False, icon=KIND_ICONS[item.kind])
         layout.prop(item, "enabled", text="", emboss=False, icon="HIDE_OFF" if item.enabled else "HIDE_ON")
 
 
 class TRACKSIDE_UL_sources(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name: Any) -> None:  # type: ignore[override]
+    def draw_item(  # type: ignore[override]
+        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, name: str
+    ) -> None:
         layout.label(text=item.source.name if item.source else "None", icon="OBJECT_DATA")
         layout.prop(item, "role", text="", emboss=False)
 
 
 class TRACKSIDE_UL_overrides(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name: Any) -> None:  # type: ignore[override]
+    def draw_item(  # type: ignore[override]
+        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, name: str
+    ) -> None:
         layout.label(text=f"Piece {item.piece}: {item.source.name if item.source else 'removed'}")
 
 
 class TRACKSIDE_UL_wires(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name: Any) -> None:  # type: ignore[override]
+    def draw_item(  # type: ignore[override]
+        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, name: str
+    ) -> None:
         layout.label(text=item.anchor, icon="EMPTY_AXIS")
 
 

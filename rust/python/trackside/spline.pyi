@@ -3,7 +3,8 @@
 Lengths are in metres, with Z up. Input that cannot be used raises `trackside.TracksideError`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from typing import Any, Literal, TypeAlias, final
 
 import numpy as np
@@ -13,6 +14,10 @@ _Style: TypeAlias = Mapping[str, Any] | str | bytes
 """A dictionary, JSON text or the bytes of a style file."""
 
 PRESETS: list[str]
+FIT_TOLERANCE: float
+"""How far a fitted spline may stray from its pieces."""
+FIT_JOINT: float
+"""How close the ends of two pieces must be to meet."""
 
 def build(
     style: _Style,
@@ -57,6 +62,9 @@ def loads(style: _Style) -> dict[str, Any]:
 def dumps(style: _Style) -> str:
     """Check a style, and return the text of its file."""
 
+def schema() -> dict[str, Any]:
+    """The declaration of a style's `settings`: for each its name, label, help, default, kind, unit and range."""
+
 def preset(name: str) -> dict[str, Any]:
     """One of the styles that `PRESETS` names."""
 
@@ -65,6 +73,23 @@ def preset_finishes() -> dict[str, Finish]: ...
 def preset_pictures() -> dict[str, Picture]: ...
 def trace(ends: ArrayLike) -> list[tuple[Spline, list[int]]]:
     """Smooth splines through the chained ends (n x 2 x 3) of loose pieces, each with its pieces in order."""
+
+def fit_run(
+    splines: Sequence[Spline], chosen: ArrayLike, ups: ArrayLike, rigid: ArrayLike, x_range: Sequence[float]
+) -> list[tuple[Spline, list[int]]]:
+    """A clean spline along each unbroken row of a run's chosen pieces, with those pieces in order.
+
+    `chosen` and `ups` go by point, and a piece has the number of its first point. `rigid` has the matrices (n x 4 x 4)
+    of rigid copies of a model that spans `x_range`. Those that close a gap are numbered on from the last point.
+    """
+
+def fit_scatter(
+    every: ArrayLike, chosen: ArrayLike, corners: ArrayLike
+) -> tuple[int, list[tuple[Spline, list[int]]], float | None]:
+    """The axis along which instances join, a clean spline along each row of the chosen ones, and their pitch.
+
+    `every` and `chosen` are matrices, and `corners` span the model. Instances that do not stand end to end have no row.
+    """
 
 @final
 class Spline:
@@ -207,6 +232,46 @@ class Network:
 
     def junctions(self, name: str | None = None) -> list[Junction]:
         """The junctions of one curve, or all of them."""
+
+@final
+class World:
+    """Styled curves and their ground, kept built as they change. The caller numbers curves, meshes and grounds."""
+
+    def __new__(cls) -> World: ...
+    def set(
+        self,
+        uid: int,
+        name: str,
+        style: Mapping[str, Any],
+        splines: Sequence[Spline],
+        sources: dict[str, Source],
+        *,
+        scene: int,
+        ground: int | None,
+        origin: Sequence[float],
+        aspects: dict[str, float],
+        not_ground: AbstractSet[tuple[str, int]],
+    ) -> int | None:
+        """Add or replace a curve, and return the ground that it reads: `ground`, `scene` for decals, or none.
+
+        Curves meet only within a scene. No decal lies on what is extruded from the meshes in `not_ground`, which go by
+        source and number.
+        """
+
+    def remove(self, uid: int) -> None: ...
+    def set_meshes(self, uids: Sequence[int], corners: ArrayLike) -> None:
+        """Note that meshes have changed, with the corners (n x 8 x 3) of the boxes in which they now lie."""
+
+    def remove_mesh(self, uid: int) -> None: ...
+    def set_ground(self, ground: int, members: Sequence[int]) -> None:
+        """Say which meshes and curves a ground consists of."""
+
+    def meshes_under(self, ground: int, points: ArrayLike) -> list[int]:
+        """The meshes of a ground under the box that holds some points."""
+
+    def junctions(self, uid: int) -> list[Junction]: ...
+    def rebuild(self, read_mesh: Callable[[int], Terrain]) -> list[tuple[int, Layout | str]]:
+        """Build what has changed, and return each such curve with its layout or its error."""
 
 @final
 class Junction:

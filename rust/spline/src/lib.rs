@@ -12,12 +12,18 @@
 //! # Ok::<(), trackside_spline::Error>(())
 //! ```
 
+mod build;
+mod commands;
 pub mod curve;
 mod decal;
 mod error;
 mod extrusion;
+pub mod fitting;
+mod footprints;
 mod ground;
+mod infill;
 pub mod junction;
+mod lane;
 mod layout;
 pub mod mask;
 pub mod mesh;
@@ -28,13 +34,19 @@ pub mod presets;
 mod random;
 mod source;
 pub mod style;
+mod surroundings;
+pub mod world;
 
+pub use commands::End;
 pub use curve::Spline;
-pub use decal::{Aspects, Footprints, carry_phases};
+pub use decal::carry_phases;
 pub use error::{Error, Result, Warning};
+pub use footprints::Footprints;
 pub use ground::{Ground, Hit, Terrain};
-pub use layout::{Layout, Piece, Surroundings};
+pub use infill::Infill;
+pub use layout::{Layout, Piece};
 pub use modules::MAX_PIECES;
 pub use part::{Geometry, Instances, Part, Surface};
 pub use source::{Library, Source, SourceParts};
 pub use style::Style;
+pub use surroundings::{Aspects, Surroundings};

@@ -1,10 +1,12 @@
 //! What a layout hands over: meshes and instances, with keys that tell what has changed since the last build.
 
+use std::fmt::Debug;
+use std::sync::Arc;
+
 use glam::{DAffine3, DVec3, Mat4, Vec2};
 use trackside_scene::Key;
 
 use crate::mesh::{PolyMesh, Topology, Vertices};
-use crate::modules::Bent;
 
 /// A part's origin is a multiple of this many metres, so that it is exact in single precision and seldom moves.
 const ORIGIN_GRID: f64 = 256.0;
@@ -12,7 +14,7 @@ const ORIGIN_GRID: f64 = 256.0;
 const EXTENT: f64 = 768.0;
 
 /// One object's worth of a layer. A long layer has several, so that an edit rewrites only some.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Part {
     /// The layer, by its place in the style.
     pub layer: usize,
@@ -24,12 +26,12 @@ pub struct Part {
     pub material: Option<String>,
     /// Where its zero lies in the curve's coordinates.
     pub origin: DVec3,
-    /// What it holds.
+    /// The mesh or the instances.
     pub geometry: Geometry,
 }
 
 /// What a part holds.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Geometry {
     /// A mesh.
     Mesh(Surface),
@@ -38,7 +40,7 @@ pub enum Geometry {
 }
 
 /// Copies of a source.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Instances {
     /// From the source to the part. They may shear and mirror.
     pub transforms: Vec<Mat4>,
@@ -65,19 +67,39 @@ impl Instances {
 }
 
 /// A mesh whose arrays are made when they are asked for, so that a caller pays only for those whose key has changed.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Surface {
     /// Equal keys mean equal results of [`Surface::topology`].
     pub topology_key: Key,
     /// Equal keys mean equal results of [`Surface::vertices`].
     pub vertices_key: Key,
-    pub(crate) content: Content,
+    pub(crate) content: Arc<dyn MeshArrays>,
 }
 
-#[derive(Debug)]
-pub(crate) enum Content {
-    Bent(Bent),
-    Finished(Box<PolyMesh>),
+/// What makes a surface's arrays.
+pub(crate) trait MeshArrays: Debug + Send + Sync {
+    fn topology(&self) -> Topology;
+    fn vertices(&self) -> Vertices;
+
+    /// The mesh, if it is made already, as those of extrusions and decals are.
+    fn finished(&self) -> Option<&PolyMesh> {
+        None
+    }
+}
+
+impl MeshArrays for PolyMesh {
+    fn topology(&self) -> Topology {
+        Topology::of(self)
+    }
+
+    fn vertices(&self) -> Vertices {
+        let positions = self.positions.iter().map(|position| position.as_vec3()).collect();
+        Vertices { positions, normals: self.normals.clone(), normals_at_corners: true }
+    }
+
+    fn finished(&self) -> Option<&PolyMesh> {
+        Some(self)
+    }
 }
 
 impl Surface {
@@ -86,27 +108,17 @@ impl Surface {
         let origin = origin_near(mesh.bounds().centre());
         mesh.positions.iter_mut().for_each(|position| *position -= origin);
         let key = Key::of(&mesh);
-        (origin, Geometry::Mesh(Self { topology_key: key, vertices_key: key, content: Content::Finished(mesh.into()) }))
+        (origin, Geometry::Mesh(Self { topology_key: key, vertices_key: key, content: Arc::new(mesh) }))
     }
 
     /// Its faces, edges and attributes.
     pub fn topology(&self) -> Topology {
-        match &self.content {
-            Content::Bent(bent) => bent.topology(),
-            Content::Finished(mesh) => Topology::of(mesh),
-        }
+        self.content.topology()
     }
 
     /// Its positions and normals.
     pub fn vertices(&self) -> Vertices {
-        match &self.content {
-            Content::Bent(bent) => bent.vertices(),
-            Content::Finished(mesh) => Vertices {
-                positions: mesh.positions.iter().map(|position| position.as_vec3()).collect(),
-                normals: mesh.normals.clone(),
-                normals_at_corners: true,
-            },
-        }
+        self.content.vertices()
     }
 }
 

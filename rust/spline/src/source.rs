@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::f64::consts::FRAC_PI_2;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use glam::{DMat3, DVec3};
-use trackside_scene::Bounds;
+use glam::{DMat3, DVec3, Vec3};
+use rustc_hash::FxHashMap;
+use trackside_scene::{Bounds, Key};
 
 use crate::curve::Spline;
-use crate::mesh::PolyMesh;
-use crate::modules::Templates;
+use crate::mesh::{PolyMesh, Topology};
 use crate::style::Axis;
 use crate::{Error, Result};
 
@@ -36,6 +36,32 @@ pub struct SourceParts {
 pub struct Source {
     pub(crate) parts: SourceParts,
     pub(crate) templates: Templates,
+}
+
+/// The templates made from a source so far.
+#[derive(Debug, Default)]
+pub(crate) struct Templates(pub Mutex<FxHashMap<Key, Arc<Template>>>);
+
+/// A place along the module at which the path is evaluated once for many vertices.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Station {
+    pub at: DVec3,
+    /// Whether the station is the centre of a rigid island. Otherwise only its X counts.
+    pub rigid: bool,
+}
+
+/// A module's mesh, cut as finely as a bend needs and sorted for bending.
+#[derive(Debug)]
+pub(crate) struct Template {
+    pub key: Key,
+    pub topology: Topology,
+    pub stations: Vec<Station>,
+    /// Each vertex's station, and its position relative to that.
+    pub vertices: Vec<(u32, Vec3)>,
+    /// Each distinct normal of each vertex, sorted by vertex.
+    pub normals: Vec<(u32, Vec3)>,
+    /// Each corner's place in `normals`.
+    pub corner_normals: Vec<u32>,
 }
 
 impl Source {

@@ -32,12 +32,17 @@ class Row:
         return f"| {' | '.join([self.measure, *sides, ratio(found), target])} |"
 
 
-def best_time(work: Callable[[], object], prepare: Callable[[], object] = lambda: None, repeats: int = 3) -> float:
+def best_time(
+    work: Callable[[], object],
+    prepare: Callable[[], object] = lambda: None,
+    repeats: int = 3,
+    clock: Callable[[], float] = time.perf_counter,
+) -> float:
     """The shortest of several runs in seconds, which is the one least disturbed by the rest of the machine."""
     times = []
     for _ in range(repeats):
         prepare()
-        started = time.perf_counter()
+        started = clock()
         work()
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
     return min(times)

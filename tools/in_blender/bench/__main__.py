@@ -9,7 +9,7 @@ import bpy
 from .. import session
 from . import Row
 
-BENCHMARKS = ("city", "gltf", "scaling", "core", "estimate", "styles", "forest", "junctions")
+BENCHMARKS = ("city", "gltf", "scaling", "core", "estimate", "styles", "forest", "junctions", "growth")
 """Modules of this package, each with `rows(scratch)`."""
 
 

@@ -38,7 +38,7 @@ def _road() -> tuple[Any, Any]:
     """A cambered road with a cross-section every 2 m, and a curve along it with a point every 25 m."""
     from trackside.spline import Spline
 
-    scene: Any = bpy.context.scene
+    scene = bpy.context.scene
     x = np.arange(0, DECALS * PITCH + 25, 25.0)
     points = np.column_stack([x, 20 * np.sin(x / 80), 3 * np.sin(x / 150)])
     reach = np.gradient(points, axis=0) / 3
@@ -74,7 +74,7 @@ def _refresh_milliseconds(ours: bool) -> float:
         dash.modifiers.new("Curve", "CURVE").object = curve
         wrap = dash.modifiers.new("Shrinkwrap", "SHRINKWRAP")
         wrap.target, wrap.offset = road, 0.0176
-    view_layer: Any = bpy.context.view_layer
+    view_layer = bpy.context.view_layer
     view_layer.update()
     point, signs = curve.data.splines[0].bezier_points[0], cycle((1, -1))
 

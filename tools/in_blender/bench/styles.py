@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
+from bpy.types import Object
 
 from .. import session
 from . import Row, best_time
@@ -15,7 +16,7 @@ RINGS, SIDES = 26, 20
 """A tube of 1,000 triangles."""
 
 
-def _module(smooth: bool) -> Any:
+def _module(smooth: bool) -> Object:
     ring, side = np.divmod(np.arange(RINGS * SIDES), SIDES)
     angle = 2 * np.pi * side / SIDES
     points = np.column_stack([4 * ring / (RINGS - 1), 0.1 * np.cos(angle), 0.6 + 0.2 * np.sin(angle)])
@@ -25,7 +26,7 @@ def _module(smooth: bool) -> Any:
     mesh.from_pydata(points.tolist(), [], triangles.tolist(), shade_flat=not smooth)
     mesh.uv_layers.new()
     module = bpy.data.objects.new("Module", mesh)
-    scene: Any = bpy.context.scene
+    scene = bpy.context.scene
     scene.collection.objects.link(module)
     return module
 
@@ -40,7 +41,7 @@ def _road(length: float) -> Any:
     reach = np.gradient(points, axis=0) / 3
     road = Spline(points, left=points - reach, right=points + reach)
     road = road.transformed(np.diag([length / road.length()] * 3 + [1]))
-    scene: Any = bpy.context.scene
+    scene = bpy.context.scene
     curve = session.addon("styles.curves").create("Road", [road], (0, 0, 0), scene.collection)
     curve.data.resolution_u = 12
     return curve
@@ -54,10 +55,10 @@ def _milliseconds(length: float, ours: bool, smooth: bool = True, move: float = 
         operators: Any = bpy.ops
         operators.trackside.lay(curve=curve.name, module=module.name)
     else:
-        array = module.modifiers.new("Array", "ARRAY")
+        array = cast(bpy.types.ArrayModifier, module.modifiers.new("Array", "ARRAY"))
         array.fit_type, array.curve = "FIT_CURVE", curve
-        module.modifiers.new("Curve", "CURVE").object = curve
-    view_layer: Any = bpy.context.view_layer
+        cast(bpy.types.CurveModifier, module.modifiers.new("Curve", "CURVE")).object = curve
+    view_layer = bpy.context.view_layer
     view_layer.update()
     points = curve.data.splines[0].bezier_points
     point, signs = points[len(points) // 2], cycle((1, -1))

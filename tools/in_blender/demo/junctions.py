@@ -25,7 +25,7 @@ def _curve(name: str, points: Any, preset: str) -> Any:
     """A smooth curve through some points, with a preset. Returns its first layer."""
     from trackside.spline import Spline
 
-    scene: Any = bpy.context.scene
+    scene = bpy.context.scene
     operators: Any = bpy.ops
     reach = np.gradient(points, axis=0) / 3
     course = Spline(points, left=points - reach, right=points + reach)
@@ -35,7 +35,7 @@ def _curve(name: str, points: Any, preset: str) -> Any:
 
 
 def _rail_crossing() -> None:
-    scene: Any = bpy.context.scene
+    scene = bpy.context.scene
     operators: Any = bpy.ops
     along = np.linspace(-40, 40, 17)
     _curve("Main Line", np.column_stack([along, 0 * along, 0 * along]), "RAIL_CROSSING")
@@ -49,7 +49,7 @@ def _rail_crossing() -> None:
 
 
 def _repainted_bend() -> None:
-    scene: Any = bpy.context.scene
+    scene = bpy.context.scene
     operators: Any = bpy.ops
     with tempfile.TemporaryDirectory() as folder:
         sample = session.write_sample(Path(folder), scale=0.1)
@@ -89,7 +89,8 @@ def _find_bend(line: Any) -> Any:
 
 
 def _render(path: Path, width: int, samples: int) -> None:
-    scene: Any = bpy.context.scene
-    scene.render.engine, scene.cycles.samples = "CYCLES", samples
+    scene = bpy.context.scene
+    scene.render.engine = "CYCLES"  # type: ignore[assignment]
+    scene.cycles.samples = samples
     scene.render.resolution_x, scene.render.resolution_y, scene.render.filepath = width, width * 9 // 16, str(path)
     bpy.ops.render.render(write_still=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene
 
 from .. import session
 
@@ -15,7 +16,7 @@ SWERVE, LENGTH = 3.2, 36.0
 
 def run(out: Path, width: int = 768, samples: int = 6) -> None:
     operators: Any = bpy.ops
-    scene: Any = bpy.context.scene
+    scene = bpy.context.scene
     curves = session.addon("styles.curves")
     with tempfile.TemporaryDirectory() as folder:
         sample = session.write_sample(Path(folder))
@@ -31,17 +32,19 @@ def run(out: Path, width: int = 768, samples: int = 6) -> None:
     inward = -np.sign(curves.column(module.vertices, "co", 3)[:, 1].mean())
     eye = behind + left * inward * 5.5 + (0, 0, 3.2)
     scene.camera = session.addon("stills.cameras").add(scene, "Re-lay", eye, ahead + left * inward * 2, 32)
-    scene.render.engine, scene.cycles.samples = "CYCLES", samples
+    scene.render.engine = "CYCLES"  # type: ignore[assignment]
+    scene.cycles.samples = samples
     scene.render.resolution_x, scene.render.resolution_y = width, width * 9 // 16
     scene.render.use_persistent_data = True
     _render(scene, out / "relay_before.png")
 
     operators.trackside.relay(source=rail.name)
+    assert bpy.context.active_object
     _swerve(bpy.context.active_object, ahead, inward)
     _render(scene, out / "relay_after.png")
 
 
-def _find_bend(scene: Any) -> tuple[Any, int, float]:
+def _find_bend(scene: Scene) -> tuple[Any, int, float]:
     """The path, the spline and the distance at which a guard rail turns by about 45° along the swerve."""
     curves, candidates = session.addon("styles.curves"), []
     for path in (obj for obj in scene.objects if obj.type == "CURVES" and "guard_rail" in obj.name):
@@ -53,7 +56,7 @@ def _find_bend(scene: Any) -> tuple[Any, int, float]:
     return scene.objects[name], index, middle
 
 
-def _swerve(curve: Any, place: Any, inward: float) -> None:
+def _swerve(curve: Object, place: Any, inward: float) -> None:
     """What an artist would do by dragging a few points."""
     from trackside.spline import Spline
 
@@ -69,6 +72,6 @@ def _swerve(curve: Any, place: Any, inward: float) -> None:
     curves.replace(curve, [index], [Spline(points, left=points - reach, right=points + reach).banked(ups).simplified()])
 
 
-def _render(scene: Any, path: Path) -> None:
+def _render(scene: Scene, path: Path) -> None:
     scene.render.filepath = str(path)
     bpy.ops.render.render(write_still=True)

@@ -3,6 +3,7 @@
 use glam::DVec3;
 use pyo3::prelude::*;
 use trackside_spline::curve::{self, Basis, Point};
+use trackside_spline::fitting;
 use trackside_spline::path::{Path, PathOptions};
 use trackside_spline::style::FrameMode;
 
@@ -214,10 +215,31 @@ impl Spline {
     }
 }
 
-/// Splines through the chained ends of loose pieces, each with the numbers of its pieces in order.
+/// Splines, each with the numbers of its pieces in order.
+type Rows = Vec<(Spline, Vec<usize>)>;
+
+fn export_rows(rows: Vec<curve::Traced>) -> Rows {
+    rows.into_iter().map(|row| (Spline(row.spline), row.pieces)).collect()
+}
+
+/// Splines through the chained ends of loose pieces.
 #[pyfunction]
-pub fn trace(ends: &Any) -> PyResult<Vec<(Spline, Vec<usize>)>> {
+pub fn trace(ends: &Any) -> PyResult<Rows> {
     let pieces = rows::<f64, [DVec3; 2]>(ends, "ends")?;
-    let chains = ends.py().detach(|| curve::trace(&pieces));
-    Ok(chains.into_iter().map(|chain| (Spline(chain.spline), chain.pieces)).collect())
+    Ok(export_rows(ends.py().detach(|| curve::trace(&pieces))))
+}
+
+/// Clean splines along the chosen pieces of an imported run.
+#[pyfunction]
+pub fn fit_run(splines: Vec<PyRef<Spline>>, chosen: &Any, ups: &Any, rigid: &Any, x_range: [f64; 2]) -> PyResult<Rows> {
+    let (ups, rigid) = (rows::<f64, DVec3>(ups, "ups")?, arrays::matrices(rigid, "rigid")?);
+    fitting::fit_run(&unwrapped(&splines), &flat(chosen)?, &ups, &rigid, x_range).map(export_rows).map_err(refused)
+}
+
+/// The axis along which the instances of a scatter join, clean splines along the chosen ones, and their pitch.
+#[pyfunction]
+pub fn fit_scatter(every: &Any, chosen: &Any, corners: &Any) -> PyResult<(usize, Rows, Option<f64>)> {
+    let model = rows::<f64, DVec3>(corners, "corners")?.into_iter().collect();
+    let fit = fitting::fit_scatter(&arrays::matrices(every, "every")?, &arrays::matrices(chosen, "chosen")?, model);
+    Ok((fit.axis, export_rows(fit.rows), fit.pitch))
 }

@@ -24,7 +24,7 @@ pub fn carry_phases<'py>(
 ) -> PyResult<Any<'py>> {
     let ground = ground_of(ground, origin);
     let phases = trackside_spline::carry_phases(&parse(style)?, &unwrapped(&old), &unwrapped(&new), ground.as_ref());
-    style.py().import("json")?.call_method1("loads", (serde_json::to_string(&phases).map_err(refused)?,))
+    Ok(pythonize::pythonize(style.py(), &phases)?)
 }
 
 fn area([x0, y0, x1, y1]: [f64; 4]) -> mask::Area {

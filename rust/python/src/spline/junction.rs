@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use pyo3::prelude::*;
-use trackside_spline::junction::{self, Route};
+use trackside_spline::junction::{self, Corridor};
 use trackside_spline::{Aspects, Surroundings};
 
 use super::arrays::Any;
@@ -41,20 +41,21 @@ impl Network {
         let (library, ground) = (library_of(sources), ground_of(ground, origin));
         let surroundings = Surroundings { ground: ground.as_ref(), aspects, ..Surroundings::default() };
         let met = py.detach(|| {
-            Route::new(&style, &splines, &library, &surroundings, origin.into()).map(|route| self.0.set(name, route))
+            Corridor::new(&style, &splines, &library, &surroundings, origin.into())
+                .map(|corridor| self.0.set(name, corridor))
         });
-        Ok(met.map_err(refused)?.iter().map(ToString::to_string).collect())
+        Ok(met.map_err(refused)?.iter().map(|key| key.name.to_string()).collect())
     }
 
     /// Takes a curve out. Returns the others that it met.
     fn remove(&mut self, name: &str) -> Vec<String> {
-        self.0.set(name, None).iter().map(ToString::to_string).collect()
+        self.0.set(name, None).iter().map(|key| key.name.to_string()).collect()
     }
 
     /// The junctions of one curve, or all of them.
     #[pyo3(signature = (name = None))]
     fn junctions(&self, name: Option<&str>) -> Vec<Junction> {
-        let found = name.map_or_else(|| self.0.junctions(), |name| self.0.junctions_of(name));
+        let found = name.map_or_else(|| self.0.junctions(), |name| self.0.junctions_of(&name.into()));
         found.into_iter().map(Junction::from).collect()
     }
 }
@@ -73,7 +74,7 @@ pub struct Junction {
 impl From<&junction::Junction> for Junction {
     fn from(junction: &junction::Junction) -> Self {
         let junction::Junction { splines, cuts, midpoint, angle, crossings, .. } = *junction;
-        let curves = junction.curves.each_ref().map(ToString::to_string);
+        let curves = junction.curves.each_ref().map(|key| key.name.to_string());
         Self { curves, splines, cuts, midpoint: midpoint.into(), angle, crossings }
     }
 }

@@ -42,12 +42,15 @@ pub fn build(
         beneath.iter().flat_map(|other| other.footprints.iter().map(|own| (own.clone(), other.origin - origin)));
     let beneath = beneath.collect();
     let built = py.detach(|| {
-        let infill = network.map(|network| network.infill(name)).unwrap_or_default();
+        let infill = network.map(|network| network.infill(&name.into())).unwrap_or_default();
         let surroundings = Surroundings { ground: ground.as_ref(), infill, beneath, aspects };
         trackside_spline::Layout::build_among(&style, &splines, &library, &surroundings)
     });
-    let built = built.map_err(refused)?;
+    export_layout(py, built.map_err(refused)?, origin)
+}
 
+/// `origin` is where the curve stands, for the decals of layouts that are built above this one.
+pub fn export_layout(py: Python, built: trackside_spline::Layout, origin: DVec3) -> PyResult<Layout> {
     let (pieces, footprints) = (built.pieces, built.footprints);
     let mut layout =
         Layout { surfaces: Vec::new(), instances: Vec::new(), warnings: Vec::new(), pieces, footprints, origin };

@@ -7,6 +7,7 @@ mod junction;
 mod layout;
 mod source;
 mod style;
+mod world;
 
 use pyo3::prelude::*;
 
@@ -14,6 +15,8 @@ use pyo3::prelude::*;
 pub fn module(py: Python) -> PyResult<Bound<PyModule>> {
     let module = PyModule::new(py, "spline")?;
     module.add("PRESETS", trackside_spline::presets::names())?;
+    module.add("FIT_TOLERANCE", trackside_spline::fitting::TOLERANCE)?;
+    module.add("FIT_JOINT", trackside_spline::fitting::JOINT)?;
     module.add_class::<curve::Spline>()?;
     module.add_class::<decal::Picture>()?;
     module.add_class::<junction::Junction>()?;
@@ -29,6 +32,9 @@ pub fn module(py: Python) -> PyResult<Bound<PyModule>> {
     module.add_class::<source::Terrain>()?;
     module.add_class::<style::Finish>()?;
     module.add_class::<style::Model>()?;
+    module.add_class::<world::World>()?;
+    module.add_function(wrap_pyfunction!(curve::fit_run, &module)?)?;
+    module.add_function(wrap_pyfunction!(curve::fit_scatter, &module)?)?;
     module.add_function(wrap_pyfunction!(curve::trace, &module)?)?;
     module.add_function(wrap_pyfunction!(decal::carry_phases, &module)?)?;
     module.add_function(wrap_pyfunction!(decal::preset_pictures, &module)?)?;
@@ -40,5 +46,6 @@ pub fn module(py: Python) -> PyResult<Bound<PyModule>> {
     module.add_function(wrap_pyfunction!(style::preset, &module)?)?;
     module.add_function(wrap_pyfunction!(style::preset_finishes, &module)?)?;
     module.add_function(wrap_pyfunction!(style::preset_models, &module)?)?;
+    module.add_function(wrap_pyfunction!(style::schema, &module)?)?;
     Ok(module)
 }

@@ -8,7 +8,7 @@ use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use trackside_scene::Bounds;
-use trackside_spline::mesh::{Attribute, Domain, PolyMesh};
+use trackside_spline::mesh::{Attribute, PolyMesh};
 use trackside_spline::{Ground, Library, SourceParts, presets};
 
 use super::arrays::{self, Any, export, flat, optional, rows};
@@ -16,21 +16,18 @@ use super::curve::Spline;
 use super::layout::{Surface, Topology};
 use crate::refused;
 
-const DOMAINS: [(&str, Domain); 3] = [("POINT", Domain::Point), ("FACE", Domain::Face), ("CORNER", Domain::Corner)];
-
 /// Each attribute's domain and values, by name.
 pub fn export_attributes(py: Python, attributes: Vec<Attribute>) -> PyResult<Py<PyDict>> {
     let by_name = PyDict::new(py);
     for Attribute { name, domain, width, values } in attributes {
-        let domain = DOMAINS.iter().find(|(_, known)| *known == domain).map(|(name, _)| *name);
+        let domain: &str = domain.into();
         by_name.set_item(name, (domain, export::<f32, _>(py, values, &[width])?))?;
     }
     Ok(by_name.unbind())
 }
 
 fn attribute(name: String, domain: &str, values: &Any) -> PyResult<Attribute> {
-    let known = DOMAINS.iter().find(|(known, _)| *known == domain);
-    let (_, domain) = *known.ok_or_else(|| refused(format!("\"{name}\" must be on POINT, FACE or CORNER")))?;
+    let domain = domain.parse().map_err(|_| refused(format!("\"{name}\" must be on POINT, FACE or CORNER")))?;
     let count = values.len()?;
     let values = flat::<f32>(values)?;
     Ok(Attribute { name, domain, width: (values.len() / count.max(1)).max(1), values })

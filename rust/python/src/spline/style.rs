@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
+use pythonize::{depythonize, pythonize};
+use trackside_spline::style::schema::Value;
 use trackside_spline::{Style, presets};
 
 use super::arrays::Any;
@@ -17,13 +19,20 @@ pub fn parse(style: &Any) -> PyResult<Style> {
     }
     let text: String = match style.is_instance_of::<PyString>() {
         true => style.extract()?,
-        false => style.py().import("json")?.call_method1("dumps", (style,))?.extract()?,
+        false => depythonize::<serde_json::Value>(style).map_err(refused)?.to_string(),
     };
     Style::from_json(&text).map_err(refused)
 }
 
 fn to_dict<'py>(py: Python<'py>, style: &Style) -> PyResult<Any<'py>> {
-    py.import("json")?.call_method1("loads", (style.to_json(),))
+    // Through a JSON value, so that vectors are lists, which a script can edit, and not tuples.
+    Ok(pythonize(py, &serde_json::json!(style))?)
+}
+
+/// The declaration of every setting of a style.
+#[pyfunction]
+pub fn schema(py: Python) -> PyResult<Any> {
+    Ok(pythonize(py, &Style::kind())?)
 }
 
 /// Checks a style, and returns it as a dictionary with its defaults filled in.

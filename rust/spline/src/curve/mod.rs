@@ -1,6 +1,5 @@
 //! Splines as the artist draws them, and the commands that edit them.
 
-mod commands;
 mod nurbs;
 mod simplify;
 mod trace;
@@ -8,7 +7,6 @@ mod trace;
 use glam::DVec3;
 use trackside_scene::Cubic;
 
-pub use commands::End;
 pub use trace::{Traced, trace};
 
 use crate::{Error, Result};
@@ -21,7 +19,7 @@ const MAX_LENGTH: f64 = 1e6;
 /// A control point.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Point {
-    /// Where it is.
+    /// The position, in metres.
     pub position: DVec3,
     /// The Bézier handle before it.
     pub left: DVec3,
@@ -52,7 +50,7 @@ pub enum Basis {
     Nurbs {
         /// The degree plus one.
         order: usize,
-        /// Whether it reaches its end points.
+        /// Whether the spline reaches its end points.
         endpoint: bool,
         /// Whether inner knots repeat, so that points act as Bézier points and handles.
         bezier: bool,
@@ -119,7 +117,7 @@ impl Spline {
     }
 
     /// The points before and after one; at an open end, the point itself.
-    fn neighbours(&self, index: usize) -> [usize; 2] {
+    pub(crate) fn neighbours(&self, index: usize) -> [usize; 2] {
         let count = self.points.len();
         if self.closed {
             [(index + count - 1) % count, (index + 1) % count]

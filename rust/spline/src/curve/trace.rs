@@ -14,7 +14,7 @@ const CORNER: f64 = 0.9;
 /// A spline through the ends of some pieces.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Traced {
-    /// It has a point at each joint.
+    /// The spline, with a point at each joint.
     pub spline: Spline,
     /// The pieces on it, in order.
     pub pieces: Vec<usize>,

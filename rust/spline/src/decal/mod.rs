@@ -17,15 +17,14 @@ use drape::{Draped, Landing, drape};
 pub(crate) use pattern::trims;
 pub use phase::carry_phases;
 use sheet::{Sheet, sheets};
-pub use stack::Footprints;
 
-use crate::layout::{Lane, Layout, Surroundings};
+use crate::footprints::Footprints;
+use crate::lane::Lane;
+use crate::layout::Layout;
 use crate::mesh::{Attribute, PolyMesh};
 use crate::part::{Part, Surface, chunks};
 use crate::style::{Component, Layer};
-
-/// The width of each material's picture over its height, by name. Any other is square.
-pub type Aspects = BTreeMap<String, f64>;
+use crate::surroundings::{Aspects, Surroundings};
 
 /// The length and the width of a component's decals.
 fn size(layer: &Layer, component: &Component, aspects: &Aspects) -> DVec2 {
@@ -40,6 +39,13 @@ fn size(layer: &Layer, component: &Component, aspects: &Aspects) -> DVec2 {
 pub(crate) fn section(layer: &Layer, aspects: &Aspects) -> Bounds {
     let widths = layer.decals.components.iter().map(|component| size(layer, component, aspects).y);
     widths.flat_map(|width| [-0.5, 0.5].map(|side| DVec3::Y * width * side)).collect()
+}
+
+/// A distance from the curve within which the layer's decals lie, if their widths are multiplied by `radius`.
+pub(crate) fn reach(layer: &Layer, aspects: &Aspects, radius: f64) -> f64 {
+    let sizes = layer.decals.components.iter().map(|component| size(layer, component, aspects));
+    // A mitred corner carries an offset line up to four times as far out.
+    4.0 * layer.side_offset.abs() + sizes.map(|size| size.x + size.y * radius).fold(0.0, f64::max)
 }
 
 pub(crate) fn build(
@@ -80,7 +86,7 @@ pub(crate) fn build(
     let beneath: Vec<_> = own.chain(surroundings.beneath.iter().map(|(other, shift)| (other, *shift))).collect();
     let footprints = Footprints::stack(&decals, layer, &beneath);
     let mut by_material: BTreeMap<Option<&String>, Vec<(&Draped, f64)>> = BTreeMap::new();
-    for ((sheet, draped), &lift) in decals.iter().zip(footprints.lifts()).filter(|((_, d), _)| !d.faces.is_empty()) {
+    for ((sheet, draped), &lift) in decals.iter().zip(&footprints.lifts).filter(|((_, d), _)| !d.faces.is_empty()) {
         let material = layer.material.as_ref().or(components[sheet.component].material.as_ref());
         by_material.entry(material).or_default().push((draped, lift));
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::junction::LaneId;
+use crate::lane::LaneId;
 use crate::path::Path;
 use crate::random::Dice;
 use crate::style::{Layer, Phase};
@@ -28,7 +28,7 @@ pub(crate) fn trims(layer: &Layer, lane: LaneId) -> [f64; 2] {
 pub(super) struct Pattern {
     pub pitch: f64,
     pub dice: Dice,
-    /// Whether it goes on beyond the line's start, and beyond its end.
+    /// Whether the pattern goes on beyond the line's start, and beyond its end.
     pub goes_on: [bool; 2],
     /// The centre of decal 0.
     first: f64,

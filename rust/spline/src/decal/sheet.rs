@@ -3,9 +3,10 @@
 use glam::{DVec2, DVec3, Vec2};
 
 use super::pattern::Pattern;
-use crate::layout::{Lane, Layout, Piece};
+use crate::lane::Lane;
+use crate::layout::{Layout, Piece};
 use crate::modules::MAX_PIECES;
-use crate::path::{Guide, Run};
+use crate::path::{Guide, Leg};
 use crate::random::Purpose;
 use crate::style::{Component, Layer, Order};
 
@@ -15,7 +16,7 @@ const MOST_CELLS: f64 = 64.0;
 /// Thinner slices than this, in metres, are left out.
 const SLIVER: f64 = 1e-3;
 
-/// A decal, or the part of it that lies on one run.
+/// A decal, or the part of it that lies on one leg.
 pub(super) struct Sheet {
     pub component: usize,
     /// Of its centre, along the lane.
@@ -58,31 +59,31 @@ pub(super) fn sheets(
         (sizes.iter().fold(DVec2::ZERO, |a, b| a.max(*b)), super::trims(layer, lane.id()));
     let levels = ((largest.x - SLIVER) / pattern.pitch).ceil().max(1.0) as usize;
     let mut sheets = Vec::new();
-    for (span, run) in lane.spans.iter().flat_map(|span| span.runs.iter().map(move |run| (span, run))) {
+    for (span, leg) in lane.spans.iter().flat_map(|span| span.legs.iter().map(move |leg| (span, leg))) {
         // Bent decals are sliced at corners, cuts and splits. At the pattern's own ends they may overhang.
-        let is_free = [run.start <= trim_start + SLIVER, run.end >= lane.path.length() - trim_end - SLIVER];
-        let is_ring = span.closed && !run.cornered[0];
+        let is_free = [leg.start <= trim_start + SLIVER, leg.end >= lane.path.length() - trim_end - SLIVER];
+        let is_ring = span.closed && !leg.cornered[0];
         let slices = [0, 1].map(|end| settings.bend && !is_ring && (pattern.goes_on[end] || !is_free[end]));
         let [before, after] = slices.map(|slices| if slices { largest.x / 2.0 } else { 0.0 });
         let (places, owned) =
-            (pattern.between(run.start - before, run.end + after), pattern.between(run.start, run.end));
+            (pattern.between(leg.start - before, leg.end + after), pattern.between(leg.start, leg.end));
         if places.end.saturating_sub(places.start) > (MAX_PIECES - earlier - sheets.len()) as i64 {
             return Err("it would take more than 100,000 decals; use a longer decal or a wider spacing".into());
         }
         let outline = [[-largest.y / 2.0, 0.0], [largest.y / 2.0, 0.0]];
-        let (guide, breaks) = (Guide::new(run, false, run.cornered, &outline, 1e-3), run.breaks());
+        let (guide, breaks) = (Guide::new(leg, false, leg.cornered, &outline, 1e-3), leg.breaks());
         for place in places {
             let (number, distance) = (pattern.number(place), pattern.centre(place));
             let component = pattern.dice.choose(number, &weights, settings.order == Order::Random);
-            let (size, frame) = (sizes[component], run.at(distance));
+            let (size, frame) = (sizes[component], leg.at(distance));
             let mut ends = [distance - size.x / 2.0, distance + size.x / 2.0];
             if owned.contains(&place) {
                 let (source, index) = (names[component].clone(), Some(number));
                 let (layer, spline, middle) = (lane.layer, lane.spline, frame.position);
                 layout.pieces.push(Piece { layer, spline, index, source, distances: ends, middle, stretch: 1.0 });
             }
-            ends[0] = if slices[0] { ends[0].max(run.start) } else { ends[0] };
-            ends[1] = if slices[1] { ends[1].min(run.end) } else { ends[1] };
+            ends[0] = if slices[0] { ends[0].max(leg.start) } else { ends[0] };
+            ends[1] = if slices[1] { ends[1].min(leg.end) } else { ends[1] };
             if ends[1] - ends[0] < SLIVER {
                 continue;
             }
@@ -90,13 +91,13 @@ pub(super) fn sheets(
             // A slice is square to the path however the decal is turned, so that its two halves meet.
             let slant = |end: usize, side: f64| {
                 let square = (ends[end] - distance + turn.y * side * size.y * frame.radius) / turn.x;
-                let is_sliced = ends[end] == [run.start, run.end][end] && slices[end];
+                let is_sliced = ends[end] == [leg.start, leg.end][end] && slices[end];
                 if is_sliced { distance + square.clamp(-size.x / 2.0, size.x / 2.0) } else { ends[end] }
             };
             let corner = |station: f64, side: f64| {
                 let along =
                     slant(0, side) + (slant(1, side) - slant(0, side)) * (station - ends[0]) / (ends[1] - ends[0]);
-                let radius = if settings.bend { run.at(along).radius } else { frame.radius };
+                let radius = if settings.bend { leg.at(along).radius } else { frame.radius };
                 let DVec2 { x, y } = turn.rotate(DVec2::new(along - distance, side * size.y * radius));
                 let position = match settings.bend {
                     true => guide.at(distance + x).place(y, 0.0),
@@ -108,7 +109,7 @@ pub(super) fn sheets(
                 )
             };
             let stations =
-                if settings.bend { stations(run, ends, &breaks, size.y * frame.radius) } else { ends.into() };
+                if settings.bend { stations(leg, ends, &breaks, size.y * frame.radius) } else { ends.into() };
             let rows = stations.into_iter().map(|along| [-0.5, 0.5].map(|side| corner(along, side))).collect();
             sheets.push(Sheet { component, distance, level: (number % levels) as u32, rows, up: frame.up });
         }
@@ -125,12 +126,12 @@ pub(super) fn sheets(
 }
 
 /// The distances at which a bent decal has an edge across it.
-fn stations(run: &Run, [from, to]: [f64; 2], breaks: &[f64], width: f64) -> Vec<f64> {
+fn stations(leg: &Leg, [from, to]: [f64; 2], breaks: &[f64], width: f64) -> Vec<f64> {
     let inner = &breaks[breaks.partition_point(|&at| at < from + SLIVER)..];
     let mut stations = vec![from];
     for end in inner.iter().copied().take_while(|&at| at < to - SLIVER).chain([to]) {
         let start = stations[stations.len() - 1];
-        let error = run.chord_error(start, end, &[[-width / 2.0, 0.0], [width / 2.0, 0.0]], false);
+        let error = leg.chord_error(start, end, &[[-width / 2.0, 0.0], [width / 2.0, 0.0]], false);
         let cells = (error / CHORD_ERROR).sqrt().ceil().clamp(1.0, MOST_CELLS);
         stations.extend((1..=cells as usize).map(|cell| start + (end - start) * cell as f64 / cells));
     }

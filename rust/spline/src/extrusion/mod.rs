@@ -10,7 +10,8 @@ use profile::{Chain, Fault, profile, trace_outlines};
 use rings::{Limits, rings};
 
 use crate::Library;
-use crate::layout::{Lane, Layout};
+use crate::lane::Lane;
+use crate::layout::Layout;
 use crate::mesh::{Attribute, PolyMesh, fill};
 use crate::part::{Part, Surface};
 use crate::path::{Guide, Section, Span};
@@ -136,7 +137,7 @@ impl Profile {
     }
 }
 
-/// A ring as one run sees it. At a corner two runs share its vertices but not its normals.
+/// A ring as one leg sees it. At a corner two legs share its vertices but not its normals.
 struct Ring {
     first_vertex: usize,
     section: Section,
@@ -167,15 +168,15 @@ impl Sweep<'_> {
         // A loop needs three rings to enclose anything.
         let limits = Limits { step: LIMITS.step.min((end - start) / if span.closed { 3.0 } else { 1.0 }), ..LIMITS };
         let (first, count) = (self.mesh.positions.len(), profile.points.len());
-        for (index, run) in span.runs.iter().enumerate() {
-            let guide = Guide::new(run, upright, run.cornered, &profile.outline, 1e-3);
+        for (index, leg) in span.legs.iter().enumerate() {
+            let guide = Guide::new(leg, upright, leg.cornered, &profile.outline, 1e-3);
             let section_at = |distance: f64| match faces {
                 [Some(normal), _] if distance == start => guide.at(distance).sheared(normal),
                 [_, Some(normal)] if distance == end => guide.at(distance).sheared(normal),
                 _ => guide.at(distance),
             };
             // A turned end would pass through the rings that are nearer than it slides.
-            let [head, tail] = [run.start, run.end].map(|at| {
+            let [head, tail] = [leg.start, leg.end].map(|at| {
                 let (turned, square) = (section_at(at), guide.at(at));
                 profile
                     .outline
@@ -183,23 +184,23 @@ impl Sweep<'_> {
                     .map(|&[y, z]| turned.place(y, z).distance(square.place(y, z)))
                     .fold(0.0, f64::max)
             });
-            let mut distances = rings(run, &profile.outline, upright, limits);
-            distances.retain(|&at| at == run.start || at == run.end || (run.start + head < at && at < run.end - tail));
+            let mut distances = rings(leg, &profile.outline, upright, limits);
+            distances.retain(|&at| at == leg.start || at == leg.end || (leg.start + head < at && at < leg.end - tail));
             if self.mesh.face_starts.len() + distances.len() * profile.strips.len() > MAX_FACES {
                 return Err("it would take more than 20 million faces; use a simpler profile".into());
             }
-            let (last, last_run) = (distances.len() - 1, index + 1 == span.runs.len());
+            let (last, last_leg) = (distances.len() - 1, index + 1 == span.legs.len());
             let ring = |(place, &distance): (usize, &f64)| {
                 let section = section_at(distance);
                 let first_vertex = if place == 0 && index > 0 {
                     self.mesh.positions.len() - count
-                } else if place == last && last_run && span.closed {
+                } else if place == last && last_leg && span.closed {
                     first
                 } else {
                     self.mesh.positions.extend(profile.points.iter().map(|point| section.place(point.x, point.y)));
                     self.mesh.positions.len() - count
                 };
-                let hard = (place == 0 && run.cornered[0]) || (place == last && run.cornered[1]);
+                let hard = (place == 0 && leg.cornered[0]) || (place == last && leg.cornered[1]);
                 Ring { first_vertex, section, shading: guide.at(distance), along: along(distance) as f32, hard }
             };
             let rings: Vec<Ring> = distances.iter().enumerate().map(ring).collect();
@@ -209,7 +210,7 @@ impl Sweep<'_> {
             if !span.closed && index == 0 {
                 self.cap(profile, &rings[0], false);
             }
-            if !span.closed && last_run {
+            if !span.closed && last_leg {
                 self.cap(profile, &rings[last], true);
             }
         }

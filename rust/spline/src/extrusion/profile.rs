@@ -86,10 +86,10 @@ pub(super) fn trace_outlines(splines: &[Spline]) -> PolyMesh {
     let mut mesh = PolyMesh::default();
     let options = PathOptions { corner_angle: 0.0, ..PathOptions::default() };
     for path in splines.iter().filter_map(|spline| Path::new(spline, &options).ok()) {
-        for run in Arc::new(path).spans(&[]).iter().flat_map(|span| &span.runs) {
+        for leg in Arc::new(path).spans(&[]).iter().flat_map(|span| &span.legs) {
             let first = mesh.positions.len() as u32;
-            let distances = rings(run, &[[0.0; 2]], false, CURVE_LIMITS);
-            mesh.positions.extend(distances.iter().map(|&distance| run.at(distance).position.with_z(0.0)));
+            let distances = rings(leg, &[[0.0; 2]], false, CURVE_LIMITS);
+            mesh.positions.extend(distances.iter().map(|&distance| leg.at(distance).position.with_z(0.0)));
             mesh.loose_edges.extend((first + 1..mesh.positions.len() as u32).map(|vertex| [vertex - 1, vertex]));
         }
     }

@@ -1,25 +1,25 @@
 //! The two curves of a junction, and the places on them that rules name.
 
-use super::LaneId;
+use super::corridor::{Corridor, Strand};
 use super::crossings::Stretch;
-use super::route::{Route, Strand};
+use crate::lane::LaneId;
 use crate::style::{Anchor, Landmark, Passage, Side};
 
 /// One of the two curves of a junction.
 #[derive(Clone, Copy)]
 pub(super) struct Arm<'a> {
     pub name: &'a str,
-    pub route: &'a Route,
+    pub corridor: &'a Corridor,
     pub strand: &'a Strand,
     /// On the middle line of its band.
     pub cut: Stretch<'a>,
-    /// Whether it is the curve being built.
+    /// Whether this arm's curve is the one being built.
     pub is_ours: bool,
 }
 
 /// One copy of a layer within the cut.
 #[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
+pub(super) struct ArmLane<'a> {
     /// Nothing for the curve's own line.
     pub lane: Option<LaneId>,
     pub flipped: bool,
@@ -37,9 +37,9 @@ impl<'a> Arm<'a> {
         }
     }
 
-    pub fn lines(&self, layer: usize, side: Side) -> Vec<Line<'a>> {
-        let settings = &self.route.style.layers[layer];
-        let copies = settings.copies().iter().zip(self.route.lanes(self.strand, layer)).enumerate();
+    pub fn lines(&self, layer: usize, side: Side) -> Vec<ArmLane<'a>> {
+        let settings = &self.corridor.style.layers[layer];
+        let copies = settings.copies().iter().zip(self.corridor.lanes(self.strand, layer)).enumerate();
         let is_wanted = |sign: f64| {
             let is_left = sign * 1f64.copysign(settings.side_offset) > 0.0;
             settings.copies().len() == 1 || side == Side::Both || is_left == (side == Side::Left)
@@ -47,25 +47,25 @@ impl<'a> Arm<'a> {
         (copies.filter(|(_, ((sign, _), _))| is_wanted(*sign)))
             .map(|(copy, (&(_, flipped), path))| {
                 let lane = Some(LaneId { layer, spline: self.strand.number, copy });
-                Line { lane, flipped, cut: self.cut.on(path) }
+                ArmLane { lane, flipped, cut: self.cut.on(path) }
             })
             .collect()
     }
 
     pub fn layer(&self, name: &str) -> Result<usize, String> {
-        self.route.layer_named(name).ok_or_else(|| format!("\"{}\" has no layer \"{name}\"", self.name))
+        self.corridor.layer_named(name).ok_or_else(|| format!("\"{}\" has no layer \"{name}\"", self.name))
     }
 
     /// The lines of a layer, or the curve's own if the name is empty.
-    pub fn lines_named(&self, name: &str, side: Side) -> Result<Vec<Line<'a>>, String> {
+    pub fn lines_named(&self, name: &str, side: Side) -> Result<Vec<ArmLane<'a>>, String> {
         match name {
-            "" => Ok(vec![Line { lane: None, flipped: false, cut: self.cut.on(&self.strand.centre) }]),
+            "" => Ok(vec![ArmLane { lane: None, flipped: false, cut: self.cut.on(&self.strand.centre) }]),
             _ => Ok(self.lines(self.layer(name)?, side)),
         }
     }
 }
 
-impl Line<'_> {
+impl ArmLane<'_> {
     /// The distance of an anchor along this line, or why it has none.
     pub fn locate(&self, anchor: &Anchor, opposite: &Arm) -> Result<f64, String> {
         let [start, end] = self.cut.ends;
@@ -74,7 +74,7 @@ impl Line<'_> {
             Landmark::CutEnd => Ok(end - anchor.offset),
             Landmark::Crossing => {
                 // A stem that stops just short still has a crossing, where it would have gone.
-                let beyond = opposite.route.half_width * 2.0;
+                let beyond = opposite.corridor.half_width * 2.0;
                 let (own, others) = (self.cut.grown(beyond), opposite.lines_named(&anchor.layer, Side::Both)?);
                 let crossings = others.iter().flat_map(|other| own.crossings(&other.cut.grown(beyond)));
                 let mut distances: Vec<f64> = crossings.map(|[distance, _]| distance).collect();

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 
 use super::anchors::Arm;
-use super::infill::Placed;
+use crate::infill::Placed;
 
 /// Widths are measured to this many metres, or in this many steps either way if that is coarser.
 const GRAIN: f64 = 0.05;
@@ -13,7 +13,7 @@ const STUB: f64 = 0.2;
 
 /// Bearers square to the line halfway between the curves, each as wide as the cut bands are at its place.
 ///
-/// They stand `height` above the curves, and keep half a spacing clear of what lies beyond the cuts.
+/// The bearers stand `height` above the curves, and keep half a spacing clear of what lies beyond the cuts.
 pub(super) fn bearers(arms: &[Arm; 2], spacing: f64, height: f64) -> Vec<Placed> {
     let cuts = arms.map(|arm| arm.cut);
     let middles = cuts.map(|cut| cut.ends[0].midpoint(cut.ends[1]));
@@ -27,11 +27,11 @@ pub(super) fn bearers(arms: &[Arm; 2], spacing: f64, height: f64) -> Vec<Placed>
         [0, 1].into_iter().find_map(|side| {
             let (cut, distance) = (cuts[side], cuts[side].abreast(point, middles[side]));
             let (position, room) = (cut.at(distance).position, (distance - cut.ends[0]).min(cut.ends[1] - distance));
-            (room >= spacing / 2.0 && position.xy().distance(point) <= arms[side].route.half_width)
+            (room >= spacing / 2.0 && position.xy().distance(point) <= arms[side].corridor.half_width)
                 .then_some(position.z)
         })
     };
-    let half_width = arms[0].route.half_width.max(arms[1].route.half_width);
+    let half_width = arms[0].corridor.half_width.max(arms[1].corridor.half_width);
     let radius = cuts.iter().map(|cut| (cut.ends[1] - cut.ends[0]) / 2.0).fold(0.0, f64::max) + half_width;
     let spread = (radius * across.dot(own.tangent.xy()).abs() + 2.0 * half_width).min(radius);
     let (grain, rows) = (GRAIN.max(spread / MOST_STEPS), (radius / spacing).min(MOST_STEPS) as i32);

@@ -2,12 +2,11 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use crate::lane::SAME_PLACE;
 use crate::path::{Frame, Path};
 
 const STEP: f64 = 0.25;
 const MOST_STEPS: f64 = 512.0;
-/// Places this close, in metres, are one.
-pub(super) const SAME_PLACE: f64 = 1e-3;
 /// The sine of the least angle at which lines cross. Those that lie along each other never do.
 const GRAZING: f64 = 2e-3;
 
@@ -49,7 +48,7 @@ impl<'a> Stretch<'a> {
         Self { ends: self.ends.map(clamp), ..*self }
     }
 
-    /// Whether it holds the path's start, and its end.
+    /// Whether the stretch holds the path's start, and its end.
     pub fn holds_ends(&self) -> [bool; 2] {
         [self.ends[0], self.path.length() - self.ends[1]].map(|rest| !self.path.is_closed() && rest < SAME_PLACE)
     }

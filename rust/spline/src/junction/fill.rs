@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3Swizzles};
 
-use super::anchors::{Arm, Line};
+use super::Junction;
+use super::anchors::{Arm, ArmLane};
 use super::bearers::bearers;
-use super::crossings::{SAME_PLACE, Stretch};
-use super::infill::{Link, Placed};
-use super::{Infill, Junction, LaneFill};
+use super::crossings::Stretch;
 use crate::Warning;
 use crate::curve::{Basis, Point, Spline};
+use crate::infill::{Infill, Link, Placed};
+use crate::lane::{LaneFill, SAME_PLACE};
 use crate::path::{Path, PathOptions, without};
 use crate::style::{Anchor, Connection, Course, Face, Landmark, Placement, Rule, Side, Whose};
 
@@ -23,12 +24,12 @@ const PARALLEL: f64 = 1.0;
 struct Piece<'a> {
     /// The arm whose layer it is.
     arm: usize,
-    line: Line<'a>,
+    line: ArmLane<'a>,
     /// In order along the line, or along the link.
     ends: [End; 2],
     link: Option<Arc<Path>>,
     /// For a link, the distance at which it leaves its own line and that at which it arrives on the other.
-    joints: Vec<(usize, Line<'a>, f64)>,
+    joints: Vec<(usize, ArmLane<'a>, f64)>,
 }
 
 #[derive(Clone, Copy)]
@@ -49,7 +50,7 @@ struct Filler<'a, 'b> {
 
 pub(super) fn junction(junction: &Junction, [a, b]: [Arm; 2], infill: &mut Infill) {
     let matching = [[a, b], [b, a]].into_iter().find_map(|arms| {
-        let mut rules = arms[0].route.style.junctions.rules.iter();
+        let mut rules = arms[0].corridor.style.junctions.rules.iter();
         Some((arms, rules.find(|rule| matches(rule, junction, &arms))?))
     });
     let Some((arms, rule)) = matching else {
@@ -71,7 +72,7 @@ fn matches(rule: &Rule, junction: &Junction, [this, other]: &[Arm; 2]) -> bool {
         && (!rule.count_crossings || junction.crossings == rule.crossings as usize)
         && this.does(rule.this_curve)
         && other.does(rule.other_curve)
-        && (rule.other_layer.is_empty() || other.route.layer_named(&rule.other_layer).is_some())
+        && (rule.other_layer.is_empty() || other.corridor.layer_named(&rule.other_layer).is_some())
 }
 
 fn warning(arm: &Arm, message: String) -> Warning {
@@ -87,7 +88,7 @@ fn wrapped(path: &Path, [from, to]: [f64; 2]) -> impl Iterator<Item = [f64; 2]> 
 
 /// Cuts every layer of an arm, but for the pieces that follow its lines.
 fn cut(arm: &Arm, pieces: &[&Piece], infill: &mut Infill) {
-    let layers = arm.route.style.layers.iter().enumerate().filter(|(_, layer)| arm.is_ours && layer.enabled);
+    let layers = arm.corridor.style.layers.iter().enumerate().filter(|(_, layer)| arm.is_ours && layer.enabled);
     for line in layers.flat_map(|(layer, _)| arm.lines(layer, Side::Both)) {
         let Some(lane) = line.lane else { continue };
         let own = pieces.iter().filter(|piece| piece.link.is_none() && piece.line.lane == line.lane);
@@ -143,8 +144,8 @@ impl<'a> Filler<'a, '_> {
         }
     }
 
-    fn lines(&self, arm: usize, connection: &Connection) -> Result<Vec<Line<'a>>, String> {
-        let (arm, layers) = (&self.arms[arm], &self.arms[arm].route.style.layers);
+    fn lines(&self, arm: usize, connection: &Connection) -> Result<Vec<ArmLane<'a>>, String> {
+        let (arm, layers) = (&self.arms[arm], &self.arms[arm].corridor.style.layers);
         let named: Vec<usize> = match &connection.layer[..] {
             "" => (0..layers.len()).filter(|&layer| !layers[layer].junctions_only).collect(),
             name => vec![arm.layer(name)?],
@@ -154,7 +155,7 @@ impl<'a> Filler<'a, '_> {
     }
 
     /// Nothing if its anchors are in one place.
-    fn piece(&self, arm: usize, line: Line<'a>, connection: &Connection) -> Result<Option<Piece<'a>>, String> {
+    fn piece(&self, arm: usize, line: ArmLane<'a>, connection: &Connection) -> Result<Option<Piece<'a>>, String> {
         let start = line.locate(&connection.start, &self.arms[1 - arm])?;
         if connection.course != Course::Along {
             return self.link(arm, line, start, connection);
@@ -167,20 +168,20 @@ impl<'a> Filler<'a, '_> {
         Ok((stretch.ends[1] - stretch.ends[0] > SAME_PLACE).then_some(piece))
     }
 
-    /// It arrives on the nearest line of the opposite curve's layer of the same name, or else on that curve's own.
+    /// The link arrives on the nearest line of the opposite curve's layer of the same name, or else on that curve's own.
     fn link(
         &self,
         arm: usize,
-        line: Line<'a>,
+        line: ArmLane<'a>,
         start: f64,
         connection: &Connection,
     ) -> Result<Option<Piece<'a>>, String> {
         let (own, opposite, from) = (&self.arms[arm], &self.arms[1 - arm], line.cut.at(start));
-        let layer = &own.route.style.layers[line.lane.map_or(0, |lane| lane.layer)];
+        let layer = &own.corridor.style.layers[line.lane.map_or(0, |lane| lane.layer)];
         let targets =
             opposite.lines_named(&layer.name, Side::Both).or_else(|_| opposite.lines_named("", Side::Both))?;
         let arrivals = targets.into_iter().map(|target| Ok((target, target.locate(&connection.end, own)?)));
-        let away = |(target, end): &(Line, f64)| target.cut.at(*end).position.distance(from.position);
+        let away = |(target, end): &(ArmLane, f64)| target.cut.at(*end).position.distance(from.position);
         let arrivals = arrivals.collect::<Result<Vec<_>, String>>()?;
         let Some((target, end)) = arrivals.into_iter().min_by(|a, b| away(a).total_cmp(&away(b))) else {
             return Ok(None);
@@ -205,7 +206,7 @@ impl<'a> Filler<'a, '_> {
             _ => [chord / 3.0, -chord / 3.0],
         };
         let mut ends = [(from, handles[0], connection.start_face), (to, handles[1], connection.end_face)];
-        // It runs the way of its own curve, so that a one-sided layer keeps facing the same side.
+        // The link runs the way of its own curve, so that a one-sided layer keeps facing the same side.
         if senses[0] < 0.0 {
             ends.reverse();
         }
@@ -274,7 +275,7 @@ impl<'a> Filler<'a, '_> {
         if placement.source.is_empty() {
             return Err("no model is chosen".into());
         }
-        let (own, mut placed) = (self.arms[0].route, Vec::new());
+        let (own, mut placed) = (self.arms[0].corridor, Vec::new());
         if placement.bearer_spacing > 0.0 {
             let layer = Some(&placement.layer).filter(|name| !name.is_empty()).map(|name| self.arms[0].layer(name));
             let height = layer.transpose()?.map_or(0.0, |layer| own.style.layers[layer].height_offset);

@@ -3,65 +3,46 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use glam::DVec3;
 use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle};
 
 use super::anchors::Arm;
-use super::crossings::{SAME_PLACE, Stretch};
-use super::route::Route;
+use super::corridor::Corridor;
+use super::crossings::Stretch;
 use super::solve::meetings;
-use super::{Infill, fill};
+use super::{CurveKey, Junction, fill};
+use crate::infill::Infill;
+use crate::lane::SAME_PLACE;
 
-/// The box of a strand in the world, with its curve's name and its place among that curve's strands.
-type StrandBox = GeomWithData<Rectangle<[f64; 2]>, (Arc<str>, usize)>;
+/// The box of a strand in the world, with its curve's key and its place among that curve's strands.
+type StrandBox = GeomWithData<Rectangle<[f64; 2]>, (CurveKey, usize)>;
 
-/// Where two splines meet. Each pair of values is for curve A and curve B.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Junction {
-    /// A has the higher priority, then the earlier name.
-    pub curves: [Arc<str>; 2],
-    /// Which spline of each, from 0.
-    pub splines: [usize; 2],
-    /// The stretch of each that is within reach of the other. Across the start of a loop, its end passes the length.
-    pub cuts: [[f64; 2]; 2],
-    /// The weighted middle of the overlap, in the world.
-    pub midpoint: DVec3,
-    /// Between their directions there, from 0° to 180°.
-    pub angle: f64,
-    /// How often they cross there. A curve that ends on the other does not cross it.
-    pub crossings: usize,
-    strands: [usize; 2],
-    /// The cuts on the middle lines of the bands.
-    band_cuts: [[f64; 2]; 2],
-}
-
-/// Curves by name, and the junctions between them. The order in which they were added never matters.
+/// Curves, and the junctions between them. The order in which they were added never matters.
 #[derive(Debug, Default)]
 pub struct Network {
-    members: BTreeMap<Arc<str>, Member>,
+    members: BTreeMap<CurveKey, Member>,
     boxes: RTree<StrandBox>,
 }
 
 #[derive(Debug)]
 struct Member {
-    route: Route,
+    corridor: Corridor,
     junctions: Vec<Arc<Junction>>,
 }
 
-fn boxes_of<'a>(name: &'a Arc<str>, route: &'a Route) -> impl Iterator<Item = StrandBox> + 'a {
-    let strands = route.strands.iter().enumerate();
-    strands.map(|(place, strand)| GeomWithData::new(route.extent(strand).into(), (Arc::clone(name), place)))
+fn boxes_of<'a>(key: &'a CurveKey, corridor: &'a Corridor) -> impl Iterator<Item = StrandBox> + 'a {
+    let strands = corridor.strands.iter().enumerate();
+    strands.map(|(place, strand)| GeomWithData::new(corridor.extent(strand).into(), (key.clone(), place)))
 }
 
 impl Network {
-    /// Adds or replaces a curve, or removes it if there is no route. Returns the others that it meets, or met before.
-    pub fn set(&mut self, name: &str, route: Option<Route>) -> BTreeSet<Arc<str>> {
-        let mut met = self.remove(name);
-        let Some(route) = route else { return met };
-        let name: Arc<str> = name.into();
-        let own: Vec<StrandBox> = boxes_of(&name, &route).collect();
-        self.members.insert(Arc::clone(&name), Member { route, junctions: Vec::new() });
+    /// Adds or replaces a curve, or removes it if there is no corridor. Returns the others that it meets, or met before.
+    pub fn set(&mut self, key: impl Into<CurveKey>, corridor: Option<Corridor>) -> BTreeSet<CurveKey> {
+        let key = key.into();
+        let mut met = self.remove(&key);
+        let Some(corridor) = corridor else { return met };
+        let own: Vec<StrandBox> = boxes_of(&key, &corridor).collect();
+        self.members.insert(key.clone(), Member { corridor, junctions: Vec::new() });
         let mut found = Vec::new();
         for strand in own {
             self.boxes.insert(strand.clone());
@@ -72,40 +53,40 @@ impl Network {
         for junction in found.into_iter().map(Arc::new) {
             for curve in junction.curves.iter().collect::<BTreeSet<_>>() {
                 self.members.get_mut(curve).expect("it has a box").junctions.push(Arc::clone(&junction));
-                met.insert(Arc::clone(curve));
+                met.insert(curve.clone());
             }
         }
-        met.remove(&name);
+        met.remove(&key);
         met
     }
 
-    fn remove(&mut self, name: &str) -> BTreeSet<Arc<str>> {
-        let Some((name, member)) = self.members.remove_entry(name) else { return BTreeSet::new() };
-        for strand in boxes_of(&name, &member.route) {
+    fn remove(&mut self, key: &CurveKey) -> BTreeSet<CurveKey> {
+        let Some((key, member)) = self.members.remove_entry(key) else { return BTreeSet::new() };
+        for strand in boxes_of(&key, &member.corridor) {
             self.boxes.remove(&strand);
         }
         let curves = member.junctions.iter().flat_map(|junction| junction.curves.clone());
-        let met: BTreeSet<Arc<str>> = curves.filter(|curve| *curve != name).collect();
+        let met: BTreeSet<CurveKey> = curves.filter(|curve| *curve != key).collect();
         for curve in &met {
             let other = self.members.get_mut(curve).expect("it has a junction");
-            other.junctions.retain(|junction| !junction.curves.contains(&name));
+            other.junctions.retain(|junction| !junction.curves.contains(&key));
         }
         met
     }
 
-    fn solve(&self, mut pair: [&(Arc<str>, usize); 2]) -> Vec<Junction> {
-        pair.sort_by_key(|&strand| (-i64::from(self.members[&strand.0].route.style.junctions.priority), strand));
-        let routes = pair.map(|(name, _)| &self.members[name].route);
-        let strands = [0, 1].map(|side| &routes[side].strands[pair[side].1]);
+    fn solve(&self, mut pair: [&(CurveKey, usize); 2]) -> Vec<Junction> {
+        pair.sort_by_key(|&strand| (-i64::from(self.members[&strand.0].corridor.style.junctions.priority), strand));
+        let corridors = pair.map(|(key, _)| &self.members[key].corridor);
+        let strands = [0, 1].map(|side| &corridors[side].strands[pair[side].1]);
         let junction = |meeting: super::solve::Meeting| {
             let [a, b] = [0, 1].map(|side| Stretch {
                 path: &strands[side].line,
-                shift: routes[side].origin - routes[0].origin,
+                shift: corridors[side].origin - corridors[0].origin,
                 ends: meeting.cuts[side],
             });
             let within = |line: &Stretch, at: f64| at > line.ends[0] + SAME_PLACE && at < line.ends[1] - SAME_PLACE;
             Junction {
-                curves: pair.map(|(name, _)| Arc::clone(name)),
+                curves: pair.map(|(key, _)| key.clone()),
                 splines: strands.map(|strand| strand.number),
                 cuts: [a.on(&strands[0].centre).ends, b.on(&strands[1].centre).ends],
                 midpoint: meeting.midpoint,
@@ -115,33 +96,33 @@ impl Network {
                 band_cuts: meeting.cuts,
             }
         };
-        meetings(routes, strands).into_iter().map(junction).collect()
+        meetings(corridors, strands).into_iter().map(junction).collect()
     }
 
     /// The junctions of one curve, by the names of the curves and then along curve A.
-    pub fn junctions_of(&self, name: &str) -> Vec<&Junction> {
-        let mut own: Vec<&Junction> = self.members.get(name).iter().flat_map(|m| &m.junctions).map(|j| &**j).collect();
+    pub fn junctions_of(&self, key: &CurveKey) -> Vec<&Junction> {
+        let mut own: Vec<&Junction> = self.members.get(key).iter().flat_map(|m| &m.junctions).map(|j| &**j).collect();
         own.sort_by_key(|junction| (&junction.curves, junction.splines));
         own
     }
 
     /// Every junction, once.
     pub fn junctions(&self) -> Vec<&Junction> {
-        let led = |name| self.junctions_of(name).into_iter().filter(move |junction| &*junction.curves[0] == name);
-        self.members.keys().flat_map(|name| led(&**name)).collect()
+        let led = |key| self.junctions_of(key).into_iter().filter(move |junction| &junction.curves[0] == key);
+        self.members.keys().flat_map(led).collect()
     }
 
     /// What the junctions of a curve take from it and add to it, for [`Surroundings`](crate::Surroundings).
-    pub fn infill(&self, name: &str) -> Infill {
+    pub fn infill(&self, key: &CurveKey) -> Infill {
         let mut infill = Infill::default();
-        for junction in self.junctions_of(name) {
+        for junction in self.junctions_of(key) {
             let arms = [0, 1].map(|side| {
-                let (curve, own) = (&*junction.curves[side], &self.members[name].route);
-                let route = &self.members[curve].route;
-                let strand = &route.strands[junction.strands[side]];
+                let (curve, own) = (&junction.curves[side], &self.members[key].corridor);
+                let corridor = &self.members[curve].corridor;
+                let strand = &corridor.strands[junction.strands[side]];
                 let cut =
-                    Stretch { path: &strand.line, shift: route.origin - own.origin, ends: junction.band_cuts[side] };
-                Arm { name: curve, route, strand, cut, is_ours: curve == name }
+                    Stretch { path: &strand.line, shift: corridor.origin - own.origin, ends: junction.band_cuts[side] };
+                Arm { name: &curve.name, corridor, strand, cut, is_ours: curve == key }
             });
             fill::junction(junction, arms, &mut infill);
         }

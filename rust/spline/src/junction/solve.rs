@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use rstar::RTreeObject;
 use rustc_hash::FxHashMap;
 
-use super::route::{Route, Strand, shifted};
+use super::corridor::{Corridor, Strand, shifted};
 use crate::path::Path;
 
 /// Segments are this many times shorter than the reach, unless a strand would then have more than the most.
@@ -83,12 +83,12 @@ struct Pair<'a> {
 }
 
 /// Every meeting of two strands, or of one with itself, in order along the first.
-pub(super) fn meetings(routes: [&Route; 2], strands: [&Strand; 2]) -> Vec<Meeting> {
-    let reach = routes[0].half_width + routes[1].half_width;
+pub(super) fn meetings(corridors: [&Corridor; 2], strands: [&Strand; 2]) -> Vec<Meeting> {
+    let reach = corridors[0].half_width + corridors[1].half_width;
     let grids = [0, 1].map(|side| {
         let line = &*strands[side].line;
         let count = (line.length() * SEGMENTS_IN_REACH / reach).ceil().clamp(1.0, MOST_SEGMENTS);
-        let (shift, heights) = (routes[side].origin - routes[0].origin, routes[side].heights);
+        let (shift, heights) = (corridors[side].origin - corridors[0].origin, corridors[side].heights);
         Grid { line, shift, heights, count: count as u32, step: line.length() / count }
     });
     let mut pair = Pair { grids, reach, is_one_strand: std::ptr::eq(strands[0], strands[1]), hits: Default::default() };
@@ -113,7 +113,7 @@ pub(super) fn meetings(routes: [&Route; 2], strands: [&Strand; 2]) -> Vec<Meetin
         // One strand meets itself twice over, with the sides swapped.
         let lowest = |side: usize| group.iter().map(|(cell, _)| cell[side]).min();
         if group.iter().any(|(_, hit)| hit.touches) && !(pair.is_one_strand && lowest(1) < lowest(0)) {
-            found.push(pair.meeting(&group, routes[0].origin));
+            found.push(pair.meeting(&group, corridors[0].origin));
         }
     }
     found.retain(|meeting| !pair.is_joint(meeting));

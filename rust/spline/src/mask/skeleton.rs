@@ -1,24 +1,26 @@
 //! Thinning a mask to lines one pixel wide, and following them from branch to branch.
 
+use std::f64::consts::TAU;
+
+use glam::DVec2;
 use rustc_hash::FxHashSet;
 
 use super::Bitmap;
-use super::trace::clearance;
 
 /// A side branch shorter than this many half-widths of its line is only a bump on the edge.
 const SPUR: f64 = 1.5;
 
 /// Pixels in order. A loop ends with its first.
-pub(super) struct Line {
+pub(super) struct PixelChain {
     pub pixels: Vec<usize>,
-    /// Whether it stops at its start, and at its end, and does not meet others there.
+    /// Whether the chain stops at its start, and at its end, and does not meet others there.
     pub free: [bool; 2],
 }
 
-pub(super) fn lines(mask: &Bitmap) -> Vec<Line> {
+pub(super) fn lines(mask: &Bitmap) -> Vec<PixelChain> {
     let mut skeleton = mask.clone();
     thin(&mut skeleton);
-    for Line { pixels, free } in follow(&skeleton).into_iter().filter(|line| line.free[0] != line.free[1]) {
+    for PixelChain { pixels, free } in follow(&skeleton).into_iter().filter(|line| line.free[0] != line.free[1]) {
         let root = if free[0] { pixels[pixels.len() - 1] } else { pixels[0] };
         if (pixels.len() as f64) < SPUR * clearance(mask, mask.centre(root)) + 1.0 {
             pixels.iter().filter(|&&pixel| pixel != root).for_each(|&pixel| skeleton.pixels[pixel] = false);
@@ -64,7 +66,7 @@ fn links(skeleton: &Bitmap, pixel: usize) -> impl Iterator<Item = usize> {
     (0..8).filter(move |&at| set[at] && (at % 2 == 0 || !(set[at - 1] || set[(at + 1) % 8]))).map(move |at| ring[at])
 }
 
-fn follow(skeleton: &Bitmap) -> Vec<Line> {
+fn follow(skeleton: &Bitmap) -> Vec<PixelChain> {
     let degree = |pixel: usize| links(skeleton, pixel).count();
     let set = (0..skeleton.pixels.len()).filter(|&pixel| skeleton.pixels[pixel]);
     // What is left after every line from an end or a branch is loops.
@@ -82,8 +84,15 @@ fn follow(skeleton: &Bitmap) -> Vec<Line> {
                 next = links(skeleton, next).find(|&onward| onward != last).unwrap_or(last);
             }
             let free = [start, pixels[pixels.len() - 1]].map(|end| degree(end) == 1);
-            lines.extend((pixels.len() > 1).then_some(Line { pixels, free }));
+            lines.extend((pixels.len() > 1).then_some(PixelChain { pixels, free }));
         }
     }
     lines
+}
+
+/// The distance from a point to the nearest edge of the mask.
+pub(super) fn clearance(mask: &Bitmap, point: DVec2) -> f64 {
+    let ways: [DVec2; 16] = std::array::from_fn(|way| DVec2::from_angle(way as f64 * TAU / 16.0));
+    let mut radii = (1..).map(|step| f64::from(step) / 2.0);
+    radii.find(|&radius| ways.iter().any(|&way| !mask.covers(point + way * radius))).unwrap_or_default() - 0.25
 }

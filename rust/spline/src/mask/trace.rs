@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3};
 
 use super::Bitmap;
-use super::skeleton::Line;
+use super::skeleton::{PixelChain, clearance};
 use crate::curve::{Basis, Point, Spline};
 
 /// All in pixels: the step of a ray, how far a simplified line may stray, and over what a direction is taken.
@@ -21,13 +21,6 @@ fn ray(mask: &Bitmap, from: DVec2, way: DVec2, limit: f64) -> f64 {
         + RAY_STEP / 2.0
 }
 
-/// The distance from a point to the nearest edge of the mask.
-pub(super) fn clearance(mask: &Bitmap, point: DVec2) -> f64 {
-    let ways: [DVec2; 16] = std::array::from_fn(|way| DVec2::from_angle(way as f64 * TAU / 16.0));
-    let mut radii = (1..).map(|step| f64::from(step) / 2.0);
-    radii.find(|&radius| ways.iter().any(|&way| !mask.covers(point + way * radius))).unwrap_or_default() - 0.25
-}
-
 /// A place on a line, and the step from there to its edge.
 #[derive(Clone, Copy)]
 struct Sample {
@@ -36,7 +29,7 @@ struct Sample {
 }
 
 /// `pixel` is the size of one in the world, where the picture starts at `top_left`.
-pub(super) fn spline(mask: &Bitmap, line: &Line, top_left: DVec2, pixel: DVec2) -> Option<Spline> {
+pub(super) fn spline(mask: &Bitmap, line: &PixelChain, top_left: DVec2, pixel: DVec2) -> Option<Spline> {
     let points: Vec<DVec2> = line.pixels.iter().map(|&pixel| mask.centre(pixel)).collect();
     let closed = line.pixels[0] == line.pixels[points.len() - 1];
     let mut samples: Vec<Sample> = (0..points.len()).map(|index| centred(mask, &points, index)).collect();

@@ -16,7 +16,8 @@ pub use topology::{Topology, Vertices};
 use crate::{Error, Result};
 
 /// What an attribute has a value for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "UPPERCASE")]
 pub enum Domain {
     /// Each vertex.
     Point,
@@ -31,7 +32,7 @@ pub enum Domain {
 pub struct Attribute {
     /// Its name.
     pub name: String,
-    /// What it has a value for.
+    /// The elements that have a value each.
     pub domain: Domain,
     /// Numbers in each value. Two for each corner make a UV map.
     pub width: usize,

@@ -1,4 +1,4 @@
-//! Modules bent along a run by arc length.
+//! Modules bent along a leg by arc length.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -10,16 +10,16 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::kit::Member;
 use super::rigid::standing;
-use super::template::{Station, Template};
 use crate::mesh::{PolyMesh, Topology, Vertices};
-use crate::part::{Content, Geometry, Surface, chunks};
+use crate::part::{Geometry, MeshArrays, Surface, chunks};
 use crate::path::{Axes, Guide, Section};
+use crate::source::{Station, Template};
 
 /// Chords are tested at three points, which can miss a tenth of their error; the promise is 5 mm.
 const CHORD_ERROR: f64 = 0.0044;
 const MAX_LEVEL: u32 = 7;
 
-/// How a module's X maps onto a run.
+/// How a module's X maps onto a leg.
 #[derive(Debug, Clone)]
 pub(super) struct Bending {
     pub guide: Arc<Guide>,
@@ -36,18 +36,18 @@ impl Bending {
         [member.bounds.min.x, member.bounds.max.x].map(|x| self.zero + self.stretch * x)
     }
 
-    /// How many times the module's length must be halved for its edges to follow the run.
+    /// How many times the module's length must be halved for its edges to follow the leg.
     pub fn level(&self, member: &Member) -> u32 {
-        let Guide { run, upright, .. } = &*self.guide;
+        let Guide { leg, upright, .. } = &*self.guide;
         let ([from, to], outline) = (self.extent(member), member.outline());
         let width = member.bounds.max.y - member.bounds.min.y;
         let follows = |level: &u32| {
             let step = (to - from) / f64::from(1 << level);
             (0..1 << level).map(|index| from + step * f64::from(index)).all(|start| {
-                let [a, b] = [start, start + step].map(|distance| run.at(distance));
+                let [a, b] = [start, start + step].map(|distance| leg.at(distance));
                 // The diagonal of a twisted face leaves the surface too.
                 let warp = (b.left - a.left).dot(a.up + b.up).abs() * width / 8.0;
-                warp.max(run.chord_error(start, start + step, &outline, *upright)) <= CHORD_ERROR
+                warp.max(leg.chord_error(start, start + step, &outline, *upright)) <= CHORD_ERROR
             })
         };
         (0..MAX_LEVEL).find(follows).unwrap_or(MAX_LEVEL)
@@ -64,7 +64,7 @@ impl Bending {
             section.rates.side = level(section.rates.side);
         }
         if station.rigid {
-            let frame = self.guide.run.at(distance);
+            let frame = self.guide.leg.at(distance);
             let axes = standing(frame.tangent, frame.left, self.guide.upright);
             return fixed(
                 DAffine3::from_mat3_translation(axes, section.place(station.at.y, station.at.z)),
@@ -101,7 +101,7 @@ pub(super) struct Posed {
 
 /// Pieces that make one mesh.
 #[derive(Debug)]
-pub(crate) struct Bent {
+pub(super) struct Bent {
     pieces: Vec<Posed>,
     origin: DVec3,
 }
@@ -127,12 +127,14 @@ impl Bent {
                 Pose::Fixed(transform) => transform.to_cols_array().map(f64::to_bits).hash(&mut vertices),
             }
         }
-        let content = Content::Bent(Self { pieces: pieces.into(), origin });
+        let content = Arc::new(Self { pieces: pieces.into(), origin });
 
         Surface { topology_key: Key(topology.finish()), vertices_key: Key(vertices.finish()), content }
     }
+}
 
-    pub fn topology(&self) -> Topology {
+impl MeshArrays for Bent {
+    fn topology(&self) -> Topology {
         let mut topology =
             Topology::concat(&self.pieces.iter().map(|piece| &piece.template.topology).collect::<Vec<_>>());
         for (piece, variation) in self.pieces.iter().filter_map(|piece| Some((piece, piece.variation?))) {
@@ -141,7 +143,7 @@ impl Bent {
         topology
     }
 
-    pub fn vertices(&self) -> Vertices {
+    fn vertices(&self) -> Vertices {
         let templates = || self.pieces.iter().map(|piece| &piece.template);
         let at_corners = templates().any(|template| template.normals.len() != template.vertices.len());
         let normal_count = |t: &Template| if at_corners { t.corner_normals.len() } else { t.vertices.len() };

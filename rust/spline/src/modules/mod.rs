@@ -10,20 +10,19 @@ mod wires;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec2};
+use glam::{DAffine3, DVec2, DVec3, Vec2};
 use trackside_scene::Bounds;
 
-pub(crate) use bend::Bent;
-use bend::{Bending, Pose, Posed};
+use bend::{Bending, Bent, Pose, Posed};
 pub use fit::MAX_PIECES;
 use fit::{Fitter, Portion, Slot};
 use kit::{Kit, Member};
-pub(crate) use template::Templates;
 
 use crate::Library;
-use crate::layout::{Lane, Layout, Piece};
+use crate::lane::Lane;
+use crate::layout::{Layout, Piece};
 use crate::part::{Geometry, Instances, Part, Surface};
-use crate::path::{Guide, Run};
+use crate::path::{Guide, Leg};
 use crate::random::Dice;
 use crate::style::{Fit, Layer, Module, Shape};
 
@@ -86,7 +85,7 @@ pub(crate) fn build(
             continue;
         };
         let member = Member::new(&Module { source, ..Module::default() }, DVec3::ONE, library)?;
-        let tint = settings.variation.first().map(|&tint| tint.into());
+        let tint = settings.variation.first().map(|&tint| DVec2::from(tint).as_vec2());
         let copies = spans.iter().map(|&ends| (rigid::spanning(ends, member.range, DVec3::Y, true), tint));
         laid.instances.entry(member.name.clone()).or_default().extend(copies);
     }
@@ -113,17 +112,17 @@ impl Laid {
         let dice = Dice { seed: settings.seed, spline: lane.spline };
         for span in &lane.spans {
             let mut row = Vec::new();
-            for run in &span.runs {
-                let guide = Arc::new(guide(kit, run));
+            for leg in &span.legs {
+                let guide = Arc::new(guide(kit, leg));
                 let first = fitter.next;
-                for slot in fitter.fill(span, run, layout)? {
+                for slot in fitter.fill(span, leg, layout)? {
                     if settings.shape == Shape::Point && lane.is_cut(slot.start) {
                         continue;
                     }
                     let member = &kit.members[slot.member];
                     let variation = settings.variation.get(self.pieces % settings.variation.len().max(1));
-                    let variation = variation.map(|&tint| tint.into());
-                    let middle = run.at(slot.start.midpoint(slot.end)).position;
+                    let variation = variation.map(|&tint| DVec2::from(tint).as_vec2());
+                    let middle = leg.at(slot.start.midpoint(slot.end)).position;
                     self.pieces += 1;
                     layout.pieces.push(Piece {
                         layer: lane.layer,
@@ -134,7 +133,7 @@ impl Laid {
                         middle,
                         stretch: slot.stretch,
                     });
-                    // A rigid corner module is one instance, placed by the run that leaves the corner.
+                    // A rigid corner module is one instance, placed by the leg that leaves the corner.
                     if !slot.shown || (settings.shape != Shape::Bend && slot.portion == Portion::FirstHalf) {
                         continue;
                     }
@@ -145,7 +144,7 @@ impl Laid {
                         continue;
                     }
                     let number = slot.index.unwrap_or(MAX_PIECES + first + slot.member);
-                    let transform = rigid::transform(kit, member, run, &slot, dice, number);
+                    let transform = rigid::transform(kit, member, leg, &slot, dice, number);
                     if let Portion::Trimmed(_) = slot.portion {
                         self.add_meshes(member, &slot, 0, Pose::Fixed(transform), variation, middle);
                     } else {
@@ -181,18 +180,18 @@ impl Laid {
     }
 }
 
-fn guide(kit: &Kit, run: &Run) -> Guide {
+fn guide(kit: &Kit, leg: &Leg) -> Guide {
     let settings = kit.settings;
     let meeting = kit.corner.is_some() || (settings.gap <= 0.0 && settings.fit != Fit::Whole);
     let outline: Vec<[f64; 2]> = kit.members.iter().flat_map(Member::outline).collect();
     // The mitre stays within a corner module, whose halves then make one square post or one L.
     let fade = kit.corner.map_or(kit.usual().length(), |corner| kit.members[corner].length() / 2.0);
-    Guide::new(run, settings.upright || settings.stepped, run.cornered.map(|at| at && meeting), &outline, fade)
+    Guide::new(leg, settings.upright || settings.stepped, leg.cornered.map(|at| at && meeting), &outline, fade)
 }
 
 fn bending(member: &Member, slot: &Slot, guide: &Arc<Guide>, stepped: bool) -> Bending {
     let first = member.range[0] + if slot.portion == Portion::SecondHalf { member.length() / 2.0 } else { 0.0 };
-    let height = |distance: f64| guide.run.at(distance).position.z;
+    let height = |distance: f64| guide.leg.at(distance).position.z;
     let step = stepped.then(|| match slot.portion {
         Portion::FirstHalf => height(slot.end),
         Portion::SecondHalf => height(slot.start),

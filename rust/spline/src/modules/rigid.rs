@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat3, DVec3};
 
 use super::fit::{Portion, Slot};
 use super::kit::{Kit, Member};
-use crate::path::{Frame, Run};
+use crate::path::{Frame, Leg};
 use crate::random::{Dice, Purpose};
 use crate::style::Shape;
 
@@ -27,7 +27,7 @@ pub(super) fn spanning([from, to]: [DVec3; 2], range: [f64; 2], left: DVec3, upr
 }
 
 /// From a member's axes to the curve's, for a rigid or point piece. `number` decides its jitter.
-pub(super) fn transform(kit: &Kit, member: &Member, run: &Run, slot: &Slot, dice: Dice, number: usize) -> DAffine3 {
+pub(super) fn transform(kit: &Kit, member: &Member, leg: &Leg, slot: &Slot, dice: Dice, number: usize) -> DAffine3 {
     let settings = kit.settings;
     let upright = settings.upright || settings.stepped;
     let middle = member.range[0].midpoint(member.range[1]);
@@ -36,11 +36,11 @@ pub(super) fn transform(kit: &Kit, member: &Member, run: &Run, slot: &Slot, dice
         let axes = standing(forward, frames[0].left + frames[1].left, upright);
         DAffine3::from_mat3_translation(axes, frames[1].position - axes.x_axis * pivot)
     };
-    let frames = [slot.start, slot.end].map(|distance| run.at(distance));
-    let on_corner = run.cornered[0] && slot.start == run.start;
+    let frames = [slot.start, slot.end].map(|distance| leg.at(distance));
+    let on_corner = leg.cornered[0] && slot.start == leg.start;
     let (mut placed, pivot) = match (settings.shape, slot.portion) {
-        (Shape::Point, _) => (stand(if on_corner { run.corner(0) } else { frames }, 0.0), 0.0),
-        (_, Portion::SecondHalf) => (stand(run.corner(0), middle), middle),
+        (Shape::Point, _) => (stand(if on_corner { leg.corner(0) } else { frames }, 0.0), 0.0),
+        (_, Portion::SecondHalf) => (stand(leg.corner(0), middle), middle),
         (_, portion) => {
             let mut ends = frames.map(|frame| frame.position);
             if settings.stepped {

@@ -1,6 +1,6 @@
-//! A module's mesh, cut as finely as a bend needs and sorted for bending.
+//! Making the templates from which pieces are bent.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, PoisonError};
 
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
@@ -9,34 +9,10 @@ use trackside_scene::{Bounds, Key};
 use super::fit::Portion;
 use super::kit::Member;
 use crate::mesh::{Attribute, Domain, PolyMesh, Topology};
+use crate::source::{Station, Template};
 
 /// Dragging a setting makes a new template at each step, so a source forgets them all at this count.
 const REMEMBERED: usize = 96;
-
-/// The templates made from a source so far.
-#[derive(Debug, Default)]
-pub(crate) struct Templates(Mutex<FxHashMap<Key, Arc<Template>>>);
-
-/// A place along the module at which the path is evaluated once for many vertices.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Station {
-    pub at: DVec3,
-    /// Whether it is the centre of a rigid island. Otherwise only its X counts.
-    pub rigid: bool,
-}
-
-#[derive(Debug)]
-pub(super) struct Template {
-    pub key: Key,
-    pub topology: Topology,
-    pub stations: Vec<Station>,
-    /// Each vertex's station, and its position relative to that.
-    pub vertices: Vec<(u32, Vec3)>,
-    /// Each distinct normal of each vertex, sorted by vertex.
-    pub normals: Vec<(u32, Vec3)>,
-    /// Each corner's place in `normals`.
-    pub corner_normals: Vec<u32>,
-}
 
 impl Member<'_> {
     /// One of the source's meshes, with no bending face longer than the module's extent halved `level` times.

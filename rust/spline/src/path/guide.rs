@@ -1,16 +1,16 @@
-//! Cross-sections along a run, leaning towards the mitre as they near a corner.
+//! Cross-sections along a leg, leaning towards the mitre as they near a corner.
 
 use std::hash::{Hash, Hasher};
 
 use glam::{DVec3, Vec3, Vec3A};
 
-use super::run::MITRE_LIMIT;
-use super::{Axes, Run};
+use super::leg::MITRE_LIMIT;
+use super::{Axes, Leg};
 
-/// Places cross-sections on a run. Bent modules and extrusions share it.
+/// Places cross-sections on a leg. Bent modules and extrusions share it.
 #[derive(Debug, Clone)]
 pub(crate) struct Guide {
-    pub run: Run,
+    pub leg: Leg,
     pub upright: bool,
     mitres: Vec<Mitre>,
 }
@@ -34,19 +34,19 @@ pub(crate) struct Section {
 
 impl Guide {
     /// A guide that mitres the `mitred` ends, over at least `fade` metres and enough for `outline` not to fold.
-    pub fn new(run: &Run, upright: bool, mitred: [bool; 2], outline: &[[f64; 2]], fade: f64) -> Self {
+    pub fn new(leg: &Leg, upright: bool, mitred: [bool; 2], outline: &[[f64; 2]], fade: f64) -> Self {
         let mitre = |end: usize| {
-            let (shared, own) = (run.mitre(end, upright), run.corner(end)[1 - end].axes(upright));
+            let (shared, own) = (leg.mitre(end, upright), leg.corner(end)[1 - end].axes(upright));
             let shift = Axes { side: shared.side - own.side, rise: shared.rise - own.rise };
             let slide = outline.iter().map(|&[y, z]| (shift.side * y + shift.rise * z).length()).fold(0.0, f64::max);
-            let fade = fade.max(2.0 * slide).min(run.length());
-            Mitre { corner: [run.start, run.end][end], rate: [-1.0, 1.0][end] / fade, shift }
+            let fade = fade.max(2.0 * slide).min(leg.length());
+            Mitre { corner: [leg.start, leg.end][end], rate: [-1.0, 1.0][end] / fade, shift }
         };
-        Self { run: run.clone(), upright, mitres: (0..2).filter(|&end| mitred[end]).map(mitre).collect() }
+        Self { leg: leg.clone(), upright, mitres: (0..2).filter(|&end| mitred[end]).map(mitre).collect() }
     }
 
     pub fn at(&self, distance: f64) -> Section {
-        let frame = self.run.at(distance);
+        let frame = self.leg.at(distance);
         let mut axes = frame.axes(self.upright);
         let rise = if self.upright { DVec3::ZERO } else { frame.spin.cross(axes.rise) };
         let mut rates = Axes { side: frame.spin.cross(axes.side), rise };
@@ -62,8 +62,8 @@ impl Guide {
 
     /// Feeds `hasher` everything that decides the sections between two distances.
     pub fn hash_between(&self, from: f64, to: f64, hasher: &mut impl Hasher) {
-        self.run.path.hash_between(from, to, hasher);
-        (self.upright, self.run.limits.map(|limit| limit.clamp(from, to).to_bits())).hash(hasher);
+        self.leg.path.hash_between(from, to, hasher);
+        (self.upright, self.leg.limits.map(|limit| limit.clamp(from, to).to_bits())).hash(hasher);
         for Mitre { corner, rate, shift } in &self.mitres {
             let values = [shift.side.to_array(), shift.rise.to_array(), [*corner, *rate, 0.0]];
             values.map(|values| values.map(f64::to_bits)).hash(hasher);

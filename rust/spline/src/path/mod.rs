@@ -6,8 +6,8 @@
 mod conform;
 mod frames;
 mod guide;
+mod leg;
 mod offset;
-mod run;
 mod sample;
 
 use std::hash::{Hash, Hasher};
@@ -16,8 +16,8 @@ use glam::DVec3;
 
 pub use frames::double_reflection;
 pub(crate) use guide::{Guide, Section};
-pub(crate) use run::without;
-pub use run::{Axes, Run, Span};
+pub(crate) use leg::without;
+pub use leg::{Axes, Leg, Span};
 
 use crate::Result;
 use crate::curve::Spline;
@@ -150,7 +150,7 @@ impl Path {
         self.nodes[self.nodes.len() - 1].distance
     }
 
-    /// Whether it is a loop.
+    /// Whether the path is a loop.
     pub fn is_closed(&self) -> bool {
         self.closed
     }
@@ -275,7 +275,7 @@ fn measure(nodes: &mut [Node]) {
 
 /// The derivative at each node of a value that varies along them, from the parabola through its neighbours.
 ///
-/// It is one-sided where two nodes share a distance, and at ends unless `wraps`.
+/// The difference is one-sided where two nodes share a distance, and at ends unless `wraps`.
 fn rates(nodes: &[Node], values: &[DVec3], wraps: bool) -> Vec<DVec3> {
     let last = nodes.len() - 1;
     let slope = |from: usize| {

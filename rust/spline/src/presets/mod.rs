@@ -191,7 +191,7 @@ fn ballast(modeller: &mut Modeller) {
     modeller.prism(Along::X, [0.0, 1.0], &mirrored(&[[2.5, -0.15], [1.8, 0.28], [1.6, 0.33], [1.3, 0.3]]));
 }
 
-/// It flares away from the running rail on its left, to gather a wheel's flange.
+/// The rail's end flares away from the running rail on its left, to gather a wheel's flange.
 fn check_rail_end(modeller: &mut Modeller) {
     rail(modeller);
     modeller.scale(DVec3::new(0.45, 1.0, 1.0)).shear(DVec3::new(0.0, -0.14, 0.0));
@@ -202,7 +202,7 @@ fn bearer(modeller: &mut Modeller, height: f64) {
     modeller.prism(Along::Y, [-1.25, 1.25], &section.iter().map(|&[x, z]| [z, x]).collect::<Vec<_>>());
 }
 
-/// It covers the joint between walls that meet at any angle.
+/// The pier covers the joint between walls that meet at any angle.
 fn pier(modeller: &mut Modeller) {
     modeller.prism(Along::Z, [-0.1, 0.9], &disc([0.0; 2], 0.62, 24)).prism(
         Along::Z,

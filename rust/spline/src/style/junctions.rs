@@ -1,56 +1,56 @@
 //! The rules that fill the cuts where curves meet.
 
-use serde::{Deserialize, Serialize};
+use super::schema::*;
 
 settings! {
     /// What happens where the curve meets another.
     Junctions {
-        /// The curve with the higher priority has its rules tried first, and continues if none matches.
-        priority: i32 = 0,
-        /// The first that matches fills the junction.
-        rules: Vec<Rule> = Vec::new(),
+        /// The higher has its rules tried first, and continues if no rule matches.
+        priority "Priority": i32 = 0;
+        /// The first that matches is used.
+        rules "Rules": Vec<Rule> = Vec::new();
     }
 }
 
 settings! {
     /// How to fill one kind of junction. Both curves are cut, and keep only what it names.
     Rule {
-        /// The name shown to the user.
-        name: String = "Rule".into(),
-        /// The least angle between the curves' directions.
-        min_angle: f64 = 0.0,
-        /// The greatest angle between them.
-        max_angle: f64 = 180.0,
-        /// Whether [`Rule::crossings`] must match.
-        count_crossings: bool = false,
-        /// How often the curves cross each other within the junction.
-        crossings: u32 = 1,
-        /// What the curve that has the rule must do there.
-        this_curve: Passage = Passage::Any,
-        /// What the other curve must do there.
-        other_curve: Passage = Passage::Any,
+        /// The name of the rule.
+        name "Name": String = "Rule".into();
+        /// The least angle between the directions of the curves.
+        min_angle "Min Angle": f64 = 0.0 => ANGLE;
+        /// The greatest angle between the directions of the curves.
+        max_angle "Max Angle": f64 = 180.0 => ANGLE;
+        /// Apply only where the curves cross a given number of times.
+        count_crossings "Count Crossings": bool = false;
+        /// How often the curves cross in the junction.
+        crossings "Crossings": u32 = 1;
+        /// What this curve must do at the junction.
+        this_curve "This Curve": Passage = Passage::Any;
+        /// What the other curve must do at the junction.
+        other_curve "Other Curve": Passage = Passage::Any;
         /// A layer that the other curve must have; empty for any curve.
-        other_layer: String = String::new(),
+        other_layer "Other Has": String = String::new() => LAYER;
         /// Length added to both ends of both cuts.
-        margin: f64 = 0.0,
-        /// What is built within the cuts.
-        connections: Vec<Connection> = Vec::new(),
-        /// Models that stand in them.
-        placements: Vec<Placement> = Vec::new(),
+        margin "Margin": f64 = 0.0 => DISTANCE.step(0.1);
+        /// What is built.
+        connections "Connections": Vec<Connection> = Vec::new();
+        /// Models in the junction.
+        placements "Placements": Vec<Placement> = Vec::new();
     }
 }
 
 choice! {
     /// What a curve does at a junction.
     Passage {
-        /// Whatever it likes.
-        Any,
-        /// It goes through.
-        Passes,
-        /// It starts there.
-        Starts,
-        /// It ends there.
-        Ends,
+        /// Whatever it does there.
+        Any "Any",
+        /// It goes through the junction.
+        Passes "Passes",
+        /// It starts in the junction.
+        Starts "Starts",
+        /// It ends in the junction.
+        Ends "Ends",
     }
 }
 
@@ -58,37 +58,37 @@ choice! {
     /// The curves of a junction, as the style with the rule sees them.
     Whose {
         /// The curve that has the rule.
-        This,
+        This "This",
         /// The curve that it meets.
-        Other,
-        /// Each in turn.
-        Both,
+        Other "Other",
+        /// Each of the two in turn.
+        Both "Both",
     }
 }
 
 choice! {
     /// The copies of a layer that is mirrored to both sides.
     Side {
-        /// Each of them.
-        Both,
-        /// The left one.
-        Left,
-        /// The right one.
-        Right,
+        /// Each copy.
+        Both "Both",
+        /// The left copy.
+        Left "Left",
+        /// The right copy.
+        Right "Right",
     }
 }
 
 settings! {
     /// A place on the line of a layer.
     Anchor {
-        /// What it is measured from.
-        at: Landmark = Landmark::CutStart,
-        /// For a crossing, the layer of the opposite curve; empty for that curve's own line.
-        layer: String = String::new(),
-        /// Which crossing with that layer, from 0 for the one nearest the cut's start.
-        number: u32 = 0,
-        /// Distance from there: inward at the ends of the cut, and forward at a crossing.
-        offset: f64 = 0.0,
+        /// What the anchor is measured from.
+        at "At": Landmark = Landmark::CutStart;
+        /// The layer of the opposite curve that is crossed; empty for that curve's own line.
+        layer "With": String = String::new() => LAYER;
+        /// Which crossing, from 0 for the nearest to the cut's start.
+        number "Number": u32 = 0;
+        /// Distance from there: inward at the ends of the cut, forward at a crossing.
+        offset "Offset": f64 = 0.0 => LENGTH.step(0.01);
     }
 }
 
@@ -96,11 +96,11 @@ choice! {
     /// What an anchor is measured from.
     Landmark {
         /// Where the curve enters the junction.
-        CutStart,
+        CutStart "Cut Start",
         /// Where it leaves.
-        CutEnd,
+        CutEnd "Cut End",
         /// Where the line crosses one of the opposite curve.
-        Crossing,
+        Crossing "Crossing",
     }
 }
 
@@ -108,33 +108,33 @@ settings! {
     /// A layer, built from one anchor to another.
     Connection {
         /// The curve whose layer it is, and on which it starts.
-        curve: Whose = Whose::This,
-        /// The layer's name; empty for all but those that are only for junctions.
-        layer: String = String::new(),
-        /// Which of its copies.
-        side: Side = Side::Both,
+        curve "Curve": Whose = Whose::This;
+        /// The layer to build; empty for all but those that are only in junctions.
+        layer "Layer": String = String::new() => LAYER;
+        /// Which copy of a layer that is mirrored to both sides.
+        side "Side": Side = Side::Both;
         /// Where it starts.
-        start: Anchor = Anchor::default(),
-        /// Where it ends.
-        end: Anchor = Anchor { at: Landmark::CutEnd, ..Anchor::default() },
-        /// The way there, which also says on which curve it ends.
-        course: Course = Course::Along,
-        /// How an extrusion's first ring is turned.
-        start_face: Face = Face::Unchanged,
-        /// How its last ring is turned.
-        end_face: Face = Face::Unchanged,
+        start "Start": Anchor = Anchor::default();
+        /// Where it ends; the cut's end if left out.
+        end "End": Anchor = Anchor { at: Landmark::CutEnd, ..Anchor::default() };
+        /// The way from one anchor to the other.
+        course "Course": Course = Course::Along;
+        /// How the first ring of an extrusion is turned.
+        start_face "Face": Face = Face::Unchanged;
+        /// How the last ring of an extrusion is turned.
+        end_face "Face": Face = Face::Unchanged;
     }
 }
 
 choice! {
     /// The way that a connection takes.
     Course {
-        /// Along its own curve.
-        Along,
-        /// Straight to an anchor on the opposite curve.
-        Straight,
-        /// To an anchor on the opposite curve, on a cubic that is tangent to both.
-        Smooth,
+        /// Follow its own curve.
+        Along "Along",
+        /// Go straight to an anchor on the opposite curve.
+        Straight "Straight Link",
+        /// Curve round to an anchor on the opposite curve.
+        Smooth "Smooth Link",
     }
 }
 
@@ -142,30 +142,30 @@ choice! {
     /// How the end ring of an extrusion is turned.
     Face {
         /// Square to its own line.
-        Unchanged,
+        Unchanged "Unchanged",
         /// Parallel to the opposite curve.
-        FaceOther,
+        FaceOther "Face Other",
         /// Mitred with the connection that meets it there.
-        Halfway,
+        Halfway "Halfway",
     }
 }
 
 settings! {
     /// A model in a junction.
     Placement {
-        /// Its name in the [`Library`](crate::Library).
-        source: String = String::new(),
+        /// The object that stands in the junction, with its children.
+        source "Model": String = String::new() => OBJECT;
         /// The curve that it stands on.
-        curve: Whose = Whose::This,
+        curve "Curve": Whose = Whose::This;
         /// The layer on whose line it stands; empty for the curve's own.
-        layer: String = String::new(),
-        /// Which of that layer's copies. On the mirrored one the model is mirrored too.
-        side: Side = Side::Both,
+        layer "Layer": String = String::new() => LAYER;
+        /// Which copy of a layer that is mirrored to both sides.
+        side "Side": Side = Side::Both;
         /// Where it stands.
-        anchor: Anchor = Anchor::default(),
-        /// Whether it is reflected to face back along the curve.
-        reversed: bool = false,
-        /// Above 0, it is repeated at this spacing through the junction instead, stretched to lie under both curves.
-        bearer_spacing: f64 = 0.0,
+        anchor "Anchor": Anchor = Anchor::default();
+        /// Reflect it to face back along the curve.
+        reversed "Reversed": bool = false;
+        /// Above 0, repeat it through the junction, stretched to lie under both curves.
+        bearer_spacing "Bearer Spacing": f64 = 0.0 => DISTANCE.step(0.01);
     }
 }

@@ -34,9 +34,23 @@ fn a_malformed_file_says_what_is_wrong_and_where() {
         (r#"{"layers": [{}, {"modules": {"fit": "snug"}}]}"#, "layers[1].modules.fit: unknown variant `snug`"),
         (r#"{"layers": [{"modules": {"gap": "wide"}}]}"#, "layers[0].modules.gap: invalid type"),
         (r#"{"layers": [{"modules": {"spacing": 0}}]}"#, "layers[0].modules.spacing: 0 is not between"),
+        (r#"{"layers": [{"modules": {"count": 2.5}}]}"#, "layers[0].modules.count: 2.5 is not a whole number"),
+        (r#"{"layers": [{"modules": {"seed": -1}}]}"#, "layers[0].modules.seed: -1 is not a whole number between 0"),
+        (r#"{"layers": [{"decals": {"seed": 3000000000}}]}"#, "layers[0].decals.seed: 3000000000 is not between"),
+        (r#"{"layers": [{"modules": {"wires": [{}, {"sag": 2}]}}]}"#, "layers[0].modules.wires[1].sag: 2 is not"),
+        (r#"{"layers": [{"cuts": true, "cuts": false}]}"#, "layers[0]: duplicate field `cuts`"),
     ] {
         let message = Style::from_json(text).unwrap_err().to_string();
         assert!(message.starts_with(expected), "{message}");
     }
     assert!(Style::from_bytes(&[0x89, b'P', b'N', b'G']).is_err());
+}
+
+#[test]
+fn choices_in_capitals_and_whole_numbers_with_a_point_are_read_as_meant() {
+    let style = |shape, count, turns| {
+        let modules = format!(r#"{{"shape": "{shape}", "count": {count}, "sources": [{{"pre_rotation": {turns}}}]}}"#);
+        Style::from_json(&format!(r#"{{"layers": [{{"modules": {modules}}}]}}"#)).unwrap()
+    };
+    assert_eq!(style("RIGID", "12.0", "[1.0, -2.0, 0]"), style("rigid", "12", "[1, -2, 0]"));
 }

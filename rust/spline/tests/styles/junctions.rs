@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, Vec3Swizzles, dvec3};
 use serde_json::{Value, json};
 use trackside_scene::Key;
-use trackside_spline::junction::{Junction, Network, Route};
+use trackside_spline::junction::{Corridor, Junction, Network};
 use trackside_spline::path::{Path, PathOptions};
 use trackside_spline::{Layout, Library, Spline, Style, Surroundings, presets};
 
@@ -30,8 +30,8 @@ pub fn across(degrees: f64, height: f64) -> Spline {
     Spline::poly([-20.0, 20.0].map(|end| (way * end).extend(height)), false)
 }
 
-fn route(style: &Style, spline: &Spline, library: &Library, origin: DVec3) -> Option<Route> {
-    Route::new(style, std::slice::from_ref(spline), library, &Surroundings::default(), origin).unwrap()
+fn corridor(style: &Style, spline: &Spline, library: &Library, origin: DVec3) -> Option<Corridor> {
+    Corridor::new(style, std::slice::from_ref(spline), library, &Surroundings::default(), origin).unwrap()
 }
 
 pub struct Scene {
@@ -44,7 +44,7 @@ impl Scene {
     pub fn new(curves: &[(&Style, Spline)]) -> Self {
         let (mut network, library) = (Network::default(), sources());
         for (name, (style, spline)) in curves.iter().enumerate() {
-            network.set(&name.to_string(), route(style, spline, &library, DVec3::ZERO));
+            network.set(name.to_string(), corridor(style, spline, &library, DVec3::ZERO));
         }
         Self { network, curves: curves.iter().map(|(style, spline)| ((*style).clone(), spline.clone())).collect() }
     }
@@ -55,7 +55,8 @@ impl Scene {
     }
 
     pub fn build(&self, curve: usize) -> Layout {
-        let surroundings = Surroundings { infill: self.network.infill(&curve.to_string()), ..Surroundings::default() };
+        let surroundings =
+            Surroundings { infill: self.network.infill(&curve.to_string().into()), ..Surroundings::default() };
         let (style, spline) = &self.curves[curve];
         Layout::build_among(style, std::slice::from_ref(spline), &sources(), &surroundings).unwrap()
     }
@@ -112,7 +113,7 @@ fn flyovers_joints_and_layers_that_do_not_cut_make_no_junction() {
     assert_eq!(junctions(&hairpin().split(30.0).unwrap()), []);
     assert_eq!(junctions(&circle(20.0).split(30.0).unwrap()), []);
     assert_eq!(junctions(&[line(20.0), poly(&[[20.0, 0.0, 0.0], [20.0, 20.0, 0.0]], false)]), []);
-    assert!(route(&presets::style("railway").unwrap(), &line(9.0), &sources(), DVec3::ZERO).is_none());
+    assert!(corridor(&presets::style("railway").unwrap(), &line(9.0), &sources(), DVec3::ZERO).is_none());
 }
 
 #[test]
@@ -177,8 +178,8 @@ fn an_offset_layer_meets_curves_where_it_is_and_far_from_the_origin() {
     let mut beside = bed();
     beside["side_offset"] = json!(10);
     let (mut network, library, far) = (Network::default(), sources(), dvec3(1e4, -1e4, 50.0));
-    network.set("a", route(&style(json!({ "layers": [beside] })), &across(0.0, 0.0), &library, far));
-    network.set("b", route(&style(json!({ "layers": [bed()] })), &across(90.0, 0.0), &library, far + DVec3::X));
+    network.set("a", corridor(&style(json!({ "layers": [beside] })), &across(0.0, 0.0), &library, far));
+    network.set("b", corridor(&style(json!({ "layers": [bed()] })), &across(90.0, 0.0), &library, far + DVec3::X));
     let [junction] = network.junctions()[..] else { panic!() };
     junction.cuts.as_flattened().iter().zip([18.4, 23.6, 27.4, 32.6]).for_each(|(&end, want)| near(end, want, 1e-3));
     same_place(junction.midpoint, far + dvec3(1.0, 10.0, 0.0), 5e-3);
@@ -236,7 +237,7 @@ fn the_order_of_creation_never_matters_and_a_move_names_the_curves_met() {
     let (splines, library, style) = (random_network(1), sources(), style(json!({ "layers": [bed()] })));
     let mut network = Network::default();
     let mut set =
-        |curve: usize, origin| network.set(&curve.to_string(), route(&style, &splines[curve], &library, origin));
+        |curve: usize, origin| network.set(curve.to_string(), corridor(&style, &splines[curve], &library, origin));
     for curve in [5, 2, 7, 0, 3, 6, 1, 4] {
         set(curve, DVec3::ZERO);
     }
@@ -244,8 +245,8 @@ fn the_order_of_creation_never_matters_and_a_move_names_the_curves_met() {
     let busiest = expected[0].curves[0].clone();
     let own = expected.iter().filter(|junction| junction.curves.contains(&busiest));
     let met = own.flat_map(|junction| junction.curves.clone()).filter(|name| *name != busiest).collect();
-    assert_eq!(set(busiest.parse().unwrap(), DVec3::X * 1e3), met);
-    assert_eq!(set(busiest.parse().unwrap(), DVec3::X * 2e3).len(), 0);
-    assert_eq!(set(busiest.parse().unwrap(), DVec3::ZERO), met);
+    assert_eq!(set(busiest.name.parse().unwrap(), DVec3::X * 1e3), met);
+    assert_eq!(set(busiest.name.parse().unwrap(), DVec3::X * 2e3).len(), 0);
+    assert_eq!(set(busiest.name.parse().unwrap(), DVec3::ZERO), met);
     assert_eq!(network.junctions().into_iter().cloned().collect::<Vec<_>>(), expected);
 }

@@ -11,4 +11,6 @@ mod layers;
 mod masks;
 mod modules;
 mod properties;
+mod reference;
 mod rules;
+mod world;

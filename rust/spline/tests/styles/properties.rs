@@ -59,12 +59,12 @@ proptest! {
     fn frames_are_orthonormal_and_never_flip(spline in spline(), minimal: bool) {
         let frame = if minimal { FrameMode::MinimalTwist } else { FrameMode::Level };
         let Ok(path) = Path::new(&spline, &PathOptions { frame, ..PathOptions::default() }) else { return Ok(()) };
-        for run in std::sync::Arc::new(path).spans(&[]).iter().flat_map(|span| &span.runs) {
-            let frames: Vec<_> = steps(run.start, run.end, 400).iter().map(|&s| run.at(s)).collect();
+        for leg in std::sync::Arc::new(path).spans(&[]).iter().flat_map(|span| &span.legs) {
+            let frames: Vec<_> = steps(leg.start, leg.end, 400).iter().map(|&s| leg.at(s)).collect();
             for pair in frames.windows(2) {
                 let [a, b] = [pair[0], pair[1]];
                 prop_assert!(b.tangent.cross(b.left).distance(b.up) < 1e-9 && (b.up.length() - 1.0).abs() < 1e-9);
-                prop_assert!(a.position.distance(b.position) <= run.length() / 400.0 * 1.001 + CUSP);
+                prop_assert!(a.position.distance(b.position) <= leg.length() / 400.0 * 1.001 + CUSP);
                 prop_assert!(a.tangent.dot(b.tangent) < 0.999 || a.up.dot(b.up) > 0.0);
             }
         }

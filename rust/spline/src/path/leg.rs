@@ -16,22 +16,22 @@ pub(super) const MITRE_LIMIT: f64 = 10.0;
 /// An unbroken stretch of a layer, between two ends, trims or cuts.
 #[derive(Debug, Clone)]
 pub struct Span {
-    /// At least one run. Each meets the next at a corner.
-    pub runs: Vec<Run>,
-    /// Whether it is a whole loop, which has no ends.
+    /// At least one leg. Each meets the next at a corner.
+    pub legs: Vec<Leg>,
+    /// Whether the span is a whole loop, which has no ends.
     pub closed: bool,
 }
 
 /// A stretch of a path with no corner in it. On a loop its distances may pass the path's length.
 #[derive(Debug, Clone)]
-pub struct Run {
-    /// What it lies on.
+pub struct Leg {
+    /// The path that the leg is part of.
     pub path: Arc<Path>,
-    /// Where it starts.
+    /// The distance along the path at which the leg starts.
     pub start: f64,
-    /// Where it ends.
+    /// The distance at which the leg ends.
     pub end: f64,
-    /// Whether it meets another run at its start, and at its end.
+    /// Whether the leg meets another leg at its start, and at its end.
     pub cornered: [bool; 2],
     /// The corners or ends either side, beyond which it continues straight.
     pub(crate) limits: [f64; 2],
@@ -66,9 +66,9 @@ pub(crate) fn without([start, end]: [f64; 2], others: &[[f64; 2]]) -> Vec<[f64; 
 }
 
 impl Span {
-    /// Where it starts and where it ends.
+    /// The distances at which the span starts and ends.
     pub fn ends(&self) -> [f64; 2] {
-        [self.runs[0].start, self.runs[self.runs.len() - 1].end]
+        [self.legs[0].start, self.legs[self.legs.len() - 1].end]
     }
 }
 
@@ -98,21 +98,21 @@ impl Path {
         let limits = if limits.is_empty() { vec![f64::NEG_INFINITY, f64::INFINITY] } else { limits };
         let span = |[from, to]: [f64; 2]| {
             let first = limits.partition_point(|&limit| limit <= from).saturating_sub(1);
-            let mut runs: Vec<Run> = (limits[first..].windows(2).take_while(|pair| pair[0] < to))
-                .map(|pair| Run {
+            let mut legs: Vec<Leg> = (limits[first..].windows(2).take_while(|pair| pair[0] < to))
+                .map(|pair| Leg {
                     path: Arc::clone(self),
                     start: pair[0].max(from),
                     end: pair[1].min(to),
                     cornered: [true; 2],
                     limits: [pair[0], pair[1]],
                 })
-                .filter(|run| run.length() > 4.0 * INSIDE)
+                .filter(|leg| leg.length() > 4.0 * INSIDE)
                 .collect();
             if !closed || self.corners.is_empty() {
-                runs.first_mut()?.cornered[0] = false;
-                runs.last_mut()?.cornered[1] = false;
+                legs.first_mut()?.cornered[0] = false;
+                legs.last_mut()?.cornered[1] = false;
             }
-            Some(Span { runs, closed })
+            Some(Span { legs, closed })
         };
         kept.into_iter().filter_map(span).collect()
     }
@@ -123,7 +123,7 @@ fn plan_direction(tangent: DVec3) -> DVec3 {
     if tangent.z.abs() < 1.0 - 1e-9 { tangent.with_z(0.0).normalize() } else { DVec3::ZERO }
 }
 
-impl Run {
+impl Leg {
     /// Its length in metres.
     pub fn length(&self) -> f64 {
         self.end - self.start
@@ -136,12 +136,12 @@ impl Run {
         Frame { position: frame.position + frame.tangent * (distance - inside), ..frame }
     }
 
-    /// The frames with which the path arrives at and leaves the corner at this run's start (0) or end (1).
+    /// The frames with which the path arrives at and leaves the corner at this leg's start (0) or end (1).
     pub fn corner(&self, end: usize) -> [Frame; 2] {
         [-INSIDE, INSIDE].map(|step| self.path.at(self.limits[end] + step))
     }
 
-    /// The cross-section that this run shares with the next on the plane that bisects that corner.
+    /// The cross-section that this leg shares with the next on the plane that bisects that corner.
     pub fn mitre(&self, end: usize, upright: bool) -> Axes {
         let frames = self.corner(end);
         let flatten = |tangent: DVec3| if upright { plan_direction(tangent) } else { tangent };
@@ -163,7 +163,7 @@ impl Run {
         Axes { side: shared(a.side, b.side, own.side), rise: shared(a.rise, b.rise, own.rise) }
     }
 
-    /// The distances within the run at which the path breaks slightly.
+    /// The distances within the leg at which the path breaks slightly.
     pub fn breaks(&self) -> Vec<f64> {
         let (nodes, length) = (&self.path.nodes, self.path.length());
         let mut found = Vec::new();

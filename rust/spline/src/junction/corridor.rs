@@ -9,9 +9,9 @@ use trackside_scene::Bounds;
 
 use crate::curve::Spline;
 use crate::ground::Ground;
-use crate::layout::Surroundings;
 use crate::path::{Path, PathOptions};
 use crate::style::{Layer, LayerKind, Style};
+use crate::surroundings::Surroundings;
 use crate::{Error, Library, Result, decal, extrusion, modules};
 
 /// The length of a span, in metres.
@@ -19,12 +19,12 @@ const SPAN: f64 = 8.0;
 /// Thinner layers count as reaching this far, in metres, which bounds the solver's work.
 const LEAST_HALF_WIDTH: f64 = 0.05;
 
-/// A box in plan, about the route's origin, and the stretch of the line that it holds.
+/// A box in plan, about the corridor's origin, and the stretch of the line that it holds.
 pub(super) type SpanBox = GeomWithData<Rectangle<[f64; 2]>, [f64; 2]>;
 
-/// A curve as it takes part in junctions.
+/// The band of ground that a curve's cutting layers fill, which is what meets at junctions.
 #[derive(Debug)]
-pub struct Route {
+pub struct Corridor {
     pub(super) style: Style,
     /// Where the zero of the curve's coordinates lies in the world.
     pub(super) origin: DVec3,
@@ -36,7 +36,7 @@ pub struct Route {
     ground: Option<Ground>,
 }
 
-/// One spline of a route.
+/// One spline of a corridor.
 #[derive(Debug)]
 pub(super) struct Strand {
     pub number: usize,
@@ -44,13 +44,13 @@ pub(super) struct Strand {
     pub centre: Arc<Path>,
     /// The middle of the band.
     pub line: Arc<Path>,
-    /// Each is grown by the route's half-width.
+    /// Each is grown by the corridor's half-width.
     pub spans: RTree<SpanBox>,
     /// For each layer, the line of each copy.
     lanes: Vec<OnceLock<Vec<Arc<Path>>>>,
 }
 
-impl Route {
+impl Corridor {
     /// Measures a curve whose zero lies at `origin`; nothing if none of its layers cuts, or no spline is usable.
     pub fn new(
         style: &Style,
@@ -60,7 +60,7 @@ impl Route {
         origin: DVec3,
     ) -> Result<Option<Self>> {
         style.check()?;
-        let cutting: Vec<&Layer> = style.layers.iter().filter(|layer| layer.enabled && layer.cuts).collect();
+        let cutting: Vec<&Layer> = style.enabled_layers().filter(|layer| layer.cuts).collect();
         let mut band = Bounds::EMPTY;
         for layer in &cutting {
             let filled = section(layer, library, surroundings);

@@ -5,53 +5,17 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use super::crossings::SAME_PLACE;
+use crate::lane::{LaneFill, LaneId};
 use crate::part::{Instances, Part};
 use crate::path::Path;
 use crate::source::find;
 use crate::{Error, Library, Result, Warning};
 
-/// The line that one copy of a layer follows on one spline.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct LaneId {
-    pub layer: usize,
-    pub spline: usize,
-    pub copy: usize,
-}
-
-/// What junctions do to a lane, by distance along it.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct LaneFill {
-    /// What is cut out and not filled again.
-    pub cuts: Vec<[f64; 2]>,
-    /// What connections build, which is all there is of a layer that is only for junctions.
-    pub kept: Vec<[f64; 2]>,
-    /// The normals of the planes on which an extrusion ends.
-    pub faces: Vec<(f64, DVec3)>,
-    /// Where it carries on into a link, and so needs no cap.
-    pub joints: Vec<f64>,
-}
-
-impl LaneFill {
-    fn is_at(path: &Path, a: f64, b: f64) -> bool {
-        let laps = if path.is_closed() { ((a - b) / path.length()).round() } else { 0.0 };
-        (a - b - laps * path.length()).abs() < SAME_PLACE
-    }
-
-    pub fn face_at(&self, path: &Path, distance: f64) -> Option<DVec3> {
-        self.faces.iter().find(|(at, _)| Self::is_at(path, *at, distance)).map(|&(_, normal)| normal)
-    }
-
-    pub fn is_joint(&self, path: &Path, distance: f64) -> bool {
-        self.joints.iter().any(|&at| Self::is_at(path, at, distance))
-    }
-}
-
 /// A layer that leaves its curve for another.
 #[derive(Debug)]
 pub(crate) struct Link {
     pub from: LaneId,
-    /// Where it leaves, in metres along the curve.
+    /// Where the link leaves, in metres along the curve.
     pub distance: f64,
     pub flipped: bool,
     pub path: Arc<Path>,
@@ -60,7 +24,7 @@ pub(crate) struct Link {
 
 /// A model in a junction.
 #[derive(Debug)]
-pub(super) struct Placed {
+pub(crate) struct Placed {
     pub transform: DAffine3,
     /// The width to which it is stretched, if it is a bearer.
     pub width: Option<f64>,
@@ -73,7 +37,7 @@ pub struct Infill {
     pub(crate) links: Vec<Link>,
     pub(crate) warnings: Vec<Warning>,
     /// By the layer that they are named after, and by source.
-    pub(super) placed: BTreeMap<(usize, String), Vec<Placed>>,
+    pub(crate) placed: BTreeMap<(usize, String), Vec<Placed>>,
 }
 
 impl Infill {

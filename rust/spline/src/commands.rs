@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Basis, Point, Spline, end_tangents, segment};
+use crate::curve::{Basis, Point, Spline, end_tangents, segment};
 use crate::path::{Path, PathOptions};
 use crate::style::FrameMode;
 use crate::{Error, Result};

@@ -1,0 +1,73 @@
+"""Upgrading what an older Trackside saved.
+
+Appending mixes old data with new, so the file as a whole has no version to go by. Each migration finds its own old
+data, leaves linked data alone, and changes nothing when it runs again. They run in order after every load and append.
+"""
+
+from collections.abc import Callable
+
+import bpy
+
+from . import names, versions
+from .nodes import crown_normal, run, scatter, settings, style_modifiers, tree
+from .scene import scatters
+from .styles import library
+from .styles.groups import has_style, style_of
+
+NODE_GROUPS: dict[str, Callable[[], object]] = {
+    "Cubic": run.cubic_group,
+    run.NAME: run.group,
+    scatter.NAME: scatter.group,
+    tree.NAME: tree.group,
+    settings.NAME: settings.group,
+    "Crown Normal": crown_normal.shader_group,
+    style_modifiers.KEEP_EVALUATED: style_modifiers.keep_evaluated_group,
+    style_modifiers.REPLACE_MATERIAL: style_modifiers.replace_material_group,
+}
+"""What gives each shared group at its current revision. The sky and the functions of materials wait until next used."""
+
+
+def rebuild_old_node_groups() -> None:
+    present = {group.get(names.KEY) for group in bpy.data.node_groups if group.is_editable}
+    for name, current in NODE_GROUPS.items():
+        if name in present:
+            current()
+
+
+def give_picked_scatters_their_model() -> None:
+    """A scatter that was picked as a module used to be kept as it is, and read as bare points."""
+    for curve in [obj for obj in bpy.data.objects if has_style(obj) and obj.is_editable]:
+        for modules in (layer.modules for layer in style_of(curve).layers):
+            for row in (*modules.sources, *modules.overrides, *modules.wires):
+                if scatters.model_of(row.source):
+                    row.source = library.as_module(row.source)
+
+
+MIGRATIONS = [rebuild_old_node_groups, give_picked_scatters_their_model]
+
+
+def migrate(*_: object) -> None:
+    versions.check_file()
+    if not versions.refusal():
+        for migration in MIGRATIONS:
+            migration()
+
+
+EVENTS = ("load_post", "blend_import_post")
+
+classes = ()
+
+
+def register() -> None:
+    for event in EVENTS:
+        # First, so that no other handler sees old data.
+        getattr(bpy.app.handlers, event).insert(0, bpy.app.handlers.persistent(migrate))
+    # The open file cannot be read while add-ons are being enabled.
+    bpy.app.timers.register(migrate)
+
+
+def unregister() -> None:
+    for event in EVENTS:
+        getattr(bpy.app.handlers, event).remove(migrate)
+    if bpy.app.timers.is_registered(migrate):
+        bpy.app.timers.unregister(migrate)
