@@ -62,8 +62,9 @@ def register() -> None:
     for event in EVENTS:
         # First, so that no other handler sees old data.
         getattr(bpy.app.handlers, event).insert(0, bpy.app.handlers.persistent(migrate))
-    # The open file cannot be read while add-ons are being enabled.
-    bpy.app.timers.register(migrate)
+    # The open file cannot be read while add-ons are being enabled. Without a window, timers never run.
+    if not bpy.app.background:
+        bpy.app.timers.register(migrate)
 
 
 def unregister() -> None:
