@@ -67,8 +67,16 @@ def test_the_report_names_the_step_of_each_fallback(board_file):
         assert line in report()
 
 
+def height(node):
+    """Blender knows it only once it has drawn the node."""
+    inputs = [socket for socket in node.inputs if socket.enabled]
+    open_vectors = sum(socket.type == "VECTOR" and not socket.is_linked and not socket.hide_value for socket in inputs)
+    rows = len(inputs) + 3 * open_vectors + sum(socket.enabled for socket in node.outputs)
+    settings = {"TEX_IMAGE": 8, "MIX": 4, "MAP_RANGE": 3, "TEX_NOISE": 3, "NORMAL_MAP": 4}.get(node.type, 2)
+    return 30.0 + 22.0 * (rows + settings)
+
+
 def test_node_trees_are_labelled_and_nothing_overlaps(board_file):
-    height = addon("nodes.layout").estimated_height
     groups = [group for group in bpy.data.node_groups if group.type == "SHADER"]
     for owner, tree in [(m, m.node_tree) for m in bpy.data.materials] + [(group, group) for group in groups]:
         nodes = [node for node in tree.nodes if node.type != "FRAME"]

@@ -12,7 +12,7 @@ from bpy.types import Material, NodeTree, NodeTreeInterface, NodeTreeInterfaceSo
 from .. import names
 from . import modifiers
 from .draft import Draft, Node, Port, Socket, interface_port
-from .layout import arrange
+from .layout import INTERFACE_BOX
 
 
 class Field:
@@ -87,7 +87,6 @@ class Tree:
         for item in t._unused_sockets:
             tree.interface.remove(item)
         t._draft.finish()
-        arrange(tree, frames_side_by_side=tree.type == "GEOMETRY")
 
     @classmethod
     def rewriting(cls, block: Material | World | bpy.types.Light) -> AbstractContextManager[Tree]:
@@ -140,11 +139,15 @@ class Tree:
         item = self._socket(name, kind, "INPUT")
         for setting, value in (settings | {"description": description}).items():
             setattr(item, setting, value)
-        return Field(self, Socket(self._only("NodeGroupInput"), interface_port(item), "outputs"))
+        node = self._only("NodeGroupInput")
+        node.outputs.append(interface_port(item))
+        return Field(self, node.output(-1))
 
     def output(self, name: str, kind: str, value: Input) -> None:
         item = self._socket(name, kind, "OUTPUT")
-        self.connect(value, Socket(self._only("NodeGroupOutput"), interface_port(item), "inputs"))
+        node = self._only("NodeGroupOutput")
+        node.inputs.append(interface_port(item))
+        self.connect(value, node.input(-1))
 
     def _socket(self, name: str, kind: str, side: Literal["INPUT", "OUTPUT"]) -> NodeTreeInterfaceSocket:
         interface: NodeTreeInterface = self.tree.interface
@@ -159,7 +162,7 @@ class Tree:
 
     def _only(self, kind: str) -> Node:
         if not any(node.kind == kind for node in self._draft.nodes):
-            self._draft.nodes.insert(0, Node(kind, {}))
+            self._draft.nodes.insert(0, Node(kind, {}, box=INTERFACE_BOX))
         return next(node for node in self._draft.nodes if node.kind == kind)
 
     def group(self, group: NodeTree, inputs: Mapping[Any, Any] | Sequence[Any] = ()) -> Outputs:

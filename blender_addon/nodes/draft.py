@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from . import updates
+from . import layout, updates
 
 INTERFACE_TYPES = {"NodeSocketVector": "VECTOR", "NodeSocketColor": "RGBA"}
 
@@ -30,6 +30,7 @@ class Node:
     outputs: list[Port] = field(default_factory=list)
     frame: Node | None = None
     captures: list[tuple[str, str]] = field(default_factory=list)
+    box: layout.Box = layout.GROUP_BOX
     made: Any = None
     """The node in Blender, once the draft is finished."""
 
@@ -75,6 +76,7 @@ class _Specimen(NamedTuple):
     """Those that differ from a new node's."""
     as_sockets: dict[str, str]
     """Those that this Blender has made menu sockets."""
+    box: layout.Box
 
 
 _specimens: dict[tuple[Any, ...], _Specimen] = {}
@@ -97,6 +99,7 @@ class Draft:
             blocks = {name: value for name, value in settings.items() if isinstance(value, bpy.types.ID)}
             specimen = self._specimen(kind, {name: value for name, value in settings.items() if name not in blocks})
             node = Node(kind, specimen.settings | blocks, list(specimen.inputs), list(specimen.outputs), frame)
+            node.box = specimen.box
             self._wires += [(value, node.input(name)) for name, value in specimen.as_sockets.items()]
         self.nodes.append(node)
         return node
@@ -108,6 +111,13 @@ class Draft:
     def finish(self) -> None:
         updates.at_once(self._make_nodes)
         updates.at_once(self._make_wires)
+        links = [(source.node, target) for source, target in self._wires if isinstance(source, Socket)]
+        places = layout.arrange(self.nodes, links, frames_side_by_side=self.tree.type == "GEOMETRY")
+        by_name = {node.made.name: place for node, place in places.items()}
+        # All at once, because assigning to one node updates the whole tree.
+        nodes = self.tree.nodes
+        nodes.foreach_set("location", [value for name in nodes.keys() for value in by_name.get(name, (0, 0))])  # noqa: SIM118
+        nodes.foreach_set("select", [False] * len(nodes))
 
     def _specimen(self, kind: str, settings: dict[str, Any]) -> _Specimen:
         """Only Blender knows a node's sockets, so the first of each sort is made and looked at."""
@@ -126,8 +136,8 @@ class Draft:
                 [Port(socket.name, socket.type, place) for place, socket in enumerate(sockets) if socket.enabled]
                 for sockets in (node.inputs, node.outputs)
             )
+            _specimens[key] = _Specimen(inputs, outputs, changed, as_sockets, layout.box_of(node))
             self.tree.nodes.remove(node)
-            _specimens[key] = _Specimen(inputs, outputs, changed, as_sockets)
         return _specimens[key]
 
     def _make_nodes(self) -> None:
