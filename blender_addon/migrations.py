@@ -43,7 +43,16 @@ def give_picked_scatters_their_model() -> None:
                     row.source = library.as_module(row.source)
 
 
-MIGRATIONS = [rebuild_old_node_groups, give_picked_scatters_their_model]
+def mark_race_lines() -> None:
+    """A race line used to be the only imported curve, and had no kind. Its key starts with its track's."""
+    roots = [collection for collection in bpy.data.collections if names.TRACK in collection]
+    starts = tuple(f"{root[names.TRACK]} " for root in roots)
+    for obj in [obj for obj in bpy.data.objects if obj.type == "CURVE" and obj.is_editable]:
+        if names.CURVE_KIND not in obj and obj.get(names.KEY, "").startswith(starts):
+            obj[names.CURVE_KIND] = names.RACE_LINE
+
+
+MIGRATIONS = [rebuild_old_node_groups, give_picked_scatters_their_model, mark_race_lines]
 
 
 def migrate(*_: object) -> None:

@@ -1,10 +1,7 @@
 """Exports are judged by Khronos's validator, and by what Blender's own glTF importer makes of them."""
 
 import json
-import os
 import struct
-import subprocess
-from pathlib import Path
 
 import addon_utils
 import bpy
@@ -13,9 +10,9 @@ import pytest
 from mathutils import kdtree
 
 from support import command
+from support.exports import assert_valid
 from support.probes import colour_at, white_furnace
 from support.scene import DATA, EXPECTED, FORZA, drawn, import_track
-from tools.environment import validator
 from tools.in_blender import session
 
 CONFORMANCE = command.region_argument(EXPECTED["region"])
@@ -24,12 +21,6 @@ CONFORMANCE = command.region_argument(EXPECTED["region"])
 def document(path):
     data = path.read_bytes()
     return json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
-
-
-def assert_valid(*paths):
-    script, env = Path(__file__).parent / "support/validate.js", {"NODE_PATH": str(validator() / "node_modules")}
-    found = subprocess.run(["node", script, *paths], env=os.environ | env, capture_output=True, check=True)
-    assert json.loads(found.stdout) == []
 
 
 def read_back(*paths):

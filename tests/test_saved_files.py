@@ -42,6 +42,20 @@ def test_a_version_1_file_keeps_its_styles_live_its_trees_and_its_cameras():
     assert [camera.name for camera in addon("stills.cameras").own(bpy.context.scene)] == ["Plan"]
 
 
+def test_a_version_1_race_line_is_known_again_and_takes_cameras(tmp_path):
+    import_conformance(route=4102, width=1000)
+    (race_line,) = (obj for obj in bpy.data.objects if obj.type == "CURVE")
+    # Version 1 gave it its key and nothing else.
+    for name in ("trackside_curve_kind", "trackside_track", "trackside_origin"):
+        del race_line[name]
+    assert race_line["trackside_key"] == f"{bpy.data.collections['Brio']['trackside_track']} Route 4102"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "race.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "race.blend"))
+    import_conformance(route=4102, width=1000)
+    bpy.ops.trackside.cameras_along_race_line(spacing=10)
+    assert len(bpy.data.curves) == 1 and any(name.startswith("Route 4102 ") for name in bpy.data.cameras.keys())  # noqa: SIM118
+
+
 def test_a_version_1_style_file_and_camera_file():
     select(curve := line(12))
     assert bpy.ops.trackside.load_style(filepath=str(SAVED / "version_1.style.json")) == {"FINISHED"}

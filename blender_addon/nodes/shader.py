@@ -46,6 +46,8 @@ def build(material: Any, graph: tuple[list[Node], dict[str, int]]) -> Bindings:
     if channels.keys() & {"glow", "additive", "backdrop"}:
         # Otherwise Cycles would make a lamp of each of its triangles.
         material.cycles.emission_sampling = "NONE"
+    if "back_shadow" in channels:
+        material.use_backface_culling_shadow = True
     if "additive" in channels:
         # Dithering drops what is added to a wholly clear surface.
         material.surface_render_method = "BLENDED"
@@ -224,16 +226,23 @@ class _Translator:
         if "see_through" in channels:
             shader = t.node("ShaderNodeAddShader", (shader, self._see_through(channels)))[0]
         if "shadow" in channels:
-            shader = self._with_shadow(shader, channels["shadow"])
+            shader = self._with_shadow(shader, channels["shadow"], t.node("ShaderNodeLightPath")["Is Shadow Ray"])
         if is_backdrop:
             rays, clear = t.node("ShaderNodeLightPath"), t.node("ShaderNodeBsdfTransparent")[0]
             shader = t.node("ShaderNodeMixShader", (rays["Is Shadow Ray"] + rays["Is Diffuse Ray"], shader, clear))[0]
         t.node("ShaderNodeOutputMaterial", (shader,))
+        if "back_shadow" in channels:
+            # A shadow ray in Cycles runs towards the light. EEVEE has a setting for this.
+            is_lit_from_behind = (
+                t.node("ShaderNodeLightPath")["Is Shadow Ray"] - self._once("ShaderNodeNewGeometry")["Backfacing"]
+            )
+            shader = self._with_shadow(shader, channels["back_shadow"], is_lit_from_behind)
+            t.node("ShaderNodeOutputMaterial", (shader,), target="CYCLES")
 
-    def _with_shadow(self, shader: Field, share: int) -> Field:
+    def _with_shadow(self, shader: Field, share: int, applies: Field) -> Field:
         t = self.t
         passing = self._add("ShaderNodeMath", {1: share}, operation="SUBTRACT")
-        t.connect(t.node("ShaderNodeLightPath")["Is Shadow Ray"], passing.node.input(0))
+        t.connect(applies, passing.node.input(0))
         clear = t.node("ShaderNodeBsdfTransparent")[0]
         return t.node("ShaderNodeMixShader", (passing[0], shader, clear))[0].labelled("Shadow")
 

@@ -5,7 +5,7 @@ from typing import cast
 
 import bpy
 import numpy as np
-from bpy.types import Curve, Light, Object, PointLight, SpotLight
+from bpy.types import Curve, Light, NodeSocketFloat, Object, SpotLight
 from mathutils import Quaternion
 
 from trackside import _records
@@ -15,6 +15,7 @@ from ..nodes.builder import Tree
 from .blocks import Ledger
 
 MARKER_SIZE = 1.0
+FADE = "Fade to the Range"
 
 
 def build(ledger: Ledger, fixtures: _records.Fixtures) -> Iterator[tuple[Object, _records.Fixture]]:
@@ -26,7 +27,9 @@ def build(ledger: Ledger, fixtures: _records.Fixtures) -> Iterator[tuple[Object,
     lights: dict[str, Light] = {}
     for lamp in fixtures["lamps"]:
         if (key := repr(lamp["glow"])) not in lights:
-            lights[key] = _light(ledger, lamp["name"], lamp["glow"])
+            # Copying nodes is several times faster than building them.
+            lights[key] = ledger.add(next(iter(lights.values())).copy() if lights else _fading_light())
+            _set_glow(lights[key], lamp["name"], lamp["glow"])
         yield _posed(ledger.add(bpy.data.objects.new(lamp["name"], lights[key])), lamp), lamp
     for marker in fixtures["markers"]:
         obj = _posed(ledger.add(bpy.data.objects.new(marker["name"], None)), marker)
@@ -56,18 +59,23 @@ def _curve(ledger: Ledger, source: _records.Curve) -> Curve:
     return curve
 
 
-def _light(ledger: Ledger, name: str, glow: _records.Glow) -> Light:
-    cone = glow["cone"]
-    light = cast(PointLight, ledger.add(bpy.data.lights.new(name, "SPOT" if cone else "POINT")))
-    light.color, light.energy, light.use_shadow = glow["colour"], glow["watts"], glow["casts_shadow"]
-    light.shadow_soft_size, light.use_soft_falloff = glow["radius"], True
-    if cone:
-        spot = cast(SpotLight, light)
-        spot.spot_size, spot.spot_blend = cone["size"], cone["blend"]
-    # EEVEE has a setting for the range, and ignores the nodes. Cycles does the reverse.
-    light.use_custom_distance, light.cutoff_distance = True, glow["range"]
+def _fading_light() -> Light:
+    """Cycles has no setting for a lamp's range, so nodes fade it. EEVEE ignores them."""
+    light = bpy.data.lights.new("Lamp", "POINT")
     with Tree.rewriting(light) as t:
         distance = t.node("ShaderNodeLightPath")["Ray Length"]
-        fade = t.node("ShaderNodeMapRange", (distance, 0.0, glow["range"], 2.0, 0.0), label="Fade to the Range")[0]
+        fade = t.node("ShaderNodeMapRange", (distance, 0.0, 1.0, 2.0, 0.0), name=FADE, label=FADE)[0]
         t.node("ShaderNodeOutputLight", (t.node("ShaderNodeEmission", ((1.0, 1.0, 1.0), fade))[0],))
     return light
+
+
+def _set_glow(light: Light, name: str, glow: _records.Glow) -> None:
+    light.name, light.type = name, "SPOT" if glow["cone"] else "POINT"
+    lamp = cast(SpotLight, light.type_recast())
+    lamp.color, lamp.energy, lamp.use_shadow = glow["colour"], glow["watts"], glow["casts_shadow"]
+    lamp.shadow_soft_size, lamp.use_soft_falloff = glow["radius"], True
+    if cone := glow["cone"]:
+        lamp.spot_size, lamp.spot_blend = cone["size"], cone["blend"]
+    lamp.use_custom_distance, lamp.cutoff_distance = True, glow["range"]
+    if lamp.node_tree:
+        cast(NodeSocketFloat, lamp.node_tree.nodes[FADE].inputs[2]).default_value = glow["range"]

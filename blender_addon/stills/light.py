@@ -91,7 +91,7 @@ def set_up(scene: Any, time: str = presets.DEFAULT_TIME, season: int = seasons.S
     rig = owned.ensure(scene, ROLE)
     _record(scene, rig, _add_suns(scene, rig, time, season) + (_add_haze(scene, rig, time, season) if hazy else []))
     rig[names.TIME_OF_DAY], rig[names.LIGHT_STATE] = time, {"season": season, "haze": hazy} | _needs(scene)
-    _set_emission(time)
+    settings.set_value(settings.EMISSION, presets.emission(time))
 
 
 def offer_game_light(scene: Any) -> None:
@@ -111,11 +111,6 @@ def _has_chosen_world(scene: Any) -> bool:
     return any(abs(level - NEW_WORLD_GREY) > 0.002 for level in levels)
 
 
-def _set_emission(time: str) -> None:
-    if time != GAME:
-        settings.set_value(settings.EMISSION, presets.emission(time))
-
-
 def refresh(scene: Any) -> None:
     """Catch up with an import. Only what it has outdated is made again, so the user's other edits stay."""
     rig = owned.find(scene, ROLE)
@@ -128,6 +123,9 @@ def refresh(scene: Any) -> None:
             set_up(scene, GAME, season, hazy)
         elif "track" in changed:
             remove(scene)
+        elif "has_materials" in changed:
+            settings.set_value(settings.EMISSION, presets.emission(time))
+            state.update(needs)
         return
     parts = _parts(scene)
     if "has_seasons" in changed:
@@ -139,7 +137,7 @@ def refresh(scene: Any) -> None:
         _discard(slabs)
         parts += _add_haze(scene, rig, time, season)
     if "has_materials" in changed:
-        _set_emission(time)
+        settings.set_value(settings.EMISSION, presets.emission(time))
     _record(scene, rig, parts)
     state.update(needs)
 

@@ -102,7 +102,7 @@ def preset(season: int, time_of_day: str) -> Preset:
 
 def emission(time_of_day: str) -> float:
     """The strength of lit windows, signs and lamps."""
-    return {"NIGHT": 2.0, "SUNRISE": 0.5, "SUNSET": 0.5}.get(time_of_day, 0.0)
+    return {"NIGHT": 2.0, "SUNRISE": 0.5, "SUNSET": 0.5, "GAME": 1.0}.get(time_of_day, 0.0)
 
 
 def _direction(declination: float, time: float) -> Vector:

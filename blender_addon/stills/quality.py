@@ -21,7 +21,7 @@ class Quality:
 
 
 QUALITIES = {
-    "DRAFT": Quality(scale=0.5, samples=16, noise_threshold=0.1, bounces=3, denoising=("NONE", "BALANCED")),
+    "DRAFT": Quality(scale=0.5, samples=16, noise_threshold=0.1, bounces=3, denoising=("FAST", "BALANCED")),
     "FINAL": Quality(scale=1.0, samples=256, noise_threshold=0.015, bounces=8, denoising=("ACCURATE", "HIGH")),
 }
 EEVEE_SAMPLES = 64

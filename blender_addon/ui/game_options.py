@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty
+from bpy.props import BoolProperty, EnumProperty
 from bpy.types import UILayout
 
 from trackside import _core, _records
@@ -13,13 +13,8 @@ INCLUDES = [spec["name"] for spec in SPECS if spec["kind"] == "include"]
 
 def _property(spec: _records.OptionSpec) -> object:
     name, description = spec["label"], spec["help"]
-    if spec["kind"] == "length":
-        return FloatProperty(
-            name=name, description=description, unit="LENGTH", min=0, max=spec["values"], precision=3, step=1
-        )
     if spec["kind"] == "one_of":
-        variants: list[_records.Variant] = spec["values"]
-        items = [(variant["name"].upper(), variant["label"], variant["help"]) for variant in variants]
+        items = [(variant["name"].upper(), variant["label"], variant["help"]) for variant in spec["values"]]
         return EnumProperty(name=name, description=description, items=items)
     return BoolProperty(name=name, description=description)
 

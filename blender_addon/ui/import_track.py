@@ -44,6 +44,15 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
         min=0,
         max=16384,
     )
+    decal_lift: FloatProperty(
+        name="Decal Lift",
+        description="Extra height for road paint and wall decals, against flicker in far EEVEE views",
+        unit="LENGTH",
+        min=0,
+        max=1,
+        precision=3,
+        step=0.1,
+    )
     bend_budget: FloatProperty(
         name="Bend Budget",
         description="Millions of triangles that barriers may bend. Farther runs arrive as straight instances",
@@ -84,15 +93,14 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
         self.draw_game_options(layout, applying, advanced=False)
         if "categories" in applying:
             self.draw_categories(layout, game_options.INCLUDES)
-        if "bend_budget" in applying or any(
-            spec["advanced"] and spec["name"] in applying for spec in game_options.SPECS
-        ):
+        shared = [name for name in ("bend_budget", "decal_lift") if name in applying]
+        if shared or any(spec["advanced"] and spec["name"] in applying for spec in game_options.SPECS):
             header, body = layout.panel("TRACKSIDE_import_advanced", default_closed=True)
             header.label(text="Advanced")
-            if body and "bend_budget" in applying:
-                body.prop(self, "bend_budget")
             if body:
                 self.draw_game_options(body, applying, advanced=True)
+                for option in shared:
+                    body.prop(self, option)
 
     def _draw_estimate(self, context: Any, layout: Any) -> None:
         try:
@@ -125,6 +133,7 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
             "seasons": sum(bit for name, _, _, bit in SEASON_ITEMS if name in self.seasons),
             "lod": self.lod,
             "texture_limit": self.texture_limit,
+            "decal_lift": self.decal_lift,
             "bend_budget": round(self.bend_budget * 1e6),
         }
         return self.region_options(scene) | shared | self.game_options()

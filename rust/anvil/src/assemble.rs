@@ -19,7 +19,7 @@ use crate::shading::Surface;
 use crate::survey::{Shape, Standing, Survey, Target};
 use crate::textures::Planned;
 use crate::tree::RealTree;
-use crate::{Content, Options, options};
+use crate::{Content, Options};
 
 /// The heading under which placements that the destination already has are counted.
 pub const PRESENT: &str = "Placements that an earlier import made, left as they are";
@@ -115,7 +115,7 @@ impl Target {
 impl Assembly<'_> {
     fn place(&mut self, survey: &Survey, progress: &Progress) -> Result<()> {
         let present = self.request.present(&self.plan.track);
-        let (spread, extra_lift) = (Spread::of(survey), options::decal_lift(self.request));
+        let (spread, extra_lift) = (Spread::of(survey), self.request.decal_lift);
         let mut models = FxHashMap::<(usize, Setting), Vec<ModelId>>::default();
         let mut groups = BTreeMap::<(&str, ModelId), Vec<Placement>>::new();
         progress.begin("Reading materials", survey.entities.len())?;

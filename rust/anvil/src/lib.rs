@@ -97,7 +97,7 @@ impl OpenLevel {
 
 impl Opened for OpenLevel {
     fn options(&self) -> Vec<&'static str> {
-        ["lod", "texture_limit", "categories", options::DECAL_LIFT.name]
+        ["lod", "texture_limit", "categories", "decal_lift"]
             .into_iter()
             .chain(options::SPECS.iter().map(|spec| spec.name))
             .collect()

@@ -1,7 +1,5 @@
 //! The import options that only levels have.
 
-use std::collections::BTreeMap;
-
 use serde::Deserialize;
 use trackside_scene::{OptionKind, OptionSpec, Request, Variant};
 
@@ -50,15 +48,6 @@ pub const SPECS: &[OptionSpec] = &[
         advanced: true,
     },
 ];
-
-/// An option that Forza's reader declares for the dialog and the command, and that levels follow too.
-pub const DECAL_LIFT: OptionSpec =
-    OptionSpec { name: "decal_lift", label: "", help: "", kind: OptionKind::Length(1.0), advanced: true };
-
-/// The metres by which the user wants decals lifted further.
-pub fn decal_lift(request: &Request) -> f64 {
-    request.options.read::<BTreeMap<String, f64>>(&[DECAL_LIFT], &request.categories)[DECAL_LIFT.name]
-}
 
 /// What to import from a level.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]

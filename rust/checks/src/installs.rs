@@ -37,7 +37,7 @@ pub fn file(path: impl AsRef<Path>) -> Vec<u8> {
     fs::read(data().join("forza").join(path)).unwrap()
 }
 
-fn read_everything(path: &Path, focus: Option<Focus>) {
+pub fn read_everything(path: &Path, focus: Option<Focus>) {
     let (progress, Ok(source)) = (Progress::default(), Source::open(path)) else { return };
     _ = (source.describe(&progress), source.verify(&progress));
     let mut request = Request { seasons: Season::Winter.into(), focus, bend_budget: Some(100), ..Request::default() };

@@ -4,6 +4,7 @@
 
 mod examples;
 mod installs;
+mod kart;
 
 use trackside_anvil::parsers as anvil;
 use trackside_forza::parsers as forza;
@@ -21,7 +22,7 @@ pub struct Target {
 }
 
 /// Those that read a whole install from disk, and so are slower, come last.
-pub const TARGETS: [Target; 20] = [
+pub const TARGETS: [Target; 24] = [
     Target { name: "contents", seeds: || named(&[".txt", ".dat"]), run: forza::contents },
     Target { name: "pvs", seeds: || named(&[".pvs"]), run: forza::pvs },
     Target { name: "plib", seeds: || named(&[".plib"]), run: forza::plib },
@@ -43,12 +44,16 @@ pub const TARGETS: [Target; 20] = [
         run: anvil::object,
     },
     Target { name: "tree", seeds: || named(&[".realtree"]), run: anvil::tree },
+    Target { name: "spm", seeds: || kart::named(".spm"), run: trackside_kart::parsers::spm },
+    Target { name: "kart_xml", seeds: || kart::named(".xml"), run: trackside_kart::parsers::xml },
+    Target { name: "picture", seeds: || [kart::named(".png"), kart::named(".jpg")].concat(), run: kart::picture },
     Target { name: "style", seeds: styles, run: examples::style },
     Target { name: "mask", seeds: masks, run: examples::mask },
     Target { name: "pgzp", seeds: || vec![installs::file(installs::ARCHIVE)], run: installs::archive },
     Target { name: "zip", seeds: || vec![installs::file(installs::MATERIALS)], run: installs::materials },
     Target { name: "track", seeds: installs::parts, run: installs::part },
     Target { name: "forge", seeds: || vec![installs::level()], run: installs::forge },
+    Target { name: "kart_track", seeds: kart::parts, run: kart::part },
 ];
 
 /// Runs the target of this name.

@@ -6,8 +6,6 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use serde_json::Value;
 use trackside_scene::{OptionKind, OptionSpec, OptionValues, Variant};
 
-use crate::selection::finite;
-
 const INCLUDE: &str = "include";
 
 #[derive(Default, PartialEq)]
@@ -27,7 +25,6 @@ fn flags(spec: &'static OptionSpec) -> impl Iterator<Item = Arg> {
     let own = match spec.kind {
         OptionKind::Include => None,
         OptionKind::Switch => Some(own.action(ArgAction::SetTrue)),
-        OptionKind::Length(_) => Some(own.value_name("METRES").value_parser(finite)),
         OptionKind::OneOf(variants) => {
             let value = |variant: &Variant| PossibleValue::new(dashed(variant.name)).help(variant.help);
             let values = PossibleValuesParser::new(variants.iter().map(value));
@@ -66,7 +63,6 @@ fn read(matches: &ArgMatches, values: &mut OptionValues) -> Result<(), String> {
         let given: Option<Value> = match spec.kind {
             OptionKind::Include => None,
             OptionKind::Switch => matches.get_flag(spec.name).then_some(true.into()),
-            OptionKind::Length(_) => matches.get_one::<f64>(spec.name).map(|&metres| metres.into()),
             OptionKind::OneOf(variants) => {
                 let by_shortcut = variants.iter().find(|own| own.shortcut.is_some_and(|name| matches.get_flag(name)));
                 let named = matches.get_one::<String>(spec.name).map(String::as_str);

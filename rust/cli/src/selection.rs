@@ -56,6 +56,9 @@ pub struct Selection {
     /// The longest side of a texture; 0 gives flat colours [default: 1024]
     #[arg(long, value_name = "PIXELS")]
     texture_size: Option<u32>,
+    /// Raise decals by this much [default: 0]
+    #[arg(long, value_name = "METRES", value_parser = finite, hide_short_help = true)]
+    decal_lift: Option<f64>,
     #[command(flatten)]
     options: GameOptions,
 }
@@ -86,14 +89,14 @@ impl Selection {
             seasons: self.season.map_or(seasons, |season| scene::Season::ALL[season as usize].into()),
             lod: self.lod.unwrap_or(usual.lod),
             texture_limit: self.texture_size.unwrap_or(usual.texture_limit),
+            decal_lift: self.decal_lift.unwrap_or(usual.decal_lift),
             options: self.options.0.clone(),
             ..usual
         }
     }
 }
 
-/// Parses a number.
-pub fn finite(text: &str) -> Result<f64, &'static str> {
+fn finite(text: &str) -> Result<f64, &'static str> {
     text.trim().parse().ok().filter(|value: &f64| value.is_finite()).ok_or("it must be a number")
 }
 

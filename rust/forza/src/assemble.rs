@@ -75,7 +75,7 @@ pub fn scene(
         (address, (own.key(|handle| Key(handle.0 as u64)), Material::clone(own)))
     };
     let (copies, ()) = rayon::join(|| distinct.into_par_iter().map(copy).collect(), || drop(materials));
-    let mut tables = Tables::new(plan, options.decal_lift, &textures, copies);
+    let mut tables = Tables::new(plan, request.decal_lift, &textures, copies);
     let mut groups = BTreeMap::<(Vec<String>, Vec<(ModelId, Seasons)>), Vec<Item>>::new();
     for (batch, mut items) in batches {
         progress.step()?;

@@ -20,13 +20,6 @@ pub const SPECS: &[OptionSpec] = &[
         ]),
         advanced: true,
     },
-    OptionSpec {
-        name: "decal_lift",
-        label: "Decal Lift",
-        help: "Extra height for road paint and wall decals, against flicker in far EEVEE views",
-        kind: OptionKind::Length(1.0),
-        advanced: true,
-    },
 ];
 
 /// The values of [`SPECS`].
@@ -35,7 +28,6 @@ pub struct Options {
     #[serde(flatten)]
     pub include: Include,
     pub x_range: XRange,
-    pub decal_lift: f64,
 }
 
 impl Options {

@@ -54,8 +54,17 @@ impl OpenTrack {
 
 impl Opened for OpenTrack {
     fn options(&self) -> Vec<&'static str> {
-        let shared =
-            ["region", "focus", "seasons", "lod", "lod_distance", "texture_limit", "categories", "bend_budget"];
+        let shared = [
+            "region",
+            "focus",
+            "seasons",
+            "lod",
+            "lod_distance",
+            "texture_limit",
+            "categories",
+            "bend_budget",
+            "decal_lift",
+        ];
         shared.into_iter().chain(options::SPECS.iter().map(|spec| spec.name)).collect()
     }
 

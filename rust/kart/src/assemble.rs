@@ -78,7 +78,7 @@ impl<'a> Assembly<'a> {
         Scene { plan, assets: Arc::new(TrackAssets { files: files.clone(), meshes, pictures }) }
     }
 
-    /// Adds the models and their groups. A damaged main model is an error, and any other a warning.
+    /// Adds the models and their groups. A damaged main or only model is an error, and any other a warning.
     pub fn place(&mut self, contents: &Contents, progress: &Progress) -> Result<()> {
         let wanted = self.wanted(contents);
         let models = self.load(contents, &wanted.iter().map(|(_, placed)| placed.model).collect(), progress)?;
@@ -165,7 +165,7 @@ impl<'a> Assembly<'a> {
             self.plan.report.merge(report);
             match loaded {
                 Ok(loaded) => _ = models.insert(number, loaded),
-                Err(error) if contents.models[number].is_main => return Err(error),
+                Err(error) if contents.models[number].is_main || contents.models.len() == 1 => return Err(error),
                 Err(error) => self.plan.report.warn("Damaged or unsupported models, left out", error),
             }
         }
@@ -195,8 +195,14 @@ impl<'a> Assembly<'a> {
                 self.plan.report.count("Triangles of unseen walls and triggers, left out", buffer.triangles.len());
             } else if !buffer.triangles.is_empty() {
                 let number = *numbers.entry(surface).or_insert_with(|| {
-                    slots
-                        .push((surface, Slot { buffers: Vec::new(), uses_vertex_colours: surface.has_vertex_colours }));
+                    slots.push((
+                        surface,
+                        Slot {
+                            buffers: Vec::new(),
+                            uses_vertex_colours: surface.has_vertex_colours,
+                            is_one_sided: surface.is_one_sided,
+                        },
+                    ));
                     slots.len() - 1
                 });
                 slots[number].1.buffers.push(index);
@@ -209,7 +215,8 @@ impl<'a> Assembly<'a> {
 
         let buffers = || slots.iter().flat_map(|slot| &slot.buffers).map(|&index| &loaded.spm.buffers[index]);
         let (name, bounds) = (loaded.path.file_stem()?.to_string_lossy().into_owned(), geometry::bounds(buffers()));
-        let layout: Vec<_> = slots.iter().map(|slot| (&slot.buffers, slot.uses_vertex_colours)).collect();
+        let layout: Vec<_> =
+            slots.iter().map(|slot| (&slot.buffers, slot.uses_vertex_colours, slot.is_one_sided)).collect();
         self.plan.meshes.push(MeshInfo {
             name: name.clone(),
             key: Key::of((loaded.content, layout)),

@@ -76,7 +76,7 @@ impl Contents {
     pub fn of_model(path: &Path) -> Self {
         let (name, transform) = (disk::file_name(path).into(), DAffine3::IDENTITY);
         Self {
-            models: vec![Used { path: path.into(), libraries_loaded: 0, is_main: true }],
+            models: vec![Used { path: path.into(), libraries_loaded: 0, is_main: false }],
             placed: vec![Placed { model: 0, name, category: Category::Objects, transform, is_shown: true }],
             ..Self::default()
         }

@@ -9,10 +9,12 @@ use crate::axes;
 use crate::format::spm::{Buffer, Spm};
 
 /// The buffers of a model that share one material.
-#[derive(Debug, Clone, Hash)]
+#[derive(Debug, Clone)]
 pub struct Slot {
     pub buffers: Vec<usize>,
     pub uses_vertex_colours: bool,
+    /// Whether the back of a face is not like its front, so that back-to-back twins must both stay.
+    pub is_one_sided: bool,
 }
 
 /// The game also decodes vertex colours to linear bytes before it blends them.
@@ -26,7 +28,7 @@ pub fn bounds<'a>(buffers: impl Iterator<Item = &'a Buffer>) -> Bounds {
 /// The slots must be in the order in which coplanar faces are stacked.
 pub fn mesh(spm: &Spm, slots: &[Slot]) -> Result<Mesh, &'static str> {
     let mut parts: Vec<Part> = slots.iter().zip(0..).map(|(slot, number)| part(spm, slot, number)).collect();
-    Part::separate_twins(&mut parts);
+    Part::separate_twins(&mut parts, |part| slots[part].is_one_sided);
     let mut mesh = Mesh::split_at_seams();
     parts.into_iter().try_for_each(|part| mesh.add(part))?;
     Ok(mesh)

@@ -9,8 +9,11 @@ use crate::geometry::{self, Slot};
 
 pub fn spm(bytes: &[u8]) {
     let Ok(spm) = Spm::parse(bytes) else { return };
-    let slot =
-        |index: usize| Slot { buffers: vec![index], uses_vertex_colours: !spm.buffers[index].colours.is_empty() };
+    let slot = |index: usize| Slot {
+        buffers: vec![index],
+        uses_vertex_colours: !spm.buffers[index].colours.is_empty(),
+        is_one_sided: index.is_multiple_of(2),
+    };
     let mesh = geometry::mesh(&spm, &Vec::from_iter((0..spm.buffers.len().min(1000)).map(slot)));
     _ = mesh.expect("a model that parses gives a mesh").into_lists().welded();
 }

@@ -12,6 +12,8 @@ use crate::surfaces::Surface;
 /// The game keeps an alpha of exactly a half.
 const CUT_BELOW: f32 = 0.499;
 const WATER_ROUGHNESS: f32 = 0.1;
+/// The game reflects a quarter of the usual 4% of its sky. More would veil dull surfaces, above all indoors.
+const DULL_IOR: f32 = 1.22;
 
 /// `plain` is the colour that stands for the first picture if that is not imported.
 pub fn material(surface: &Surface, pictures: &mut Pictures, plain: [f32; 3]) -> Material {
@@ -44,12 +46,14 @@ pub fn material(surface: &Surface, pictures: &mut Pictures, plain: [f32; 3]) -> 
         let gloss = sample("Gloss, Metal and Glow", gloss_map, Role::Gloss, 0);
         let roughness = if shader == Shader::Displace { g.scalar(WATER_ROUGHNESS) } else { roughness(&g, gloss) };
         channels.extend([(Channel::BaseColour, colour), (Channel::Roughness, roughness)]);
+        channels.extend((gloss.is_none() && shader != Shader::Displace).then(|| (Channel::Ior, g.scalar(DULL_IOR))));
         channels.extend(gloss.map(|gloss| (Channel::Metallic, g.component(gloss, 1))));
         let glow = gloss.map(|gloss| glow(&g, colour, g.component(gloss, 2)));
         channels.extend((shader == Shader::Unlit).then_some(colour).or(glow).map(|glow| (Channel::Glow, glow)));
         channels.extend(
             sample("Normal Map", normal_map, Role::Normal, 0).map(|own| (Channel::Normal, g.normal_map(own, 0, 1.0))),
         );
+        channels.extend(surface.is_one_sided.then(|| (Channel::BackShadow, g.scalar(0.0))));
         if shader.is_blended() {
             channels.extend([(Channel::Alpha, alpha), (Channel::Shadow, g.scalar(0.0))]);
         } else if shader.uses_alpha() {

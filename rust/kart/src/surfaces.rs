@@ -25,6 +25,9 @@ pub struct Surface {
     /// As in [`Entry::layers`].
     pub layers: [Option<PathBuf>; 4],
     pub has_vertex_colours: bool,
+    /// Whether light passes through it from behind. That is so of every opaque face in the game, but it shows only on
+    /// the roofs of a main model, and makes shadows slower to render.
+    pub is_one_sided: bool,
 }
 
 /// An entry of a `materials.xml`.
@@ -74,7 +77,12 @@ impl<'a> Surfaces<'a> {
     /// The surface of a model's material with these two textures, for a buffer with or without vertex colours.
     pub fn of(&self, model: &Used, [first, second]: &[String; 2], has_colours: bool, report: &mut Report) -> Surface {
         if first.is_empty() {
-            return Surface { name: "Untextured".into(), has_vertex_colours: has_colours, ..Surface::default() };
+            return Surface {
+                name: "Untextured".into(),
+                has_vertex_colours: has_colours,
+                is_one_sided: model.is_main,
+                ..Surface::default()
+            };
         }
         let beside = model.path.parent().unwrap_or(&model.path);
         let picture = self.picture(first, &[beside], &model.path, report);
@@ -91,7 +99,9 @@ impl<'a> Surfaces<'a> {
         let name =
             picture.as_deref().unwrap_or(Path::new(first)).file_stem().unwrap_or_default().to_string_lossy().into();
         let has_vertex_colours = has_colours && shader.uses_vertex_colour();
-        let mut surface = Surface { name, shader, first: picture.clone(), has_vertex_colours, ..Surface::default() };
+        let is_one_sided = model.is_main && !shader.uses_alpha();
+        let mut surface =
+            Surface { name, shader, first: picture.clone(), has_vertex_colours, is_one_sided, ..Surface::default() };
 
         let Some(Listed { entry, folder, .. }) = listed else { return surface };
         let list = folder.join("materials.xml");

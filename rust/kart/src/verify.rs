@@ -142,6 +142,8 @@ pub fn track(files: &Files, progress: &Progress) -> Result<Audit> {
     progress.begin("Reading the track", 1)?;
     let (mut audit, mut census) = (Audit::of(crate::GAME), Census::default());
     census.add_track(files, "the track", &mut audit);
+    // The census of one track counts a name once, even if several folders have a picture of that name.
+    census.first_textures = census.first_textures.iter().map(|path| disk::file_name(path).into()).collect();
     let published = PUBLISHED.iter().find(|(id, _)| disk::is_named(&disk::resolve(&files.track), id));
     audit.census = census.counts(published.map_or([None; 5], |(_, counts)| counts.map(Some)));
     Ok(audit)

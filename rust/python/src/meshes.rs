@@ -68,13 +68,13 @@ impl MeshBuffers {
     }
 
     /// Normals and colours go on the corners, where seams keep them apart.
-    fn of_welded(mesh: &Lists, Welded { positions, triangles }: Welded) -> Self {
+    fn of_welded(mesh: &Lists, Welded { positions, triangles, edges, is_sharp }: Welded) -> Self {
         let (counts, corners) = ([positions.len(), triangles.len()], mesh.triangles.as_flattened());
-        let edges = Edges::of(&triangles, counts[0]);
         let mut all = vec![
             Buffer::rows::<3>("position", "POINT", bytemuck::cast_vec(positions)),
             Buffer::floats("custom_normal", "CORNER", corners.iter().map(|&own| mesh.normals[own as usize].to_array())),
             Buffer::ints(".edge_verts", "EDGE", edges.vertices),
+            Buffer::bools("sharp_edge", "EDGE", is_sharp),
             Buffer::ints(".corner_edge", "CORNER", edges.of_corners),
             Buffer::ints(".corner_vert", "CORNER", triangles.into_flattened()),
         ];

@@ -55,7 +55,7 @@ impl Request {
     #[pyo3(signature = (
         *, region=None, place=None, radius=None, route=None, width=Focus::USUAL_WIDTH, cells=None, only=Vec::new(),
         without=Vec::new(), seasons=15, lod=0, lod_distance=None, bend_budget=None, include=Vec::new(),
-        texture_limit=1024, earlier=Vec::new(), **options,
+        texture_limit=1024, decal_lift=0.0, earlier=Vec::new(), **options,
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
     fn new(
@@ -73,6 +73,7 @@ impl Request {
         bend_budget: Option<u64>,
         include: Vec<String>,
         texture_limit: u32,
+        decal_lift: f64,
         earlier: Vec<PyRef<Earlier>>,
         options: Option<Bound<PyDict>>,
     ) -> PyResult<Self> {
@@ -94,6 +95,7 @@ impl Request {
             lod_distance,
             bend_budget,
             texture_limit,
+            decal_lift,
             options: game_options(&include, options)?,
             earlier: earlier.iter().map(|earlier| earlier.0.clone()).collect(),
         }))

@@ -91,6 +91,7 @@ class Request:
         bend_budget: int | None = None,
         include: Sequence[str] = ...,
         texture_limit: int = 1024,
+        decal_lift: float = 0.0,
         earlier: Sequence[Earlier] = ...,
         **options: object,
     ) -> Request: ...

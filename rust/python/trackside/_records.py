@@ -17,9 +17,8 @@ class OptionSpec(TypedDict):
     name: str
     label: str
     help: str
-    kind: Literal["include", "switch", "length", "one_of"]
-    values: NotRequired[Any]
-    """The greatest length, or the list of variants."""
+    kind: Literal["include", "switch", "one_of"]
+    values: NotRequired[list[Variant]]
     advanced: bool
 
 

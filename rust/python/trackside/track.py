@@ -91,6 +91,7 @@ class Track:
         without: Sequence[str] = (),
         include: Sequence[str] = (),
         texture_size: int = 1024,
+        decal_lift: float = 0.0,
         **options: object,
     ) -> Scene:
         """Plan one season of a region. This is cheap: vertices and pixels are decoded when they are asked for.
@@ -120,6 +121,7 @@ class Track:
             lod_distance=lod_distance,
             include=_names(include),
             texture_limit=texture_size,
+            decal_lift=decal_lift,
             **options,  # type: ignore[arg-type]
         )
         return Scene(_core.load(self.path, request).wait())

@@ -32,8 +32,6 @@ pub enum OptionKind {
     Include,
     /// A switch that is off by default.
     Switch,
-    /// Metres, from a default of 0 up to this.
-    Length(f64),
     /// One of these, by default the first.
     OneOf(&'static [Variant]),
 }
@@ -72,7 +70,6 @@ impl OptionSpec {
     fn default_value(&self) -> Value {
         match self.kind {
             OptionKind::Include | OptionKind::Switch => false.into(),
-            OptionKind::Length(_) => 0.0.into(),
             OptionKind::OneOf(variants) => variants[0].name.into(),
         }
     }
@@ -81,7 +78,6 @@ impl OptionSpec {
     fn checked(&self, value: Value) -> Result<Value, String> {
         let (checked, expected) = match self.kind {
             OptionKind::Include | OptionKind::Switch => (value.as_bool().map(Value::from), "true or false".into()),
-            OptionKind::Length(_) => (value.as_f64().map(Value::from), "a number of metres".into()),
             OptionKind::OneOf(variants) => {
                 let given = value.as_str().map(plain_name);
                 let chosen = variants.iter().find(|variant| Some(plain_name(variant.name)) == given);

@@ -150,6 +150,8 @@ pub struct Request {
     pub bend_budget: Option<u64>,
     /// The longest side of a texture, in pixels; 0 imports no textures and gives flat colours.
     pub texture_limit: u32,
+    /// Metres added to the stored height of decals.
+    pub decal_lift: f64,
     /// The options that only one game has.
     pub options: OptionValues,
     /// Imports to line up with and not to repeat.
@@ -168,6 +170,7 @@ impl Default for Request {
             seasons: Seasons::ALL,
             lod: 0,
             texture_limit: 1024,
+            decal_lift: 0.0,
             options: OptionValues::default(),
             earlier: Vec::new(),
         }

@@ -67,6 +67,7 @@ impl Surface {
         let [mut colour, mut alpha, roughness, metal, ior] =
             usual.map(|(own, value)| channel(own).unwrap_or_else(|| nodes.scalar(value)));
         let one = nodes.scalar(1.0);
+        colour = channel(Channel::Backdrop).unwrap_or(colour);
 
         let mut coverage = if nodes.constant(alpha) == Some(1.0) { Coverage::Opaque } else { Coverage::Blended };
         if let Some(added) = channel(Channel::Additive) {

@@ -45,6 +45,8 @@ pub enum Channel {
     Shadow,
     /// The colour of a sky, in place of a lit surface. Cameras and reflections see it, and light passes through.
     Backdrop,
+    /// The same, 0 or 1, for light that falls on its back. Games cull such faces, and so let the sun in through a roof.
+    BackShadow,
 }
 
 /// A surface. Equal materials compare equal whatever they were built from, apart from their names.

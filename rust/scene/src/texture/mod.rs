@@ -207,14 +207,8 @@ impl Texture {
     fn decode<T: Copy + Default>(&self, convert: impl Fn([f32; 4]) -> T) -> Vec<T> {
         let (width, height) = (self.width as usize, self.height as usize);
         if self.encoding.is_file() {
-            let texels = picture_file::decode(&self.data)
-                .map_or_else(|_| vec![u8::MAX; 4 * width * height], |own| own.into_raw());
-            return texels
-                .as_chunks()
-                .0
-                .iter()
-                .map(|texel| convert(texel.map(|byte| f32::from(byte) / 255.0)))
-                .collect();
+            let texels = picture_file::texels(&self.data, self.size());
+            return texels.iter().map(|texel| convert(texel.map(|byte| f32::from(byte) / 255.0))).collect();
         }
         let (side, bytes) = self.encoding.block();
         let mut pixels = vec![T::default(); width * height];

@@ -3,26 +3,47 @@
 use std::io::{BufRead, Cursor, Seek};
 
 use glam::Vec4;
-use image::{DynamicImage, ImageFormat, ImageReader, RgbaImage};
+use jpeg_decoder::PixelFormat;
 
 use super::{Encoding, Texture, from_srgb};
 
 /// Enough texels to tell a picture's colour.
 const ENOUGH_TEXELS: usize = 4096;
+/// Eight pixels to a byte, deflated as far as they go. A file that claims more is damaged.
+const MOST_PIXELS_A_BYTE: u64 = 8 * 1032;
+
+/// Decoded texels, row by row.
+struct Picture {
+    size: [u32; 2],
+    texels: Vec<[u8; 4]>,
+}
 
 fn damaged(error: impl std::fmt::Display) -> String {
     format!("it is damaged ({error})")
 }
 
 /// The encoding and the size in a file's header.
-fn header(file: impl BufRead + Seek) -> Result<(Encoding, [u32; 2]), String> {
-    let reader = ImageReader::new(file).with_guessed_format().map_err(damaged)?;
-    let encoding = match reader.format() {
-        Some(ImageFormat::Png) => Encoding::Png,
-        Some(ImageFormat::Jpeg) => Encoding::Jpeg,
-        _ => return Err("it is neither a PNG nor a JPEG".into()),
-    };
-    Ok((encoding, reader.into_dimensions().map_err(damaged)?.into()))
+fn header(mut file: impl BufRead + Seek) -> Result<(Encoding, [u32; 2]), String> {
+    match file.fill_buf().map_err(damaged)? {
+        [0x89, b'P', b'N', b'G', ..] => {
+            Ok((Encoding::Png, png::Decoder::new(file).read_header_info().map_err(damaged)?.size().into()))
+        }
+        [0xFF, 0xD8, ..] => {
+            let mut decoder = jpeg_decoder::Decoder::new(file);
+            decoder.read_info().map_err(damaged)?;
+            Ok((Encoding::Jpeg, decoder.info().map_or([0; 2], |info| [info.width, info.height].map(u32::from))))
+        }
+        _ => Err("it is neither a PNG nor a JPEG".into()),
+    }
+}
+
+fn checked_header(file: &[u8]) -> Result<(Encoding, [u32; 2]), String> {
+    let (encoding, [width, height]) = header(Cursor::new(file))?;
+    Texture::check_size(width, height)?;
+    if u64::from(width) * u64::from(height) > MOST_PIXELS_A_BYTE * file.len() as u64 {
+        return Err(damaged(format_args!("it is too short for {width} x {height} pixels")));
+    }
+    Ok((encoding, [width, height]))
 }
 
 /// The size of a picture that is scaled to fit within `limit`.
@@ -31,8 +52,93 @@ fn fitted(size: [u32; 2], limit: u32) -> [u32; 2] {
     size.map(|side| (u64::from(side) * longest.min(limit.into()) / longest).max(1) as u32)
 }
 
-pub(super) fn decode(file: &[u8]) -> Result<RgbaImage, String> {
-    image::load_from_memory(file).map(DynamicImage::into_rgba8).map_err(damaged)
+fn rgba(row: &[u8], samples: usize) -> impl Iterator<Item = [u8; 4]> {
+    row.chunks_exact(samples).map(|texel| match *texel {
+        [grey] => [grey, grey, grey, 255],
+        [grey, alpha] => [grey, grey, grey, alpha],
+        [red, green, blue] => [red, green, blue, 255],
+        _ => texel.try_into().unwrap_or_default(),
+    })
+}
+
+fn png_reader<R: BufRead + Seek>(file: R) -> Result<png::Reader<R>, png::DecodingError> {
+    let mut decoder = png::Decoder::new(file);
+    decoder.set_transformations(png::Transformations::normalize_to_color8());
+    decoder.set_ignore_iccp_chunk(true);
+    decoder.set_ignore_text_chunk(true);
+    decoder.read_info()
+}
+
+impl Picture {
+    /// A JPEG comes at a half, a quarter or an eighth of its size, if that is still as large as `enough`.
+    fn decode(file: &[u8], enough: [u32; 2]) -> Result<Self, String> {
+        let (encoding, size) = checked_header(file)?;
+        if encoding == Encoding::Png {
+            let mut reader = png_reader(Cursor::new(file)).map_err(damaged)?;
+            let mut bytes = vec![0; reader.output_buffer_size().unwrap_or_default()];
+            let frame = reader.next_frame(&mut bytes).map_err(damaged)?;
+            let mut texels = Vec::from_iter(rgba(&bytes, frame.color_type.samples()));
+            texels.resize(size[0] as usize * size[1] as usize, [0; 4]);
+            return Ok(Self { size, texels });
+        }
+        let mut decoder = jpeg_decoder::Decoder::new(file);
+        let [width, height] = enough.map(|side| side.min(Texture::MAX_SIDE) as u16);
+        let size = <[u16; 2]>::from(decoder.scale(width, height).map_err(damaged)?).map(u32::from);
+        let bytes = decoder.decode().map_err(damaged)?;
+        let texels = match decoder.info().map(|info| info.pixel_format) {
+            Some(PixelFormat::L8) => Vec::from_iter(rgba(&bytes, 1)),
+            Some(PixelFormat::RGB24) => Vec::from_iter(rgba(&bytes, 3)),
+            _ => return Err("it is a JPEG that is neither grey nor RGB".into()),
+        };
+        let is_whole = texels.len() == size[0] as usize * size[1] as usize;
+        is_whole.then_some(Self { size, texels }).ok_or_else(|| damaged("it is cut short"))
+    }
+
+    /// Each new texel is the mean of those that it covers.
+    fn shrunk(self, size: [u32; 2]) -> Vec<[u8; 4]> {
+        if size == self.size {
+            return self.texels;
+        }
+        let [columns, rows] = [0, 1].map(|axis| {
+            let start = |new: u32| (u64::from(new) * u64::from(self.size[axis]) / u64::from(size[axis])) as usize;
+            Vec::from_iter((0..size[axis]).map(|new| start(new)..start(new + 1).max(start(new) + 1)))
+        });
+        let mut texels = Vec::with_capacity(rows.len() * columns.len());
+        for rows in rows {
+            for columns in &columns {
+                let (mut sum, count) = ([0u64; 4], (rows.len() * columns.len()) as u64);
+                for row in rows.clone().map(|row| &self.texels[row * self.size[0] as usize..]) {
+                    for texel in &row[columns.clone()] {
+                        sum = std::array::from_fn(|part| sum[part] + u64::from(texel[part]));
+                    }
+                }
+                texels.push(sum.map(|sum| ((sum + count / 2) / count) as u8));
+            }
+        }
+        texels
+    }
+}
+
+/// Every texel of a file; white if it turns out to be damaged.
+pub(super) fn texels(file: &[u8], size: [u32; 2]) -> Vec<[u8; 4]> {
+    Picture::decode(file, size)
+        .map_or_else(|_| vec![[u8::MAX; 4]; size[0] as usize * size[1] as usize], |own| own.texels)
+}
+
+/// A progressive JPEG up to its second scan, which is a whole picture at an eighth of the size. Any other has one scan.
+fn first_scan(jpeg: &[u8]) -> Vec<u8> {
+    const START_OF_SCAN: u8 = 0xDA;
+    let mut start = 2;
+    while let Some(&[0xFF, marker, high, low]) = jpeg.get(start..start + 4) {
+        start += 2 + usize::from(u16::from_be_bytes([high, low]));
+        if marker == START_OF_SCAN {
+            break;
+        }
+    }
+    // Within a scan, 0xFF is followed only by a zero or by a restart marker.
+    let ends_scan = |pair: &[u8]| pair[0] == 0xFF && !matches!(pair[1], 0 | 0xD0..=0xD7);
+    let length = jpeg.get(start..).and_then(|scan| scan.windows(2).position(ends_scan));
+    length.map_or_else(|| jpeg.into(), |length| [&jpeg[..start + length], &[0xFF, 0xD9]].concat())
 }
 
 /// Finds a PNG that was cut short or changed, many times faster than decoding would.
@@ -56,22 +162,12 @@ fn check_png(file: &[u8]) -> Result<(), String> {
 
 /// The texels of a PNG that are not wholly clear, from the top, until there are about `wanted`.
 fn first_visible_texels(file: impl BufRead + Seek, wanted: usize) -> Result<Vec<[u8; 4]>, png::DecodingError> {
-    let mut decoder = png::Decoder::new(file);
-    decoder.set_transformations(png::Transformations::normalize_to_color8());
-    decoder.set_ignore_iccp_chunk(true);
-    decoder.set_ignore_text_chunk(true);
-    let (mut reader, mut texels) = (decoder.read_info()?, Vec::new());
+    let (mut reader, mut texels) = (png_reader(file)?, Vec::new());
     let samples = reader.output_color_type().0.samples();
     while texels.len() < wanted
         && let Some(row) = reader.next_row()?
     {
-        let rgba = row.data().chunks_exact(samples).filter_map(|texel| match *texel {
-            [grey] => Some([grey, grey, grey, 255]),
-            [grey, alpha] => Some([grey, grey, grey, alpha]),
-            [red, green, blue] => Some([red, green, blue, 255]),
-            _ => texel.try_into().ok(),
-        });
-        texels.extend(rgba.filter(|texel| texel[3] > 0));
+        texels.extend(rgba(row.data(), samples).filter(|texel| texel[3] > 0));
     }
     Ok(texels)
 }
@@ -79,12 +175,11 @@ fn first_visible_texels(file: impl BufRead + Seek, wanted: usize) -> Result<Vec<
 impl Texture {
     /// The picture in a PNG or JPEG file, no larger than `limit` pixels a side. A refusal gives its cause as a clause.
     pub fn from_file(file: Vec<u8>, srgb: bool, limit: u32) -> Result<Self, String> {
-        let (encoding, size) = header(Cursor::new(&file))?;
-        Self::check_size(size[0], size[1])?;
-        let [width, height] = fitted(size, limit);
-        if [width, height] != size {
-            let shrunk = image::imageops::thumbnail(&decode(&file)?, width, height);
-            return Self::new(width, height, Encoding::Rgba8, srgb, shrunk.into_raw());
+        let (encoding, size) = checked_header(&file)?;
+        let fit @ [width, height] = fitted(size, limit);
+        if fit != size {
+            let shrunk = Picture::decode(&file, fit)?.shrunk(fit);
+            return Self::new(width, height, Encoding::Rgba8, srgb, shrunk.into_flattened());
         }
         if encoding == Encoding::Png {
             check_png(&file)?;
@@ -104,18 +199,21 @@ impl Texture {
         first_visible_texels(file, 1).is_ok_and(|texels| texels.is_empty())
     }
 
-    /// Decodes every pixel of a PNG or JPEG file, and gives the linear mean of those that show.
+    /// Decodes all of a PNG or JPEG file, and gives the linear mean of those that show.
     pub fn mean_of_file(file: &[u8]) -> Result<Vec4, String> {
-        Ok(mean(decode(file)?.as_raw().as_chunks().0, true))
+        Ok(mean(&Picture::decode(file, [1; 2])?.texels, true))
     }
 
-    /// Decoding whole PNGs would take most of an import's time, so the top of one stands for all of it.
+    /// Decoding whole files would take most of an import's time, so the start of one stands for all of it.
     pub(super) fn rough_mean_of_file(&self) -> Vec4 {
         match self.encoding {
             Encoding::Png => {
                 mean(&first_visible_texels(Cursor::new(&self.data), ENOUGH_TEXELS).unwrap_or_default(), self.srgb)
             }
-            _ => mean(decode(&self.data).unwrap_or_default().as_raw().as_chunks().0, self.srgb),
+            _ => mean(
+                &Picture::decode(&first_scan(&self.data), [1; 2]).map(|own| own.texels).unwrap_or_default(),
+                self.srgb,
+            ),
         }
     }
 }
@@ -136,9 +234,11 @@ mod tests {
     use super::*;
 
     fn png(width: u32, height: u32, texel: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
-        let mut file = Cursor::new(Vec::new());
-        RgbaImage::from_fn(width, height, |x, y| texel(x, y).into()).write_to(&mut file, ImageFormat::Png).unwrap();
-        file.into_inner()
+        let (mut file, texels) = (Vec::new(), (0..width * height).flat_map(|at| texel(at % width, at / width)));
+        let mut encoder = png::Encoder::new(&mut file, width, height);
+        encoder.set_color(png::ColorType::Rgba);
+        encoder.write_header().unwrap().write_image_data(&Vec::from_iter(texels)).unwrap();
+        file
     }
 
     #[test]

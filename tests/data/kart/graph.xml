@@ -1,0 +1,1 @@
+<graph><edge-loop from="0" to="3"/><edge from="0" to="4"/><edge-line from="4" to="4"/><edge from="4" to="2"/></graph>

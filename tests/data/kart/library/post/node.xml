@@ -1,0 +1,1 @@
+<scene><object type="movable" model="post.spm" hpr="0 0 45"/></scene>

@@ -1,0 +1,1 @@
+<materials><material name="a.png" shader="alphablend"/><material name="b.jpg" uv-two-tex="a.png" shader="decal" gloss-map="c.jpg" normal-map="a.png"/><material name="c.jpg" shader="alphatest" mask="b.jpg"/></materials>

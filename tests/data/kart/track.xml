@@ -1,0 +1,2 @@
+<?xml version="1.0"?>
+<track version="7" name="Test Ring"></track>
