@@ -9,7 +9,7 @@ import bpy
 from .. import session
 from . import Row
 
-BENCHMARKS = ("city", "gltf", "scaling", "core", "estimate", "styles", "forest", "junctions", "growth")
+BENCHMARKS = ("city", "gltf", "kart", "scaling", "core", "estimate", "styles", "forest", "junctions", "growth")
 """Modules of this package, each with `rows(scratch)`."""
 
 
@@ -26,7 +26,7 @@ def main() -> None:
             for row in importlib.import_module(f"{__package__}.{name}").rows(Path(scratch)):
                 print(row, flush=True)
                 rows.append(row)
-    print(f"\nBlender {bpy.app.version_string}, {os.cpu_count()} cores, synthetic data\n")
+    print(f"\nBlender {bpy.app.version_string}, {os.cpu_count()} cores\n")
     print("| Measure | Trackside | Baseline | Ratio | Target |\n|---|---|---|---|---|", *rows, sep="\n")
 
 
