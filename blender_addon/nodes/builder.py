@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Literal
 
 import bpy
-from bpy.types import Material, NodeTree, NodeTreeInterface, NodeTreeInterfaceSocket, World
+from bpy.types import Material, NodeTree, NodeTreeInterfaceSocket, World
 
 from .. import names
 from . import modifiers
@@ -72,7 +72,7 @@ class Tree:
     """A geometry or shader node tree being written."""
 
     def __init__(self, tree: NodeTree) -> None:
-        self.tree: Any = tree
+        self.tree = tree
         self._draft = Draft(tree)
         self._frame: Node | None = None
         self._unused_sockets = _sockets(tree)
@@ -98,14 +98,14 @@ class Tree:
         block.node_tree.nodes.clear()
         return cls.writing(block.node_tree)
 
-    def node(self, kind: str, inputs: Mapping[Any, Any] | Sequence[Any] = (), **settings: Any) -> Outputs:
+    def node(self, kind: str, inputs: Mapping[Any, object] | Sequence[object] = (), **settings: object) -> Outputs:
         """Add a node. `inputs` are by name or in order; a setting that this Blender has made a socket is set there."""
         node = self._draft.add(kind, settings, self._frame)
         for key, value in inputs.items() if isinstance(inputs, Mapping) else enumerate(inputs):
             self.connect(value, node.input(key))
         return Outputs(self, node)
 
-    def connect(self, value: Any, socket: Socket) -> None:
+    def connect(self, value: object, socket: Socket) -> None:
         if value is not None:
             self._draft.connect(value.socket if isinstance(value, Field) else value, socket)
 
@@ -134,7 +134,7 @@ class Tree:
         parts = self.node("ShaderNodeSeparateXYZ", (vector,))
         return parts[0], parts[1], parts[2]
 
-    def input(self, name: str, kind: str, description: str = "", **settings: Any) -> Field:
+    def input(self, name: str, kind: str, description: str = "", **settings: object) -> Field:
         """Add a group input of a type such as "Float" or "Geometry"."""
         item = self._socket(name, kind, "INPUT")
         for setting, value in (settings | {"description": description}).items():
@@ -150,7 +150,7 @@ class Tree:
         self.connect(value, node.input(-1))
 
     def _socket(self, name: str, kind: str, side: Literal["INPUT", "OUTPUT"]) -> NodeTreeInterfaceSocket:
-        interface: NodeTreeInterface = self.tree.interface
+        interface = self.tree.interface
         socket_type = f"NodeSocket{kind}"
         for item in self._unused_sockets:
             if (item.name, item.socket_type, item.in_out) == (name, socket_type, side):
@@ -165,7 +165,7 @@ class Tree:
             self._draft.nodes.insert(0, Node(kind, {}, box=INTERFACE_BOX))
         return next(node for node in self._draft.nodes if node.kind == kind)
 
-    def group(self, group: NodeTree, inputs: Mapping[Any, Any] | Sequence[Any] = ()) -> Outputs:
+    def group(self, group: NodeTree, inputs: Mapping[Any, object] | Sequence[object] = ()) -> Outputs:
         kind = "ShaderNodeGroup" if self.tree.type == "SHADER" else "GeometryNodeGroup"
         return self.node(kind, inputs, node_tree=group)
 

@@ -4,7 +4,7 @@ A shader sees an instanced card's own axes and not its tree's. So the tree's nod
 whichever axes it will see: the way from the centre to the shaded point, and the tree's up.
 """
 
-from typing import Any
+from bpy.types import NodeTree
 
 from .builder import Field, Input, Tree, shared_group
 
@@ -49,7 +49,7 @@ def realized(t: Tree, leaves: Field, centre: Field) -> Field:
     return t.node("GeometryNodeSetMeshNormal", {"Mesh": mesh, "Custom Normal": _rule(t, offset, UP)}, mode="FREE")[0]
 
 
-def shader_group() -> Any:
+def shader_group() -> NodeTree:
     return shared_group("Crown Normal", "Shader", _build_shader)
 
 

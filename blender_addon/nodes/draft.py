@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import bpy
+from bpy.types import NodeSocket, NodeTree, NodeTreeInterfaceSocket
 
 from . import layout, updates
 
@@ -47,8 +48,8 @@ class Socket(NamedTuple):
     side: str
 
     @property
-    def made(self) -> Any:
-        return getattr(self.node.made, self.side)[self.port.place]
+    def made(self) -> NodeSocket:
+        return cast(NodeSocket, getattr(self.node.made, self.side)[self.port.place])
 
 
 def _find(ports: Sequence[Port], key: str | int) -> Port:
@@ -56,12 +57,12 @@ def _find(ports: Sequence[Port], key: str | int) -> Port:
     return ports[key] if isinstance(key, int) else {port.name: port for port in reversed(ports)}[key]
 
 
-def interface_port(item: Any) -> Port:
+def interface_port(item: NodeTreeInterfaceSocket) -> Port:
     plain = item.socket_type.removeprefix("NodeSocket").upper()
     return Port(item.name, INTERFACE_TYPES.get(item.socket_type, plain), item.identifier)
 
 
-def fit_value(kind: str, value: Any) -> Any:
+def fit_value(kind: str, value: object) -> object:
     """A number or a vector in the form that a type of socket takes."""
     if kind not in {"VECTOR", "RGBA"}:
         return value[0] if isinstance(value, list | tuple) else value
@@ -69,26 +70,26 @@ def fit_value(kind: str, value: Any) -> Any:
     return (*vector[:3], 1.0) if kind == "RGBA" else vector
 
 
-class _Specimen(NamedTuple):
+class _NodeDescription(NamedTuple):
     inputs: list[Port]
     outputs: list[Port]
     settings: dict[str, Any]
-    """Those that differ from a new node's."""
+    """The settings that differ from a new node's."""
     as_sockets: dict[str, str]
-    """Those that this Blender has made menu sockets."""
+    """The settings that this Blender has made menu sockets."""
     box: layout.Box
 
 
-_specimens: dict[tuple[Any, ...], _Specimen] = {}
+_descriptions: dict[tuple[object, ...], _NodeDescription] = {}
 
 
 class Draft:
-    """What an empty tree is to hold."""
+    """The nodes and links of a tree, collected before any is made in Blender."""
 
-    def __init__(self, tree: Any) -> None:
+    def __init__(self, tree: NodeTree) -> None:
         self.tree = tree
         self.nodes: list[Node] = []
-        self._wires: list[tuple[Any, Socket]] = []
+        self._wires: list[tuple[object, Socket]] = []
 
     def add(self, kind: str, settings: dict[str, Any], frame: Node | None = None) -> Node:
         if group := settings.get("node_tree"):
@@ -97,14 +98,14 @@ class Draft:
                 (node.inputs if item.in_out == "INPUT" else node.outputs).append(interface_port(item))
         else:
             blocks = {name: value for name, value in settings.items() if isinstance(value, bpy.types.ID)}
-            specimen = self._specimen(kind, {name: value for name, value in settings.items() if name not in blocks})
-            node = Node(kind, specimen.settings | blocks, list(specimen.inputs), list(specimen.outputs), frame)
-            node.box = specimen.box
-            self._wires += [(value, node.input(name)) for name, value in specimen.as_sockets.items()]
+            described = self._describe(kind, {name: value for name, value in settings.items() if name not in blocks})
+            node = Node(kind, described.settings | blocks, list(described.inputs), list(described.outputs), frame)
+            node.box = described.box
+            self._wires += [(value, node.input(name)) for name, value in described.as_sockets.items()]
         self.nodes.append(node)
         return node
 
-    def connect(self, source: Any, target: Socket) -> None:
+    def connect(self, source: object, target: Socket) -> None:
         """Link a socket to an input, or set a value."""
         self._wires.append((source, target))
 
@@ -119,10 +120,10 @@ class Draft:
         nodes.foreach_set("location", [value for name in nodes.keys() for value in by_name.get(name, (0, 0))])  # noqa: SIM118
         nodes.foreach_set("select", [False] * len(nodes))
 
-    def _specimen(self, kind: str, settings: dict[str, Any]) -> _Specimen:
+    def _describe(self, kind: str, settings: dict[str, Any]) -> _NodeDescription:
         """Only Blender knows a node's sockets, so the first of each sort is made and looked at."""
         key = (kind, *settings.items())
-        if key not in _specimens:
+        if key not in _descriptions:
             node = self.tree.nodes.new(kind)
             changed, as_sockets = {}, {}
             for name, value in settings.items():
@@ -136,9 +137,9 @@ class Draft:
                 [Port(socket.name, socket.type, place) for place, socket in enumerate(sockets) if socket.enabled]
                 for sockets in (node.inputs, node.outputs)
             )
-            _specimens[key] = _Specimen(inputs, outputs, changed, as_sockets, layout.box_of(node))
+            _descriptions[key] = _NodeDescription(inputs, outputs, changed, as_sockets, layout.box_of(node))
             self.tree.nodes.remove(node)
-        return _specimens[key]
+        return _descriptions[key]
 
     def _make_nodes(self) -> None:
         for node in self.nodes:

@@ -1,12 +1,15 @@
 """Geometry Nodes modifiers, whose inputs are reached differently in each Blender."""
 
 from collections.abc import Iterator
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 import bpy
 from bpy.types import NodesModifier, NodeTree, NodeTreeInterfaceSocket, Object
 
 from .. import names
+
+MaybeNone: TypeAlias = Any
+"""As in typeshed: a result that may be None, for callers that usually know that it is not."""
 
 
 def add(obj: Object, name: str, group: NodeTree, inputs: dict[str, object]) -> NodesModifier:
@@ -17,7 +20,7 @@ def add(obj: Object, name: str, group: NodeTree, inputs: dict[str, object]) -> N
     return modifier
 
 
-def find(obj: Object | None, group_name: str) -> Any:
+def find(obj: Object | None, group_name: str) -> NodesModifier | MaybeNone:
     """The object's modifier that uses one of our groups, or None."""
     return next((m for m in _nodes_modifiers(obj) if m.node_group and m.node_group.get(names.KEY) == group_name), None)
 

@@ -1,8 +1,7 @@
 """Values that every imported material reads from one node group. As constants, they cost nothing while they are 0."""
 
-from typing import Any
-
 import bpy
+from bpy.types import NodeSocket, NodeTree
 
 from .builder import Tree, is_group, shared_group
 
@@ -12,7 +11,7 @@ GROUND_DETAIL = "Ground Detail"
 DEFAULTS = {EMISSION: 0.0, GROUND_DETAIL: 1.0}
 
 
-def group() -> Any:
+def group() -> NodeTree:
     return shared_group(NAME, "Shader", _build)
 
 
@@ -23,7 +22,7 @@ def _build(t: Tree) -> None:
         t.output(name, "Float", field)
 
 
-def sockets(name: str) -> list[Any]:
+def sockets(name: str) -> list[NodeSocket]:
     """Where a setting is stored. Appending from another file can bring a second group."""
     groups = (group for group in bpy.data.node_groups if is_group(group, NAME) and group.is_editable)
     return [group.nodes[name].outputs[0] for group in groups if name in group.nodes]

@@ -1,9 +1,11 @@
 """The one translator from the core's expression graphs to shader nodes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+from bpy.types import Material, NodeTree
 
 from .. import names
 from . import crown_normal, settings
@@ -34,7 +36,7 @@ class Bindings:
     images: dict[int, str]
 
 
-def build(material: Any, graph: tuple[list[Node], dict[str, int]]) -> Bindings:
+def build(material: Material, graph: tuple[list[Node], dict[str, int]]) -> Bindings:
     """Give a material the nodes of a graph, leaving its images unassigned."""
     nodes, channels = graph
     with Tree.rewriting(material) as t:
@@ -58,7 +60,7 @@ def build(material: Any, graph: tuple[list[Node], dict[str, int]]) -> Bindings:
     return Bindings(constants, {index: image.node.made.name for index, image in translator.images.items()})
 
 
-def _function_group(function: Node) -> Any:
+def _function_group(function: Node) -> NodeTree:
     def build_group(t: Tree) -> None:
         arguments = [t.input(name, "Vector" if is_vector else "Float") for name, is_vector in function["arguments"]]
         result = _Translator(t, function["nodes"], arguments).value(len(function["nodes"]) - 1)
@@ -73,7 +75,7 @@ class _Translator:
         self.constants: dict[int, list[Socket]] = defaultdict(list)
         self.images: dict[int, Outputs] = {}
         self._values: dict[int, Field] = {}
-        self._shared: dict[Any, Outputs] = {}
+        self._shared: dict[Hashable, Outputs] = {}
 
     def value(self, index: int) -> Any:
         """A node's output, or the value of a constant."""
@@ -86,7 +88,7 @@ class _Translator:
                 output.labelled(node["label"])
         return self._values[index]
 
-    def _add(self, kind: str, inputs: dict[Any, int], **options: Any) -> Outputs:
+    def _add(self, kind: str, inputs: Mapping[Any, int], **options: object) -> Outputs:
         """Add a node whose inputs are nodes of the graph."""
         values = {key: self.value(index) for key, index in inputs.items()}
         added = self.t.node(kind, values, **options)
@@ -95,7 +97,7 @@ class _Translator:
                 self.constants[index].append(added.node.input(key))
         return added
 
-    def _once(self, kind: str, *inputs: int, **options: Any) -> Outputs:
+    def _once(self, kind: str, *inputs: int, **options: object) -> Outputs:
         """As `_add`, for nodes with several outputs, which several nodes of the graph share."""
         key = (kind, inputs, *options.values())
         if key not in self._shared:
@@ -109,7 +111,7 @@ class _Translator:
         inputs: list[int] = node["inputs"]
         in_order = dict(enumerate(inputs))
 
-        def named(*keys: str | int) -> dict[Any, int]:
+        def named(*keys: str | int) -> dict[str | int, int]:
             return dict(zip(keys, inputs, strict=True))
 
         match node["op"]:

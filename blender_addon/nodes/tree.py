@@ -2,7 +2,8 @@
 
 import math
 from enum import IntEnum
-from typing import Any
+
+from bpy.types import NodeTree
 
 from . import crown_normal
 from .builder import Field, Tree, shared_group
@@ -23,7 +24,7 @@ class Role(IntEnum):
     CROWN_CENTRE = 3
 
 
-def group() -> Any:
+def group() -> NodeTree:
     return shared_group(NAME, "Geometry", _build)
 
 

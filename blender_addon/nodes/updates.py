@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 import bpy
+from bpy.types import Context
 
 _waiting: list[Callable[[], None]] = []
 
@@ -22,7 +23,7 @@ class TRACKSIDE_NT_batch(bpy.types.NodeTree):
     bl_icon = "NONE"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         """Keeps it out of the editor menu."""
         return False
 

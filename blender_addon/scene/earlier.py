@@ -1,10 +1,10 @@
 """What earlier imports left in a scene, so that a new one lines up with them and doubles nothing."""
 
 from collections import defaultdict
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Collection, Mesh, Object, Scene
 from numpy.typing import NDArray
 
 from trackside import _core
@@ -13,13 +13,13 @@ from .. import names
 from . import meshes
 
 
-def roots(scene: Any) -> list[Any]:
+def roots(scene: Scene) -> list[Collection]:
     """The root collection of each import."""
     return [collection for collection in scene.collection.children_recursive if names.ORIGIN in collection]
 
 
-def find(scene: Any) -> list[_core.Earlier]:
-    """It is read from the objects themselves, so whatever the user has deleted can be imported again."""
+def find(scene: Scene) -> list[_core.Earlier]:
+    """The placements and fixtures of each track. Objects are the record, so deleted ones can be imported again."""
     placements: dict[str, list[tuple[NDArray[np.int32], int]]] = defaultdict(list)
     origins = {root.get(names.TRACK, ""): tuple(root[names.ORIGIN]) for root in roots(scene)}
     keys = []
@@ -39,18 +39,17 @@ def _ids_in(fixture_keys: list[str], track: str) -> list[str]:
     return [key.removeprefix(f"{track} ") for key in fixture_keys if key.startswith(f"{track} ")]
 
 
-def unedited_meshes(keys: list[str]) -> list[Any]:
+def unedited_meshes(keys: list[str]) -> list[Mesh | None]:
     """For each key, a mesh that is still as it was imported, or None."""
-    found = dict.fromkeys(keys)
-    blocks: Any = bpy.data.meshes
-    for mesh in blocks:
+    found: dict[str, Mesh | None] = dict.fromkeys(keys)
+    for mesh in bpy.data.meshes:
         key = mesh.get(names.KEY)
         if key in found and not found[key] and mesh.library is None and mesh.get(names.STAMP) == meshes.stamp(mesh):
             found[key] = mesh
     return [found[key] for key in keys]
 
 
-def _ids(obj: Any) -> NDArray[np.int32] | None:
+def _ids(obj: Object) -> NDArray[np.int32] | None:
     if names.ID in obj:
         return np.array(obj[names.ID], np.int32)
     # Through its barriers, because a path whose barriers were deleted shows nothing.

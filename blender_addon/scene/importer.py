@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import bpy
+from bpy.types import Collection, Image, Material, Scene, ViewLayer
 
 from trackside import Estimate, _core
 
@@ -16,19 +17,19 @@ from ..wording import counted, size
 from . import earlier, fixtures, levels, meshes, seasons, trees
 from .blocks import Ledger
 from .materials import MaterialMaker
-from .placements import Model, Placer
+from .placements import BuiltModel, Placer
 
 POLL_SECONDS = 0.02
 REPORT_NAME = "Trackside Report"
 
 Result = TypeVar("Result")
 Step = tuple[str, float]
-"""What is being done, and how much of the whole import is done."""
+"""The name of the current stage, and the share of the whole import that is done."""
 
 
 @dataclass
 class Outcome:
-    root: Any
+    root: Collection | None
     """None if the scene already had everything."""
     seasons: int
     summary: str
@@ -53,7 +54,7 @@ def wait(task: _core.Task[Result], share: float = 1.0) -> Generator[Step, None, 
 
 
 def steps(
-    scene: Any, view_layer: Any, path: str, options: dict[str, Any], memory: float = math.inf
+    scene: Scene, view_layer: ViewLayer, path: str, options: dict[str, Any], memory: float = math.inf
 ) -> Generator[Step, None, Outcome]:
     """Import a track, if it fits in `memory` bytes.
 
@@ -68,8 +69,10 @@ def steps(
     return (yield from build(scene, view_layer, source, time.perf_counter() - started))
 
 
-def build(scene: Any, view_layer: Any, source: _core.Scene, planning: float = 0.0) -> Generator[Step, None, Outcome]:
-    """The steps after the `planning` seconds."""
+def build(
+    scene: Scene, view_layer: ViewLayer, source: _core.Scene, planning: float = 0.0
+) -> Generator[Step, None, Outcome]:
+    """Build a loaded scene. The seconds spent `planning` count towards the time that is reported."""
     started, ledger = time.perf_counter() - planning, Ledger()
     try:
         builder = _Builder(source, ledger)
@@ -86,7 +89,7 @@ def build(scene: Any, view_layer: Any, source: _core.Scene, planning: float = 0.
             if source.has_states:
                 levels.add_switches(scene, source.realizes_crowns)
             if any(model.is_tree for model in source.models()):
-                trees.allow_for_leaves(scene)
+                trees.raise_transparent_bounces(scene)
         if source.seasons:
             seasons.add_layers(scene, view_layer, source.seasons)
     except BaseException:
@@ -110,17 +113,17 @@ def _write_report(summary: str, source: _core.Scene, details: str) -> None:
 
 class _Builder:
     def __init__(self, source: _core.Scene, ledger: Ledger) -> None:
-        self.root: Any = None
+        self.root: Collection | None = None
         self._source, self._ledger = source, ledger
         self._mesh_keys, self._meshes = (keys := source.mesh_keys()), earlier.unedited_meshes(keys)
         self._stream = source.stream([mesh is None for mesh in self._meshes])
-        self._images: list[Any] = [None] * self._stream.image_count
-        self._materials: list[Any] = []
-        self._collections: dict[tuple[str, ...], Any] = {}
+        self._images: list[Image | None] = [None] * self._stream.image_count
+        self._materials: list[Material] = []
+        self._collections: dict[tuple[str, ...], Collection] = {}
         self._placed = 0
 
     def assets(self) -> Iterator[Step]:
-        """The core decodes ahead while these are built."""
+        """Build the images, meshes and materials. The core decodes ahead meanwhile."""
         stream, maker = self._stream, MaterialMaker(self._ledger)
         total, images = max(stream.remaining, 1), self._images
         looks = [("", [0.0] * 4)] * stream.image_count
@@ -141,30 +144,29 @@ class _Builder:
 
     def objects(self) -> Iterator[Step]:
         source = self._source
-        models = [
-            Model(
+        # A model whose mesh could not be read is left out.
+        models = {
+            index: BuiltModel(
                 m.name,
-                self._meshes[m.mesh],
+                mesh,
                 [self._materials[k] for k in m.materials],
                 m.casts_shadow,
                 m.x_range,
                 m.is_tree,
                 m.only_in,
             )
-            for m in source.models()
-        ]
-        groups = [
-            (group, [(models[k], mask) for k, mask in group.shown if models[k].mesh]) for group in source.groups()
-        ]
+            for index, m in enumerate(source.models())
+            if (mesh := self._meshes[m.mesh])
+        }
+        groups = [(group, [(models[k], mask) for k, mask in group.shown if k in models]) for group in source.groups()]
         groups = [(group, shown) for group, shown in groups if shown]
         if not groups:
-            if kinds := [(model.name, model.mesh, model.materials) for model in models if model.is_tree and model.mesh]:
+            if kinds := [(model.name, model.mesh, model.materials) for model in models.values() if model.is_tree]:
                 self.root, self._placed = trees.add_assets(self._ledger, source.name, kinds), len(kinds)
             return
         # Before there are objects, because each new slot makes Blender visit them all.
-        for model in models:
-            if model.mesh:
-                meshes.fill_slots(model.mesh, model.materials)
+        for model in models.values():
+            meshes.fill_slots(model.mesh, model.materials)
         self.root = self._new_root()
         for category in sorted({tuple(group.category) for group, _ in groups}):
             self._collection(category)
@@ -191,7 +193,7 @@ class _Builder:
                 face["texture"] = self._images[face["texture"]]
             self.root[names.SKY] = sky
 
-    def _new_root(self) -> Any:
+    def _new_root(self) -> Collection:
         source = self._source
         root = self._ledger.add(bpy.data.collections.new(source.name))
         library = self._ledger.add(bpy.data.collections.new(f"{source.name} Models"))
@@ -203,13 +205,16 @@ class _Builder:
             root[names.BOUNDS] = [*source.bounds[0], *source.bounds[1]]
         return root
 
-    def _collection(self, path: tuple[str, ...], name: str = "") -> Any:
-        if path and path not in self._collections:
+    def _collection(self, path: tuple[str, ...], name: str = "") -> Collection:
+        if not path:
+            assert self.root
+            return self.root
+        if path not in self._collections:
             self._collections[path] = self._ledger.add(bpy.data.collections.new(name or path[-1]))
             self._collection(path[:-1]).children.link(self._collections[path])
-        return self._collections[path] if path else self.root
+        return self._collections[path]
 
-    def _season_collection(self, category: tuple[str, ...], mask: int) -> Any:
+    def _season_collection(self, category: tuple[str, ...], mask: int) -> Collection:
         if not self._source.seasons:
             return self._collection(category)
         label = seasons.label(mask)

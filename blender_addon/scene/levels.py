@@ -5,7 +5,9 @@ scene is active and fall back to the defaults, so appending part of a level brin
 """
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import cast
+
+from bpy.types import FCurve, Object, Scene
 
 from .. import names
 from ..nodes import modifiers, tree
@@ -17,7 +19,7 @@ class Switch:
     label: str
     default: bool | int | float
     description: str
-    limits: dict[str, Any] = field(default_factory=dict)
+    limits: dict[str, float | str] = field(default_factory=dict)
 
 
 GREY = Switch(names.GREY, "Grey World", False, "Show the grey world, without trees, in place of the restored one")
@@ -45,8 +47,8 @@ TREE_SWITCHES = (GROWTH, SIDES, REALIZE)
 SWITCHES = (GREY, *TREE_SWITCHES)
 
 
-def add_switches(scene: Any, realize_crowns: bool) -> None:
-    """Those that an earlier import added keep their values, but a large forest always turns Realize Crown on."""
+def add_switches(scene: Scene, realize_crowns: bool) -> None:
+    """Switches that an earlier import added keep their values, but a large forest always turns Realize Crown on."""
     for switch in SWITCHES:
         if switch.key not in scene:
             scene[switch.key] = switch.default
@@ -57,8 +59,8 @@ def add_switches(scene: Any, realize_crowns: bool) -> None:
     scene.update_tag()
 
 
-def _drive(obj: Any, path: str, switch: Switch, expression: str = "value") -> None:
-    driver = obj.driver_add(path).driver
+def _drive(obj: Object, path: str, switch: Switch, expression: str = "value") -> None:
+    driver = cast(FCurve, obj.driver_add(path)).driver
     variable = driver.variables.new()
     variable.name, variable.type = "value", "CONTEXT_PROP"
     target = variable.targets[0]
@@ -67,14 +69,14 @@ def _drive(obj: Any, path: str, switch: Switch, expression: str = "value") -> No
     driver.expression = expression
 
 
-def follow_switches(obj: Any) -> None:
-    """Hand the inputs of a tree's modifier over to the scene."""
+def follow_switches(obj: Object) -> None:
+    """Drive the inputs of a tree's modifier from the scene's switches."""
     modifier = modifiers.find(obj, tree.NAME)
     for switch in TREE_SWITCHES:
         _drive(obj, modifiers.input_path(modifier, switch.label), switch)
 
 
-def show_only_in(obj: Any, state: str | None) -> None:
+def show_only_in(obj: Object, state: str | None) -> None:
     """Hide an object unless the world is in this state, GREY or RESTORED. None leaves it as it is."""
     if state:
         obj[names.ONLY_IN] = state

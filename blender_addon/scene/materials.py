@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import bpy
+from bpy.types import Image, Material
 
 from trackside import _core
 
 from .. import names
 from ..nodes import shader, updates
 from ..nodes.draft import fit_value
-from .blocks import Ledger, Shared, is_whole
+from .blocks import ImportedBlocks, Ledger, is_intact
 
 BATCH = 400
 """Materials in one step, which takes about a tenth of a second."""
@@ -20,14 +20,14 @@ BATCH = 400
 
 @dataclass
 class _Template:
-    material: Any
+    material: Material
     key: str
-    """Of the last material of its shape, which the template itself becomes."""
+    """The key of the last material of this shape, which the template itself becomes."""
     bindings: shader.Bindings
     constants: dict[int, list[float]]
 
 
-def pack(image: Any, source: _core.Image) -> None:
+def pack(image: Image, source: _core.Image) -> None:
     """Fill a new image with a file that is kept inside the .blend."""
     # Where Unpack would write it; the key keeps equal names apart.
     stem = bpy.path.clean_name(source.name[:80])
@@ -45,11 +45,11 @@ class MaterialMaker:
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._earlier_images = Shared(bpy.data.images)
-        self._images: dict[str, Any] = {}
-        self._materials: dict[str, Any] = {}
+        self._earlier_images = ImportedBlocks(bpy.data.images)
+        self._images: dict[str, Image] = {}
+        self._materials: dict[str, Material] = {}
 
-    def image(self, source: _core.Image) -> Any:
+    def image(self, source: _core.Image) -> Image:
         image = self._images.get(source.key) or self._earlier_images.find(source.key)
         if image is None:
             image = self._images[source.key] = self._ledger.add(bpy.data.images.new(source.name, 1, 1))
@@ -57,14 +57,14 @@ class MaterialMaker:
             pack(image, source)
         return image
 
-    def material(self, source: _core.Material) -> Any:
+    def material(self, source: _core.Material) -> Material:
         return self._materials[source.key]
 
-    def build(self, sources: list[_core.Material], images: list[Any]) -> Iterator[float]:
+    def build(self, sources: list[_core.Material], images: list[Image | None]) -> Iterator[float]:
         """Make the materials that the file lacks, yielding the share that is done."""
-        earlier = Shared(bpy.data.materials)
-        self._materials = {source.key: earlier.find(source.key, is_whole) for source in sources}
-        new = {source.key: source for source in reversed(sources) if self._materials[source.key] is None}
+        earlier = ImportedBlocks(bpy.data.materials)
+        self._materials = {source.key: found for source in sources if (found := earlier.find(source.key, is_intact))}
+        new = {source.key: source for source in reversed(sources) if source.key not in self._materials}
         ordered = sorted(new.values(), key=lambda source: source.name.lower())
         templates = {}
         for shape, source in {source.shape: source for source in ordered}.items():
@@ -76,17 +76,19 @@ class MaterialMaker:
 
     def _template(self, source: _core.Material) -> _Template:
         # Blender finds a new block's place from the end of its sorted list, so that is where copies should land.
-        material: Any = self._ledger.add(bpy.data.materials.new(f"~{source.shape}"))
+        material = self._ledger.add(bpy.data.materials.new(f"~{source.shape}"))
         bindings = shader.build(material, source.graph())
+        assert material.node_tree
         nodes = material.node_tree.nodes
         # Solid shading shows the active image, and the first belongs to the base colour.
         nodes.active = next((nodes[name] for name in bindings.images.values()), None)
         return _Template(material, source.key, bindings, dict(source.constants()))
 
-    def _copy(self, sources: list[_core.Material], templates: dict[str, _Template], images: list[Any]) -> None:
+    def _copy(self, sources: list[_core.Material], templates: dict[str, _Template], images: list[Image | None]) -> None:
         for source in sources:
             template = templates[source.shape]
             material = template.material if source.key == template.key else self._ledger.add(template.material.copy())
+            assert material.node_tree
             nodes = material.node_tree.nodes
             for index, value in source.constants():
                 if value != template.constants[index]:

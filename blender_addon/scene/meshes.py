@@ -1,10 +1,11 @@
 """Filling meshes and curves from the core's buffers."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from bpy.types import Curves, Material, Mesh, Object
 from numpy.typing import NDArray
 
 from trackside import _core
@@ -12,18 +13,18 @@ from trackside import _core
 VALUE_NAMES = {"FLOAT2": "vector", "FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color", "BYTE_COLOR": "color"}
 
 
-def put(data: Any, name: str, kind: str, domain: str, values: NDArray[Any]) -> None:
+def put(data: Mesh | Curves, name: str, kind: str, domain: str, values: NDArray[np.generic]) -> None:
     """Write a whole attribute. Any type but float32 or signed int32 is a hundred times slower."""
-    attribute = data.attributes.get(name) or data.attributes.new(name, kind, domain)
+    attribute = data.attributes.get(name) or data.attributes.new(name, kind, domain)  # type: ignore[arg-type]
     attribute.data.foreach_set(VALUE_NAMES.get(kind, "value"), values)
 
 
-def put_all(data: Any, attributes: Iterable[_core.Attribute]) -> None:
+def put_all(data: Mesh | Curves, attributes: Iterable[_core.Attribute]) -> None:
     for attribute in attributes:
         put(data, attribute.name, attribute.kind, attribute.domain, attribute.values)
 
 
-def get(data: Any, name: str, width: int = 1, dtype: type = np.float32) -> NDArray[Any]:
+def get(data: Mesh | Curves, name: str, width: int = 1, dtype: type = np.float32) -> NDArray[Any]:
     """Read a whole attribute, one row for each element."""
     attribute = data.attributes[name]
     values: NDArray[Any] = np.empty(len(attribute.data) * width, dtype)
@@ -31,7 +32,7 @@ def get(data: Any, name: str, width: int = 1, dtype: type = np.float32) -> NDArr
     return values.reshape(-1, width)
 
 
-def fill(mesh: Any, source: _core.Mesh) -> None:
+def fill(mesh: Mesh, source: _core.Mesh) -> None:
     """The core's meshes are valid and come with their edges, so neither `validate` nor `calc_edges` is needed."""
     vertices, triangles = source.counts
     mesh.vertices.add(vertices)
@@ -48,20 +49,20 @@ def fill(mesh: Any, source: _core.Mesh) -> None:
     mesh.update()
 
 
-def stamp(mesh: Any) -> str:
+def stamp(mesh: Mesh) -> str:
     """Changes when the mesh is edited, joined to another, or has a transform or a modifier applied."""
     checksum = zlib.crc32(get(mesh, "position", 3).data) if mesh.vertices else 0
     return f"{len(mesh.vertices)} {len(mesh.polygons)} {checksum:08x}"
 
 
-def fill_slots(mesh: Any, materials: list[Any]) -> None:
+def fill_slots(mesh: Mesh, materials: Sequence[Material | None]) -> None:
     """Give a mesh materials, unless it has some."""
     if not mesh.materials:
         for material in materials:
             mesh.materials.append(material)
 
 
-def set_materials(obj: Any, materials: list[Any]) -> None:
+def set_materials(obj: Object, materials: Sequence[Material | None]) -> None:
     """Give an object its materials. The first user of a mesh fills its slots, and others override what differs."""
     fill_slots(obj.data, materials)
     for slot, material in zip(obj.material_slots, materials, strict=False):

@@ -1,9 +1,9 @@
 """A map of a whole track in the viewport, with a rectangle that chooses a region."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import bpy
+from bpy.types import Collection, Mesh, Object, Scene
 from mathutils import Vector
 
 from trackside import Place, _core
@@ -14,33 +14,34 @@ from . import earlier, materials
 CORNERS = [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]
 
 
-def find(scene: Any) -> Any:
+def find(scene: Scene) -> Collection | None:
     """The map's collection, or None."""
     return next((own for own in scene.collection.children_recursive if names.MAP_SOURCE in own), None)
 
 
-def rectangle(scene: Any) -> Any:
+def rectangle(scene: Scene) -> Object | None:
     collection = find(scene)
     objects = collection.objects if collection else ()
     return next((obj for obj in objects if names.MAP_RECTANGLE in obj and obj.data.vertices), None)
 
 
-def landmarks(scene: Any) -> list[Any]:
+def landmarks(scene: Scene) -> list[Object]:
     collection = find(scene)
     return [obj for obj in collection.objects if _is_marker(obj) and not obj.data] if collection else []
 
 
-def chosen_box(scene: Any) -> tuple[float, ...] | None:
+def chosen_box(scene: Scene) -> tuple[float, ...] | None:
     """The box round the rectangle, in whole game metres."""
-    if not (obj := rectangle(scene)):
+    collection, obj = find(scene), rectangle(scene)
+    if not collection or not obj:
         return None
-    east, north = find(scene)[names.MAP_ORIGIN][:2]
+    east, north = collection[names.MAP_ORIGIN][:2]
     # The basis is current even while the map is hidden, and so not evaluated.
     xs, ys, _ = zip(*(obj.matrix_basis @ vertex.co for vertex in obj.data.vertices), strict=True)
     return tuple(float(round(value)) for value in (min(xs) + east, min(ys) + north, max(xs) + east, max(ys) + north))
 
 
-def add(scene: Any, path: str, source: _core.Overview, places: Sequence[Place]) -> Any:
+def add(scene: Scene, path: str, source: _core.Overview, places: Sequence[Place]) -> Collection:
     """Put the map in the scene in place of any other, in line with earlier imports of its track."""
     remove(scene)
     collection = bpy.data.collections.new(f"{source.name} Map")
@@ -51,7 +52,7 @@ def add(scene: Any, path: str, source: _core.Overview, places: Sequence[Place]) 
     collection[names.MAP_ORIGIN], collection[names.TRACK] = origin.to_tuple(), source.track
     collection.hide_render = True
 
-    def put(name: str, data: Any, place: Vector) -> Any:
+    def add_object(name: str, data: Mesh | None, place: Vector) -> Object:
         obj = bpy.data.objects.new(name, data)
         obj.location, obj.hide_select = (place - origin).to_3d(), True
         collection.objects.link(obj)
@@ -59,19 +60,19 @@ def add(scene: Any, path: str, source: _core.Overview, places: Sequence[Place]) 
 
     middle, reach = _centre_and_half(source.region)
     # An image empty shows in every shading mode. Its longer side is one unit.
-    picture = put(f"{source.name} Map", None, middle)
+    picture = add_object(f"{source.name} Map", None, middle)
     picture.empty_display_type, picture.data = "IMAGE", bpy.data.images.new(source.image.name, 1, 1)
     materials.pack(picture.data, source.image)
     picture.scale = (*(2 * reach[axis] * max(source.size) / source.size[axis] for axis in range(2)), 1)
     picture.empty_image_depth = "BACK"
     for place in (place for place in places if place.kind == "landmark"):
-        put(place.name, None, Vector(place.centre[:2])).empty_display_size = max(reach.x, reach.y) / 100
+        add_object(place.name, None, Vector(place.centre[:2])).empty_display_size = max(reach.x, reach.y) / 100
 
     mesh = bpy.data.meshes.new("Import Region")
     mesh.from_pydata(CORNERS, [], [range(4)])
     # A rectangle on the map's edge would not be seen as one.
     half = Vector([min(half[axis], reach[axis] / 2) for axis in range(2)])
-    box = put(mesh.name, mesh, centre)
+    box = add_object(mesh.name, mesh, centre)
     box[names.MAP_RECTANGLE], box.hide_select, box.scale = True, False, (half.x, half.y, 1)
     box.display_type, box.show_in_front = "WIRE", True
     box.lock_rotation, box.lock_location[2], box.lock_scale[2] = (True,) * 3, True, True
@@ -79,7 +80,7 @@ def add(scene: Any, path: str, source: _core.Overview, places: Sequence[Place]) 
     return collection
 
 
-def put_away(scene: Any, root: Any) -> None:
+def hide_after_import(scene: Scene, root: Collection) -> None:
     """Hide the map of an import's track, and move it under that import."""
     collection, track = find(scene), root.get(names.TRACK)
     if not collection or not track or collection.get(names.TRACK, track) != track:
@@ -91,7 +92,7 @@ def put_away(scene: Any, root: Any) -> None:
     collection[names.MAP_ORIGIN], collection.hide_viewport = origin.to_tuple(), True
 
 
-def remove(scene: Any) -> None:
+def remove(scene: Scene) -> None:
     """What the user has put in the map's collection stays in the scene."""
     if not (collection := find(scene)):
         return
@@ -103,7 +104,7 @@ def remove(scene: Any) -> None:
     bpy.data.batch_remove([collection, *ours, *(obj.data for obj in ours if obj.data and obj.data.users == 1)])
 
 
-def _is_marker(obj: Any) -> bool:
+def _is_marker(obj: Object) -> bool:
     """A landmark, or the picture."""
     return bool(obj.type == "EMPTY" and obj.hide_select)
 

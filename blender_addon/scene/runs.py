@@ -1,10 +1,11 @@
 """Finding and changing the parts of an imported run."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import cast
 
 import bpy
 import numpy as np
+from bpy.types import Object
 from numpy.typing import NDArray
 
 from .. import names
@@ -12,30 +13,30 @@ from ..nodes import modifiers, run
 from . import meshes
 
 
-def path_of(obj: Any) -> Any:
+def path_of(obj: Object | None) -> Object | None:
     """The path of a barrier, or the path itself; None for anything else."""
     if modifier := modifiers.find(obj, run.NAME):
-        return modifiers.get_input(modifier, "Path")
+        return cast(Object | None, modifiers.get_input(modifier, "Path"))
     return obj if obj and obj.type == "CURVES" and names.HIDDEN in obj.data.attributes else None
 
 
-def hosts_of(path: Any) -> list[Any]:
+def hosts_of(path: Object) -> list[Object]:
     """The barriers on a path: one for each set of seasons, and their decals."""
     return [child for child in path.children if child.type == "MESH" and path_of(child) == path and module_of(child)]
 
 
-def module_of(obj: Any) -> Any:
+def module_of(obj: Object | None) -> Object | modifiers.MaybeNone:
     """The object that a barrier repeats; None for anything else."""
     modifier = modifiers.find(obj, run.NAME)
     return modifiers.get_input(modifier, "Module") if modifier else None
 
 
-def get_x_range(host: Any) -> tuple[float, float]:
+def get_x_range(host: Object) -> tuple[float, float]:
     modifier = modifiers.find(host, run.NAME)
     return (modifiers.get_input(modifier, "Start X"), modifiers.get_input(modifier, "End X")) if modifier else (0, 0)
 
 
-def set_x_range(host: Any, x_range: Sequence[float]) -> None:
+def set_x_range(host: Object, x_range: Sequence[float]) -> None:
     """Change it in every season that had the same range. A season that swaps in another module keeps its own."""
     old, path = get_x_range(host), path_of(host)
     for other in {host, *hosts_of(path)} if path else ():
@@ -44,12 +45,12 @@ def set_x_range(host: Any, x_range: Sequence[float]) -> None:
                 modifiers.set_input(modifiers.find(other, run.NAME), name, value)
 
 
-def is_rigid(host: Any) -> bool:
+def is_rigid(host: Object) -> bool:
     modifier = modifiers.find(host, run.NAME)
     return bool(modifier and modifiers.get_input(modifier, run.RIGID))
 
 
-def set_rigid(objects: Iterable[Any], rigid: bool) -> int:
+def set_rigid(objects: Iterable[Object | None], rigid: bool) -> int:
     """Change the runs that these objects are part of, in every season, and return how many runs changed."""
     paths = {path for obj in objects if (path := path_of(obj))}
     # Not through `hosts_of`, as each `children` visits the whole file.
@@ -59,7 +60,7 @@ def set_rigid(objects: Iterable[Any], rigid: bool) -> int:
     return len({host.parent for host in hosts})
 
 
-def segments(path: Any) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray[np.intp]]:
+def segments(path: Object) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray[np.intp]]:
     """For each point: whether a piece starts there, whether both its ends are selected, and the point with its data."""
     curves = path.data
     count = len(curves.points)
@@ -83,7 +84,7 @@ def segments(path: Any) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray[n
     return is_segment, is_segment & selected & selected[following], owners
 
 
-def set_hidden(path: Any, hidden: bool) -> int:
+def set_hidden(path: Object, hidden: bool) -> int:
     """Hide or reveal the pieces whose two ends are selected, and return how many there are."""
     _, is_selected, owners = segments(path)
     curves, chosen = path.data, owners[is_selected]

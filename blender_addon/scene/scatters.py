@@ -1,10 +1,9 @@
 """Turning the points of a scatter into ordinary objects."""
 
-from typing import Any
-
 import bmesh
 import bpy
 import numpy as np
+from bpy.types import Mesh, Object
 from mathutils import Matrix
 from numpy.typing import NDArray
 
@@ -13,31 +12,33 @@ from ..nodes import modifiers, scatter
 from . import levels, meshes
 
 
-def model_of(obj: Any) -> Any:
+def model_of(obj: Object | None) -> Object | modifiers.MaybeNone:
     """The object that a scatter instances; None for anything else."""
-    modifier = modifiers.find(obj, scatter.NAME) if obj and names.STYLE_OUTPUT not in obj else None
+    if not obj or names.STYLE_OUTPUT in obj:
+        return None
+    modifier = modifiers.find(obj, scatter.NAME)
     return modifiers.get_input(modifier, "Model") if modifier and names.MATRIX in obj.data.attributes else None
 
 
-def selected_points(points: Any) -> NDArray[np.bool_]:
+def selected_points(points: Mesh) -> NDArray[np.bool_]:
     selected = np.empty(len(points.vertices), bool)
     points.vertices.foreach_get("select", selected)
     return selected
 
 
-def matrices(points: Any) -> NDArray[np.float32]:
+def matrices(points: Mesh) -> NDArray[np.float32]:
     """Each point's whole matrix, relative to the scatter."""
     result = meshes.get(points, names.MATRIX, 16).reshape(-1, 4, 4).transpose(0, 2, 1)
     result[:, :3, 3] += meshes.get(points, "position", 3)
     return result
 
 
-def make_editable(points: Any, chosen: NDArray[np.bool_]) -> list[Any]:
+def make_editable(points: Mesh, chosen: NDArray[np.bool_]) -> list[Object]:
     """Replace the chosen points with objects, in every season that uses them."""
     users = [obj for obj in bpy.data.objects if obj.data == points and model_of(obj)]
     rows = (matrices(points), meshes.get(points, names.ID, 2, np.int32), meshes.get(points, names.VARIATION, 3))
     made = []
-    sheared: dict[Any, Any] = {}
+    sheared: dict[tuple[Mesh, bytes], Mesh] = {}
     for user in users:
         model, collections, place = model_of(user), user.users_collection, world_matrix(user)
         has_mesh = model.type == "MESH" and model.data.vertices
@@ -61,12 +62,12 @@ def make_editable(points: Any, chosen: NDArray[np.bool_]) -> list[Any]:
     return made
 
 
-def world_matrix(obj: Any) -> Any:
+def world_matrix(obj: Object) -> Matrix:
     """`matrix_world` is stale on an object that only another season's view layer has."""
     return world_matrix(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis if obj.parent else obj.matrix_basis
 
 
-def _place(obj: Any, matrix: Any, reach: float, sheared: dict[Any, Any]) -> None:
+def _place(obj: Object, matrix: Matrix, reach: float, sheared: dict[tuple[Mesh, bytes], Mesh]) -> None:
     """An object cannot shear, so shear that moves a vertex by a millimetre goes into a mesh, shared where it agrees."""
     obj.matrix_basis = matrix
     shear = obj.matrix_basis.to_3x3().inverted_safe() @ matrix.to_3x3()
@@ -88,7 +89,7 @@ def _place(obj: Any, matrix: Any, reach: float, sheared: dict[Any, Any]) -> None
     obj.data.update()
 
 
-def delete_points(points: Any, chosen: NDArray[np.bool_]) -> None:
+def delete_points(points: Mesh, chosen: NDArray[np.bool_]) -> None:
     editable = bmesh.new()
     editable.from_mesh(points)
     editable.verts.ensure_lookup_table()

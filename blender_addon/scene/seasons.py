@@ -1,9 +1,10 @@
 """Seasons as view layers, each of which excludes the collections that lack its season."""
 
 from collections.abc import Iterator
-from functools import partial, reduce
+from functools import reduce
 from operator import or_
-from typing import Any
+
+from bpy.types import LayerCollection, Scene, ViewLayer, Window
 
 from .. import names
 
@@ -20,22 +21,27 @@ def label(mask: int) -> str:
     return "All Year" if mask == ALL_YEAR else " + ".join(NAMES[season] for season in indices(mask))
 
 
-def layer_of(scene: Any, season: int) -> Any:
+def layer_of(scene: Scene, season: int) -> ViewLayer | None:
     """A season's own view layer, even if it was renamed; or None."""
     own = (layer for layer in scene.view_layers if layer.get(names.IS_SEASON_LAYER))
     return next((layer for layer in own if layer.get(names.SEASON) == season), None)
 
 
-def available(scene: Any) -> list[int]:
-    return [season for season in range(4) if layer_of(scene, season)]
+def layers(scene: Scene) -> dict[int, ViewLayer]:
+    """The view layer of each season that has one."""
+    return {season: layer for season in range(4) if (layer := layer_of(scene, season))}
 
 
-def present(scene: Any) -> int:
+def available(scene: Scene) -> list[int]:
+    return list(layers(scene))
+
+
+def collection_mask(scene: Scene) -> int:
     """The seasons that the scene's collections are for. Appending brings collections but no view layers."""
     return reduce(or_, (collection.get(names.SEASONS, 0) for collection in scene.collection.children_recursive), 0)
 
 
-def add_layers(scene: Any, active: Any, mask: int) -> None:
+def add_layers(scene: Scene, active: ViewLayer, mask: int) -> None:
     """Give each imported season a view layer, and hide the other seasons' collections in every layer."""
     added = []
     for season in indices(mask):
@@ -50,9 +56,9 @@ def add_layers(scene: Any, active: Any, mask: int) -> None:
         _copy_visibility(active.layer_collection, layer.layer_collection)
 
 
-def exclude_other_seasons(scene: Any) -> None:
+def exclude_other_seasons(scene: Scene) -> None:
     """A layer of the user's own gets a season too, or it would show four stacked. Nothing is ever un-excluded."""
-    imported = available(scene) or indices(present(scene))
+    imported = available(scene) or indices(collection_mask(scene))
     for layer in scene.view_layers if imported else ():
         if names.SEASON not in layer:
             layer[names.SEASON] = SUMMER if SUMMER in imported else imported[0]
@@ -61,7 +67,7 @@ def exclude_other_seasons(scene: Any) -> None:
                 child.exclude = True
 
 
-def _seasonal_children(layer_collection: Any) -> Iterator[Any]:
+def _seasonal_children(layer_collection: LayerCollection) -> Iterator[LayerCollection]:
     for child in layer_collection.children:
         if names.SEASONS in child.collection:
             yield child
@@ -69,7 +75,7 @@ def _seasonal_children(layer_collection: Any) -> Iterator[Any]:
             yield from _seasonal_children(child)
 
 
-def _copy_visibility(source: Any, target: Any) -> None:
+def _copy_visibility(source: LayerCollection, target: LayerCollection) -> None:
     """A new view layer would otherwise bring back everything that the user had excluded."""
     for old, new in zip(source.children, target.children, strict=True):
         if names.SEASONS not in old.collection:
@@ -79,15 +85,15 @@ def _copy_visibility(source: Any, target: Any) -> None:
             _copy_visibility(old, new)
 
 
-def show(scene: Any, window: Any, season: int) -> None:
+def show(scene: Scene, window: Window | None, season: int) -> None:
     """Make a season's layer the active one, and render it in place of the last."""
-    layer = layer_of(scene, season)
+    layer = layers(scene)[season]
     if window:
         previous, window.view_layer = window.view_layer, layer
         previous.use = False
-        # Selection is kept per layer, and a path being edited should stay in hand.
+        # Selection is kept per layer, and a path being edited should stay selected.
         if (active := previous.objects.active) and active.name in layer.objects:
             layer.objects.active = active
             active.select_set(active.select_get(view_layer=previous), view_layer=layer)
-    for other in map(partial(layer_of, scene), available(scene)):
+    for other in layers(scene).values():
         other.use = other == layer

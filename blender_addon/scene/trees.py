@@ -2,25 +2,25 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import bpy
+from bpy.types import Collection, Material, Mesh, Object, Scene
 
 from .. import names
 from ..nodes import modifiers, tree
 from . import meshes
-from .blocks import Ledger, Shared, shows
+from .blocks import ImportedBlocks, Ledger, shows_model
 
 TRANSPARENT_BOUNCES = 64
 ASSET_GAP = 1.0
 """Between the crowns in a row of assets, in metres."""
 
 
-def is_tree(obj: Any) -> bool:
+def is_tree(obj: Object | None) -> bool:
     return modifiers.find(obj, tree.NAME) is not None
 
 
-def grow(obj: Any, materials: Sequence[Any]) -> None:
+def grow(obj: Object, materials: Sequence[Material]) -> None:
     """Make an object whose mesh is a skeleton show its tree."""
     bark, leaves = materials
     if hasattr(leaves, "cycles"):
@@ -29,7 +29,7 @@ def grow(obj: Any, materials: Sequence[Any]) -> None:
     modifiers.add(obj, "Tree", tree.group(), {"Bark": bark, "Leaves": leaves})
 
 
-def allow_for_leaves(scene: Any) -> None:
+def raise_transparent_bounces(scene: Scene) -> None:
     """With Cycles' default of 8, rays give up inside a crown and leave it blotched with black.
 
     Any other number is the user's choice.
@@ -38,7 +38,7 @@ def allow_for_leaves(scene: Any) -> None:
         scene.cycles.transparent_max_bounces = TRANSPARENT_BOUNCES
 
 
-def named(name: str) -> Any:
+def named(name: str) -> Object | None:
     """The tree of this name, or else the asset that Blender numbered because a level's scatter had taken the name."""
     exact = bpy.data.objects.get(name)
     if exact and is_tree(exact):
@@ -47,23 +47,24 @@ def named(name: str) -> Any:
     return next(filter(is_tree, numbered), None)
 
 
-def add_assets(ledger: Ledger, name: str, kinds: Sequence[tuple[str, Any, list[Any]]]) -> Any:
+def add_assets(ledger: Ledger, name: str, kinds: Sequence[tuple[str, Mesh, list[Material]]]) -> Collection | None:
     """A collection with a row of trees, each given by its name, skeleton and materials, and marked as an asset.
 
     None if every one of them is in a scene already.
     """
     row = []
-    known, edge = Shared(bpy.data.objects), 0.0
+    known, edge = ImportedBlocks(bpy.data.objects), 0.0
     for kind, mesh, materials in kinds:
         key = " ".join(["asset", *(block[names.KEY] for block in (mesh, *materials))])
         reach = float(abs(meshes.get(mesh, "position", 3)[:, 0]).max()) + ASSET_GAP
-        obj: Any = known.find(key, partial(shows, mesh=mesh, materials=materials))
+        obj = known.find(key, partial(shows_model, mesh=mesh, materials=materials))
         if obj is None:
             obj = ledger.add(bpy.data.objects.new(kind, mesh))
             obj[names.KEY], obj.location.x = key, edge + reach
             meshes.set_materials(obj, materials)
             grow(obj, materials)
             obj.asset_mark()
+            assert obj.asset_data
             obj.asset_data.description = f"A tree from {name}"
             obj.asset_data.tags.new("Tree")
             if not bpy.app.background:
@@ -73,7 +74,7 @@ def add_assets(ledger: Ledger, name: str, kinds: Sequence[tuple[str, Any, list[A
         edge += 2 * reach
     if not row:
         return None
-    collection: Any = ledger.add(bpy.data.collections.new(f"{name} Trees"))
+    collection = ledger.add(bpy.data.collections.new(f"{name} Trees"))
     # The row stands at the origin, in the middle of whatever is being rendered.
     collection.hide_render = True
     for obj in dict.fromkeys(row):
@@ -81,11 +82,11 @@ def add_assets(ledger: Ledger, name: str, kinds: Sequence[tuple[str, Any, list[A
     return collection
 
 
-def assets() -> list[Any]:
+def assets() -> list[Object]:
     return [obj for obj in bpy.data.objects if obj.asset_data and is_tree(obj)]
 
 
-def plant(kind: Any, collection: Any, location: Sequence[float]) -> Any:
+def plant(kind: Object, collection: Collection, location: Sequence[float]) -> Object:
     """A copy that shares the kind's mesh and materials, and has switches of its own."""
     obj = kind.copy()
     obj.asset_clear()

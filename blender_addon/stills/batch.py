@@ -5,9 +5,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import bpy
+from bpy.types import Object, Scene, ViewLayer
 
 from trackside import TracksideError
 
@@ -37,20 +38,20 @@ class Options:
 
 @dataclass(frozen=True)
 class Still:
-    camera: Any
-    layer: Any
+    camera: Object
+    layer: ViewLayer
     season: int | None
     size: tuple[int, int]
     path: Path
     label: str
     note: str
-    """Stands for the shot and its settings, so that resuming never keeps a picture of something else."""
+    """A hash of the shot and its settings, so that resuming never keeps a picture of something else."""
 
 
 class Batch:
-    """Making one checks the request and touches nothing."""
+    """The stills of one request. The constructor checks the request and changes nothing."""
 
-    def __init__(self, scene: Any, view_layer: Any, chosen: Sequence[Any], options: Options) -> None:
+    def __init__(self, scene: Scene, view_layer: ViewLayer, chosen: Sequence[Object], options: Options) -> None:
         if not chosen:
             raise TracksideError("There is no camera to render: add one under Stills > Cameras")
         self._scene, self.options, self._quality = scene, options, quality.QUALITIES[options.quality]
@@ -64,8 +65,8 @@ class Batch:
         view_layer.update()
         game = space.GameSpace.of(scene)
         # Named among all the scene's cameras, so that a still's name does not depend on the selection.
-        everyone = cameras.in_order([obj for obj in scene.objects if obj.type == "CAMERA"])
-        stems = dict(zip(everyone, files.stems([camera.name for camera in everyone]), strict=True))
+        all_cameras = cameras.in_order([obj for obj in scene.objects if obj.type == "CAMERA"])
+        stems = dict(zip(all_cameras, files.stems([camera.name for camera in all_cameras]), strict=True))
         for camera in chosen:
             entry = camera_file.describe(camera, game)
             stills = [self._still(camera, stems[camera], entry, season) for season in self._layers]
@@ -82,17 +83,17 @@ class Batch:
         scale = self._quality.scale * render.resolution_percentage / 100
         return _scaled((render.resolution_x, render.resolution_y), scale)
 
-    def _chosen_layers(self, active: Any) -> dict[int | None, Any]:
-        imported = seasons.available(self._scene)
+    def _chosen_layers(self, active: ViewLayer) -> dict[int | None, ViewLayer]:
+        imported = seasons.layers(self._scene)
         if not imported:
             return {None: active}
         wanted = [season for season in imported if self.options.seasons >> season & 1]
         if not wanted:
             has = ", ".join(seasons.NAMES[season] for season in imported)
             raise TracksideError(f"Choose a season that has been imported: {has}")
-        return {season: seasons.layer_of(self._scene, season) for season in wanted}
+        return {season: imported[season] for season in wanted}
 
-    def _still(self, camera: Any, stem: str, entry: dict[str, Any], season: int | None) -> Still:
+    def _still(self, camera: Object, stem: str, entry: dict[str, Any], season: int | None) -> Still:
         options = self.options
         scene = self._scene
         state = (season is not None and seasons.NAMES[season], scene.get(names.GREY) and "Grey", self.time)
@@ -143,7 +144,7 @@ class Batch:
         scene, options = self._scene, self.options
         with ExitStack() as undo:
             if self.needs_light:
-                undo.enter_context(light.borrowed(scene))
+                undo.enter_context(light.temporary_default(scene))
             for layer in self._layers.values():
                 if layer != self._active:
                     undo.enter_context(visibility.following(self._active, layer))
@@ -179,7 +180,7 @@ class Batch:
         columns = sheet.columns_for(len(self.stills), len(self._layers))
         for page, first in enumerate(range(0, len(self.stills), sheet.PER_PAGE), 1):
             stills = self.stills[first : first + sheet.PER_PAGE]
-            note = " ".join((files.digest([still.note for still in stills]), *sorted(_camera_marks(stills))))
+            note = " ".join((files.digest([still.note for still in stills]), *sorted(_camera_hashes(stills))))
             # No season or time of day is called "sheet", so no still has this name.
             path = self.options.folder / ("contact_sheet.png" if page == 1 else f"contact_sheet_page{page}.png")
             path = files.beside(path, partial(self._may_replace_sheet, note))
@@ -187,17 +188,17 @@ class Batch:
             files.write(path, files.with_note(picture, note))
 
     def _may_replace_sheet(self, note: str, path: Path) -> bool:
-        """A sheet's note stands for its stills, and then for each of its cameras."""
+        """A sheet's note is a hash of its stills, followed by a hash of each camera's name."""
         found = files.note_of(path)
         theirs = set(found.split()[1:])
-        return found == note or (self._replaces and bool(theirs) and theirs <= _camera_marks(self.stills))
+        return found == note or (self._replaces and bool(theirs) and theirs <= _camera_hashes(self.stills))
 
 
-def _camera_marks(stills: Sequence[Still]) -> set[str]:
+def _camera_hashes(stills: Sequence[Still]) -> set[str]:
     return {files.digest(still.camera.name) for still in stills}
 
 
-def render(scene: Any, call: Any = "EXEC_DEFAULT") -> None:
+def render(scene: Scene, call: Literal["EXEC_DEFAULT", "INVOKE_DEFAULT"] = "EXEC_DEFAULT") -> None:
     try:
         bpy.ops.render.render(call, write_still=True, scene=scene.name)
     except RuntimeError as error:

@@ -6,16 +6,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
+from bpy.types import Object, Scene
 from mathutils import Matrix
+from numpy.typing import ArrayLike
 
 from trackside import TracksideError
 
 from .. import names
 from . import cameras, files
-from .space import GameSpace
+from .space import GameSpace, Points
 
 FORMAT = "trackside-cameras"
 VERSION = 1
@@ -24,7 +26,7 @@ SENSOR_FITS = {"auto": "AUTO", "horizontal": "HORIZONTAL", "vertical": "VERTICAL
 FARTHEST = 1e9
 
 
-def describe(camera: Any, space: GameSpace) -> dict[str, Any]:
+def describe(camera: Object, space: GameSpace) -> dict[str, Any]:
     """A camera's entry, rounded to far less than a pixel."""
     lens, matrix = camera.data, np.array(camera.matrix_world.normalized(), float)
     if lens.type not in PROJECTIONS.values():
@@ -50,11 +52,11 @@ def describe(camera: Any, space: GameSpace) -> dict[str, Any]:
     return entry
 
 
-def _rounded(value: Any, digits: int) -> Any:
+def _rounded(value: ArrayLike, digits: int) -> Any:
     return (np.round(np.asarray(value, float), digits) + 0.0).tolist()
 
 
-def to_text(entries: Sequence[dict[str, Any]], **about: Any) -> str:
+def to_text(entries: Sequence[dict[str, Any]], **about: object) -> str:
     document = {"format": FORMAT, "version": VERSION, **about, "cameras": entries}
     text = json.dumps(document | {"checksum": files.digest(document)}, indent=2, ensure_ascii=False)
     # A vector reads best on one line.
@@ -97,7 +99,7 @@ def read(path: Path, space: GameSpace) -> list[Shot]:
         raise TracksideError(f"{path}: {error}") from error
 
 
-def _shots(document: Any, space: GameSpace) -> list[Shot]:
+def _shots(document: object, space: GameSpace) -> list[Shot]:
     if not isinstance(document, dict) or document.get("format", FORMAT) != FORMAT:
         raise ValueError("not a Trackside camera file")
     version = document.get("version", 1)
@@ -123,7 +125,7 @@ def _shots(document: Any, space: GameSpace) -> list[Shot]:
 def _shot(name: str, entry: dict[str, Any], space: GameSpace) -> Shot:
     eye = space.scene_point(_numbers(entry, "position", 3))
     if "target" in entry:
-        forward = space.scene_point(_numbers(entry, "target", 3)) - eye
+        forward: Points = space.scene_point(_numbers(entry, "target", 3)) - eye
     else:
         forward = space.scene_direction(_numbers(entry, "forward", 3))
     if np.linalg.norm(forward) < 1e-9:
@@ -148,18 +150,18 @@ def _shot(name: str, entry: dict[str, Any], space: GameSpace) -> Shot:
     return Shot(name, cameras.aim(eye, forward, up), lens, resolution)
 
 
-def _is_number(value: Any) -> bool:
+def _is_number(value: Any) -> TypeGuard[float]:
     return type(value) in (int, float) and abs(value) < FARTHEST and math.isfinite(value)
 
 
-def _numbers(entry: dict[str, Any], key: str, count: int, default: Any = None) -> list[float]:
+def _numbers(entry: dict[str, Any], key: str, count: int, default: Sequence[float] | None = None) -> list[float]:
     values = entry.get(key, default)
     if not isinstance(values, list | tuple) or len(values) != count or not all(map(_is_number, values)):
         raise ValueError(f'"{key}" must be a list of {count} numbers')
     return [float(value) for value in values]
 
 
-def _positive(entry: dict[str, Any], key: str, default: Any = None) -> float:
+def _positive(entry: dict[str, Any], key: str, default: float | None = None) -> float:
     value = entry.get(key, default)
     if not _is_number(value) or value <= 0:
         raise ValueError(f'"{key}" must be a number above 0')
@@ -174,12 +176,12 @@ def _choice(entry: dict[str, Any], key: str, choices: dict[str, str]) -> str:
     return choices[value]
 
 
-def set_up(scene: Any, shots: Sequence[Shot], replace: bool) -> list[Any]:
+def set_up(scene: Scene, shots: Sequence[Shot], replace: bool) -> list[Object]:
     """A stills camera that has a shot's name is moved there if `replace`, and otherwise stays beside the new one."""
     existing = {camera.name: camera for camera in cameras.own(scene)} if replace else {}
     placed = []
     for shot in shots:
-        camera = _take(existing, shot.name) or cameras.new(scene, shot.name, shot.matrix)
+        camera = _pop_camera_named(existing, shot.name) or cameras.new(scene, shot.name, shot.matrix)
         if camera.name != shot.name:
             camera[names.SHOT_NAME] = f"{camera.name}\n{shot.name}"
         camera.matrix_world = shot.matrix
@@ -194,7 +196,7 @@ def set_up(scene: Any, shots: Sequence[Shot], replace: bool) -> list[Any]:
     return placed
 
 
-def _take(existing: dict[str, Any], wanted: str) -> Any:
+def _pop_camera_named(existing: dict[str, Object], wanted: str) -> Object | None:
     """Blender cuts long names short and numbers equal ones."""
     changed = (name for name, camera in existing.items() if camera.get(names.SHOT_NAME) == f"{name}\n{wanted}")
     return existing.pop(wanted if wanted in existing else next(changed, ""), None)

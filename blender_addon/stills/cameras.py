@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Sequence
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object, RegionView3D, Scene, SpaceView3D
 from mathutils import Matrix, Vector
 from numpy.typing import ArrayLike
 
@@ -24,29 +24,29 @@ HEADROOM = 60.0
 MIN_PIXELS, MAX_PIXELS = 4, 16384
 
 
-def own(scene: Any) -> list[Any]:
+def own(scene: Scene) -> list[Object]:
     """The cameras in the stills collection."""
     collection = owned.find(scene, ROLE)
     return in_order([obj for obj in collection.all_objects if obj.type == "CAMERA"]) if collection else []
 
 
-def listed(scene: Any) -> list[Any]:
+def listed(scene: Scene) -> list[Object]:
     """The stills cameras, or all the scene's if it has none, less those disabled in renders."""
     return in_order([obj for obj in own(scene) or scene.objects if obj.type == "CAMERA" and not obj.hide_render])
 
 
-def own_resolution(camera: Any) -> tuple[int, int] | None:
+def own_resolution(camera: Object) -> tuple[int, int] | None:
     size = camera.get(names.RESOLUTION)
     return (int(size[0]), int(size[1])) if size else None
 
 
-def in_order(cameras: Sequence[Any]) -> list[Any]:
+def in_order(cameras: Sequence[Object]) -> list[Object]:
     """By name, with numbers compared as numbers."""
     return sorted(cameras, key=lambda obj: re.sub(r"\d+", lambda digits: digits[0].zfill(12), obj.name.casefold()))
 
 
-def new(scene: Any, name: str, matrix: Matrix) -> Any:
-    lens: Any = bpy.data.cameras.new(name)
+def new(scene: Scene, name: str, matrix: Matrix) -> Object:
+    lens = bpy.data.cameras.new(name)
     lens.clip_start, lens.clip_end = CLIP
     camera = bpy.data.objects.new(name, lens)
     camera.matrix_world = matrix
@@ -55,7 +55,7 @@ def new(scene: Any, name: str, matrix: Matrix) -> Any:
     return camera
 
 
-def add(scene: Any, name: str, eye: ArrayLike, target: ArrayLike, lens_mm: float = LENS_MM) -> Any:
+def add(scene: Scene, name: str, eye: ArrayLike, target: ArrayLike, lens_mm: float = LENS_MM) -> Object:
     """A level camera at `eye` that looks at `target`, both in the scene's coordinates."""
     camera = new(scene, name, aim(eye, np.subtract(target, eye)))
     camera.data.lens = lens_mm
@@ -73,7 +73,7 @@ def aim(eye: ArrayLike, forward: ArrayLike, up: ArrayLike = (0, 0, 1)) -> Matrix
     return Matrix(matrix.tolist())
 
 
-def from_view(scene: Any, name: str, view_space: Any, view: Any) -> Any:
+def from_view(scene: Scene, name: str, view_space: SpaceView3D, view: RegionView3D) -> Object:
     """A camera that frames what a 3D view shows."""
     if view.view_perspective == "CAMERA" and (source := view_space.camera or scene.camera) and source.type == "CAMERA":
         camera = new(scene, name, source.matrix_world.normalized())
@@ -95,7 +95,7 @@ def from_view(scene: Any, name: str, view_space: Any, view: Any) -> Any:
     return camera
 
 
-def top_down(scene: Any, name: str, metres_per_pixel: float) -> Any:
+def top_down(scene: Scene, name: str, metres_per_pixel: float) -> Object:
     """An orthographic camera over the region, with north up. It has its own picture size, which keeps the scale."""
     box = space.bounds(scene)
     if box is None:

@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 PNG_END = b"\0\0\0\0IEND\xaeB`\x82"
@@ -76,7 +75,7 @@ def is_whole_png(content: bytes) -> bool:
 
 
 def note_of(path: Path) -> str:
-    """What `with_note` gave a whole picture. Any other file has an empty note."""
+    """The note that `with_note` put in a complete picture; empty for any other file."""
     content = path.read_bytes() if path.is_file() else b""
     chunk, start = content[PNG_HEADER_SIZE:], b"tEXt" + NOTE_KEYWORD
     if not is_whole_png(content) or not chunk.startswith(start, 4):
@@ -84,5 +83,5 @@ def note_of(path: Path) -> str:
     return chunk[4 + len(start) : 8 + int.from_bytes(chunk[:4])].decode("latin-1")
 
 
-def digest(content: Any) -> str:
+def digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]

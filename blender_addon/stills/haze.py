@@ -4,9 +4,9 @@ It scatters nothing and shades nothing, so it adds no noise and little time.
 """
 
 from collections.abc import Mapping
-from typing import Any
 
 import bpy
+from bpy.types import Material, Object
 from mathutils import Matrix
 
 from ..nodes.builder import Tree
@@ -20,13 +20,13 @@ REACH = 20_000.0
 ABOVE, BELOW = 500.0, 500.0
 
 
-def new(box: tuple[Points, Points], presets: Mapping[int, Preset]) -> Any:
+def new(box: tuple[Points, Points], presets: Mapping[int, Preset]) -> Object:
     low, high = box
-    mesh: Any = bpy.data.meshes.new("Haze")
+    mesh = bpy.data.meshes.new("Haze")
     corners = [(x, y, z) for x in (-REACH, REACH) for y in (-REACH, REACH) for z in (low[2] - BELOW, high[2] + ABOVE)]
     mesh.from_pydata(corners, [], [(0, 1, 3, 2), (2, 3, 7, 6), (6, 7, 5, 4), (4, 5, 1, 0), (2, 6, 4, 0), (7, 3, 1, 5)])
     mesh.materials.append(_material(presets))
-    slab: Any = bpy.data.objects.new("Haze", mesh)
+    slab = bpy.data.objects.new("Haze", mesh)
     slab.matrix_world = Matrix.Translation((*(low + high)[:2] / 2, 0))
     # In the 3D view it would catch snapping and rays, and Frame All would zoom out to it.
     slab.hide_viewport = True
@@ -34,8 +34,8 @@ def new(box: tuple[Points, Points], presets: Mapping[int, Preset]) -> Any:
     return slab
 
 
-def _material(presets: Mapping[int, Preset]) -> Any:
-    material: Any = bpy.data.materials.new("Trackside Haze")
+def _material(presets: Mapping[int, Preset]) -> Material:
+    material = bpy.data.materials.new("Trackside Haze")
     with Tree.rewriting(material) as t:
         _write_volume(t, presets)
     if bpy.app.version < (5, 0, 0):

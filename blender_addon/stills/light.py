@@ -1,11 +1,12 @@
 """Lighting a scene: a sun for each season in that season's collection, under a sky that reads the view layer."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import bpy
+from bpy.types import ID, Collection, Object, Scene, SunLight, World
 from mathutils import Vector
 
 from trackside import TracksideError, _records
@@ -23,36 +24,40 @@ NEW_WORLD_GREY = 0.0509
 SUN_WIDTH = math.radians(1.0)
 TRANSPARENT_BOUNCES = 64
 """A ray through a wood crosses dozens of leaf cards, and turns black at the limit."""
-SETTINGS: dict[str, dict[str, Any]] = {
+SETTINGS: dict[str, dict[str, object]] = {
     "view_settings": {"view_transform": "AgX", "look": "AgX - Medium High Contrast", "exposure": 0.0, "gamma": 1.0},
     "cycles": {"transparent_max_bounces": TRANSPARENT_BOUNCES},
     # With a nearer start, EEVEE draws none of the haze.
     "eevee": {"use_volume_custom_range": True, "volumetric_start": 10.0, "volumetric_end": haze.REACH},
 }
-"""What a preset needs of the scene."""
+"""The scene settings that a preset needs."""
 # Fast GI shortens bounced rays, so the world lights what lies under a roof.
 GAME_CYCLES = {"use_fast_gi": True, "fast_gi_method": "REPLACE", "ao_bounces": 1, "ao_bounces_render": 1}
 
+Block = TypeVar("Block", bound=ID)
+Part = Object | Collection
+"""A sun, the haze, or a season's collection."""
 
-def time_of_day(scene: Any) -> str | None:
+
+def time_of_day(scene: Scene) -> str | None:
     """The preset that lights the scene, if one does."""
     rig = owned.find(scene, ROLE)
     return rig.get(names.TIME_OF_DAY) if rig else None
 
 
-def choices(scene: Any) -> tuple[int, bool]:
+def choices(scene: Scene) -> tuple[int, bool]:
     """The season and the haze that the light was set with, or else the defaults."""
     rig = owned.find(scene, ROLE)
     state = rig.get(names.LIGHT_STATE, {}) if rig else {}
     return state.get("season", seasons.SUMMER), bool(state.get("haze", True))
 
 
-def is_removable(scene: Any) -> bool:
-    """Also once the light's collection has been deleted, since the scene has yet to get its world back."""
+def is_removable(scene: Scene) -> bool:
+    """True even after the light's collection was deleted, since the scene's world must still be restored."""
     return names.EARLIER_SETTINGS in scene or time_of_day(scene) is not None
 
 
-def is_lit(scene: Any) -> bool:
+def is_lit(scene: Scene) -> bool:
     """Whether a sun or a sky lights the scene. A new file's lamp and world do not count, nor our sky left behind."""
     is_left_behind = _has_our_sky(scene) and time_of_day(scene) is None
     tree = scene.world and not is_left_behind and scene.world.node_tree
@@ -60,20 +65,20 @@ def is_lit(scene: Any) -> bool:
     return bool(has_sky) or any(map(_is_sun, scene.objects))
 
 
-def other_suns(scene: Any) -> list[Any]:
+def other_suns(scene: Scene) -> list[Object]:
     own = _parts(scene)
     return [obj for obj in scene.objects if _is_sun(obj) and obj not in own]
 
 
-def _has_our_sky(scene: Any) -> bool:
+def _has_our_sky(scene: Scene) -> bool:
     return scene.world is not None and names.ROLE in scene.world
 
 
-def _is_sun(obj: Any) -> bool:
+def _is_sun(obj: Object) -> bool:
     return bool(obj.type == "LIGHT" and obj.data.type == "SUN" and not obj.hide_render)
 
 
-def set_up(scene: Any, time: str = presets.DEFAULT_TIME, season: int = seasons.SUMMER, hazy: bool = True) -> None:
+def set_up(scene: Scene, time: str = presets.DEFAULT_TIME, season: int = seasons.SUMMER, hazy: bool = True) -> None:
     """Light the scene, in place of the last preset. `season` is for a scene that has none of its own."""
     if time == GAME and not game_sky.find(scene):
         raise TracksideError("The scene has no track with a sun and a sky of its own")
@@ -81,43 +86,50 @@ def set_up(scene: Any, time: str = presets.DEFAULT_TIME, season: int = seasons.S
         _restore_settings(scene)
     if names.EARLIER_SETTINGS not in scene:
         emission = {settings.EMISSION: settings.get_value(settings.EMISSION)}
-        scene[names.EARLIER_SETTINGS] = _take_over(scene, time) | emission
+        scene[names.EARLIER_SETTINGS] = _apply_settings(scene, time) | emission
     if not _has_our_sky(scene):
         if scene.world:
             _release_world(scene)
             scene[names.EARLIER_WORLD] = scene.world
         scene.world = _new_world()
-    _discard(_parts(scene))
+    _remove_parts(_parts(scene))
     rig = owned.ensure(scene, ROLE)
-    _record(scene, rig, _add_suns(scene, rig, time, season) + (_add_haze(scene, rig, time, season) if hazy else []))
-    rig[names.TIME_OF_DAY], rig[names.LIGHT_STATE] = time, {"season": season, "haze": hazy} | _needs(scene)
+    _store_parts(
+        scene, rig, _add_suns(scene, rig, time, season) + (_add_haze(scene, rig, time, season) if hazy else [])
+    )
+    rig[names.TIME_OF_DAY], rig[names.LIGHT_STATE] = time, {"season": season, "haze": hazy} | _scene_facts(scene)
     settings.set_value(settings.EMISSION, presets.emission(time))
 
 
-def offer_game_light(scene: Any) -> None:
+def use_game_light_if_unlit(scene: Scene) -> None:
     """After an import, light a scene that is still as Blender made it with the track's own sun and sky."""
     if game_sky.find(scene) and not time_of_day(scene) and not is_lit(scene) and not _has_chosen_world(scene):
         set_up(scene, GAME)
 
 
-def default_time(scene: Any) -> str:
+def default_time(scene: Scene) -> str:
     return GAME if game_sky.find(scene) else presets.DEFAULT_TIME
 
 
-def _has_chosen_world(scene: Any) -> bool:
+def _has_chosen_world(scene: Scene) -> bool:
     tree = scene.world and not _has_our_sky(scene) and scene.world.node_tree
     inputs = [node.inputs for node in tree.nodes if node.type == "BACKGROUND"] if tree else []
     levels = (part * strength.default_value for colour, strength, *_ in inputs for part in colour.default_value[:3])
     return any(abs(level - NEW_WORLD_GREY) > 0.002 for level in levels)
 
 
-def refresh(scene: Any) -> None:
+def refresh(scene: Scene) -> None:
     """Catch up with an import. Only what it has outdated is made again, so the user's other edits stay."""
     rig = owned.find(scene, ROLE)
     if rig is None or names.LIGHT_STATE not in rig:
         return
-    time, (season, hazy), state, needs = rig[names.TIME_OF_DAY], choices(scene), rig[names.LIGHT_STATE], _needs(scene)
-    changed = {name for name, value in needs.items() if state.get(name) != value}
+    time, (season, hazy), state, facts = (
+        rig[names.TIME_OF_DAY],
+        choices(scene),
+        rig[names.LIGHT_STATE],
+        _scene_facts(scene),
+    )
+    changed = {name for name, value in facts.items() if state.get(name) != value}
     if time == GAME:
         if "track" in changed and game_sky.find(scene):
             set_up(scene, GAME, season, hazy)
@@ -125,25 +137,25 @@ def refresh(scene: Any) -> None:
             remove(scene)
         elif "has_materials" in changed:
             settings.set_value(settings.EMISSION, presets.emission(time))
-            state.update(needs)
+            state.update(facts)
         return
     parts = _parts(scene)
     if "has_seasons" in changed:
-        _discard(parts)
+        _remove_parts(parts)
         parts = _add_suns(scene, rig, time, season)
     if hazy and changed & {"has_seasons", "bounds"}:
         slabs = [part for part in parts if getattr(part, "type", None) == "MESH"]
         parts = [part for part in parts if part not in slabs]
-        _discard(slabs)
+        _remove_parts(slabs)
         parts += _add_haze(scene, rig, time, season)
     if "has_materials" in changed:
         settings.set_value(settings.EMISSION, presets.emission(time))
-    _record(scene, rig, parts)
-    state.update(needs)
+    _store_parts(scene, rig, parts)
+    state.update(facts)
 
 
-def _needs(scene: Any) -> dict[str, Any]:
-    """What of the scene a light is built for."""
+def _scene_facts(scene: Scene) -> dict[str, str | bool]:
+    """The facts about the scene that the light depends on. A change in one outdates part of the light."""
     return {
         "track": next((root.get(names.TRACK, "") for root in space.track_roots(scene)), ""),
         "has_seasons": bool(seasons.available(scene)),
@@ -152,7 +164,7 @@ def _needs(scene: Any) -> dict[str, Any]:
     }
 
 
-def remove(scene: Any) -> None:
+def remove(scene: Scene) -> None:
     """Take the light away, and give the scene back its world and its settings."""
     world = scene.world
     if world is None or names.ROLE in world:
@@ -161,24 +173,24 @@ def remove(scene: Any) -> None:
             bpy.data.worlds.remove(world)
     _release_world(scene)
     _restore_settings(scene)
-    _discard(_parts(scene))
+    _remove_parts(_parts(scene))
     scene.pop(names.LIGHT_PARTS, None)
     if rig := owned.find(scene, ROLE):
-        _dissolve(rig, scene.collection)
+        _remove_keeping_contents(rig, scene.collection)
 
 
-def _restore_settings(scene: Any) -> None:
+def _restore_settings(scene: Scene) -> None:
     if earlier := scene.get(names.EARLIER_SETTINGS):
-        _give_back(scene, earlier)
+        _assign_settings(scene, earlier)
         settings.set_value(settings.EMISSION, earlier[settings.EMISSION])
         del scene[names.EARLIER_SETTINGS]
 
 
 @contextmanager
-def borrowed(scene: Any) -> Iterator[None]:
+def temporary_default(scene: Scene) -> Iterator[None]:
     """The default light for a while, in a scene that has none. The user's exposure and Emission stay."""
     exposure, world, rig, parts = scene.view_settings.exposure, _new_world(), owned.ensure(scene, ROLE), []
-    earlier = _take_over(scene, time := default_time(scene))
+    earlier = _apply_settings(scene, time := default_time(scene))
     try:
         scene.view_settings.exposure += exposure
         with overriding() as change:
@@ -189,17 +201,17 @@ def borrowed(scene: Any) -> Iterator[None]:
                 parts += add(scene, rig, time, seasons.SUMMER)
             yield
     finally:
-        _give_back(scene, earlier)
+        _assign_settings(scene, earlier)
         bpy.data.worlds.remove(world)
-        _discard(parts)
-        _dissolve(rig, scene.collection)
+        _remove_parts(parts)
+        _remove_keeping_contents(rig, scene.collection)
 
 
-def _new_world() -> Any:
+def _new_world() -> World:
     return _mark(bpy.data.worlds.new("Trackside Sky"))
 
 
-def _release_world(scene: Any) -> None:
+def _release_world(scene: Scene) -> None:
     """Stop holding the earlier world. Without a user, it would be gone from the next saved file."""
     world = scene.get(names.EARLIER_WORLD)
     if world and world.users == 1:
@@ -207,16 +219,16 @@ def _release_world(scene: Any) -> None:
     scene.pop(names.EARLIER_WORLD, None)
 
 
-def _settings(scene: Any, time: str) -> dict[str, dict[str, Any]]:
+def _settings(scene: Scene, time: str) -> dict[str, dict[str, object]]:
     if time != GAME or not (own := game_sky.find(scene)):
         return SETTINGS
     view = {"view_transform": "Standard", "look": "None", "exposure": own["exposure"], "gamma": 1.0}
     return {"view_settings": view, "cycles": SETTINGS["cycles"] | GAME_CYCLES}
 
 
-def _take_over(scene: Any, time: str) -> dict[str, Any]:
+def _apply_settings(scene: Scene, time: str) -> dict[str, dict[str, Any]]:
     """Give the scene the settings that the light needs, and return those that it had."""
-    earlier: dict[str, Any] = {}
+    earlier: dict[str, dict[str, Any]] = {}
     for owner, values in _settings(scene, time).items():
         earlier[owner] = {name: getattr(getattr(scene, owner), name) for name in values}
         _assign(getattr(scene, owner), values)
@@ -224,42 +236,42 @@ def _take_over(scene: Any, time: str) -> dict[str, Any]:
     return earlier
 
 
-def _give_back(scene: Any, earlier: Any) -> None:
+def _assign_settings(scene: Scene, earlier: Mapping[str, Mapping[str, object]]) -> None:
     for owner in (owner for owner in SETTINGS if owner in earlier):
         _assign(getattr(scene, owner), dict(earlier[owner]))
 
 
-def _assign(owner: Any, values: dict[str, Any]) -> None:
+def _assign(owner: object, values: dict[str, object]) -> None:
     for name, value in values.items():
         # A studio's own colour configuration may lack a view.
         with suppress(TypeError):
             setattr(owner, name, value)
 
 
-def _presets(scene: Any, time: str, season: int) -> dict[int, presets.Preset]:
-    """All four in a scene with seasons, so that those imported later are lit too."""
+def _presets(scene: Scene, time: str, season: int) -> dict[int, presets.Preset]:
+    """The preset of each season. A scene with seasons gets all four, so that later imports are lit too."""
     return {index: presets.preset(index, time) for index in (range(4) if seasons.available(scene) else (season,))}
 
 
-def _add_suns(scene: Any, rig: Any, time: str, season: int) -> list[Any]:
+def _add_suns(scene: Scene, rig: Collection, time: str, season: int) -> list[Part]:
     """The suns and their seasonal collections. The sky follows them, unless the user has put another in its place."""
     if time == GAME and (own := game_sky.find(scene)):
-        if _has_our_sky(scene):
+        if scene.world and _has_our_sky(scene):
             game_sky.fill_world(scene.world, own)
         return [_add_sun(rig, "Sun", own["sun"])]
     chosen = _presets(scene, time, season)
-    homes = {index: _home(rig, index) for index in chosen} if seasons.available(scene) else {}
+    collections = {index: _season_collection(rig, index) for index in chosen} if seasons.available(scene) else {}
     suns = {
-        index: _add_sun(homes.get(index, rig), f"Sun: {seasons.NAMES[index]}", preset.sun)
+        index: _add_sun(collections.get(index, rig), f"Sun: {seasons.NAMES[index]}", preset.sun)
         for index, preset in chosen.items()
     }
     seasons.exclude_other_seasons(scene)
-    if _has_our_sky(scene):
+    if scene.world and _has_our_sky(scene):
         sky.fill_world(scene.world, chosen, suns)
-    return [*suns.values(), *homes.values()]
+    return [*suns.values(), *collections.values()]
 
 
-def _add_haze(scene: Any, rig: Any, time: str, season: int) -> list[Any]:
+def _add_haze(scene: Scene, rig: Collection, time: str, season: int) -> list[Part]:
     box = space.bounds(scene)
     if box is None or time == GAME:
         return []
@@ -268,61 +280,61 @@ def _add_haze(scene: Any, rig: Any, time: str, season: int) -> list[Any]:
     return [slab]
 
 
-def _home(rig: Any, season: int) -> Any:
+def _season_collection(rig: Collection, season: int) -> Collection:
     """A season's collection. The last preset's is still there if it holds something of the user's."""
     own = (child for child in rig.children if names.ROLE in child)
-    home = next((child for child in own if child.get(names.SEASONS) == 1 << season), None)
-    if home is None:
-        home = bpy.data.collections.new(f"Light: {seasons.NAMES[season]}")
-        home[names.ROLE], home[names.SEASONS] = f"Sun: {seasons.NAMES[season]}", 1 << season
-        rig.children.link(home)
-    return home
+    collection = next((child for child in own if child.get(names.SEASONS) == 1 << season), None)
+    if collection is None:
+        collection = bpy.data.collections.new(f"Light: {seasons.NAMES[season]}")
+        collection[names.ROLE], collection[names.SEASONS] = f"Sun: {seasons.NAMES[season]}", 1 << season
+        rig.children.link(collection)
+    return collection
 
 
-def _add_sun(home: Any, name: str, value: _records.Sun) -> Any:
-    lamp: Any = bpy.data.lights.new(name, "SUN")
+def _add_sun(collection: Collection, name: str, value: _records.Sun) -> Object:
+    lamp = cast(SunLight, bpy.data.lights.new(name, "SUN"))
     lamp.energy, lamp.color, lamp.angle = value["strength"], value["colour"], SUN_WIDTH
     sun = _mark(bpy.data.objects.new(name, lamp))
     sun.rotation_euler = Vector(value["direction"]).to_track_quat("Z", "Y").to_euler()
-    home.objects.link(sun)
+    collection.objects.link(sun)
     return sun
 
 
-def _mark(block: Any) -> Any:
+def _mark(block: Block) -> Block:
     block[names.ROLE] = ROLE
     return block
 
 
-def _parts(scene: Any) -> list[Any]:
-    """By reference, since a duplicate has all the marks of its original."""
+def _parts(scene: Scene) -> list[Part]:
+    """The light's parts. They are stored by reference, since a duplicate has the properties of its original."""
     holders = (holder for holder in (scene, owned.find(scene, ROLE)) if holder)
     found = (part for holder in holders for part in holder.get(names.LIGHT_PARTS, {}).values())
     return list(dict.fromkeys(part for part in found if part))
 
 
-def _record(scene: Any, rig: Any, parts: Sequence[Any]) -> None:
+def _store_parts(scene: Scene, rig: Collection, parts: Sequence[Part]) -> None:
     for holder in (scene, rig):
         holder[names.LIGHT_PARTS] = {str(index): part for index, part in enumerate(parts)}
 
 
-def _discard(parts: Sequence[Any]) -> None:
+def _remove_parts(parts: Sequence[Part]) -> None:
     """Remove parts of the light, but nothing that the user has put beside them."""
-    homes = [part for part in parts if isinstance(part, bpy.types.Collection)]
-    for obj in [part for part in parts if part not in homes]:
+    collections = [part for part in parts if isinstance(part, Collection)]
+    for obj in [part for part in parts if isinstance(part, Object)]:
         data = obj.data
         bpy.data.objects.remove(obj)
         if not data.users:
             bpy.data.batch_remove(
                 [data, *(used for used in getattr(data, "materials", ()) if used and used.users == 1)]
             )
-    for home in homes:
-        if not home.objects and not home.children:
-            bpy.data.collections.remove(home)
+    for collection in collections:
+        if not collection.objects and not collection.children:
+            bpy.data.collections.remove(collection)
 
 
-def _dissolve(collection: Any, heir: Any) -> None:
+def _remove_keeping_contents(collection: Collection, parent: Collection) -> None:
     for kind in ("objects", "children"):
         for item in getattr(collection, kind):
-            if item.name not in getattr(heir, kind):
-                getattr(heir, kind).link(item)
+            if item.name not in getattr(parent, kind):
+                getattr(parent, kind).link(item)
     bpy.data.collections.remove(collection)

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
 
 
 class Overrides:
     def __init__(self, undo: ExitStack) -> None:
         self._undo = undo
 
-    def set(self, owner: Any, **values: Any) -> None:
+    def set(self, owner: object, **values: object) -> None:
         """Setting one value can change its neighbours, as a file format does its colour depth, so all are read
         first, and are put back in the order given."""
         for name in reversed(values):
@@ -18,7 +17,7 @@ class Overrides:
             setattr(owner, name, value)
 
 
-def _put_back(owner: Any, name: str, value: Any) -> None:
+def _put_back(owner: object, name: str, value: object) -> None:
     try:
         if getattr(owner, name) != value:
             setattr(owner, name, value)

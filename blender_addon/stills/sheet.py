@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import blf
 import bpy
 import imbuf
 import numpy as np
+from bpy.types import Image
 from numpy.typing import NDArray
 
 CELL_WIDTHS = (240, 640)
@@ -55,7 +55,7 @@ def compose(stills: Sequence[tuple[Path, str]], columns: int, size: tuple[int, i
 
 
 @contextmanager
-def _temporary(image: Any) -> Iterator[Any]:
+def _temporary(image: Image) -> Iterator[Image]:
     try:
         yield image
     finally:
@@ -74,15 +74,14 @@ def _thumbnail(path: Path, width: int, height: int) -> NDArray[np.float32]:
 
 
 def _write_labels(path: Path, labels: Sequence[tuple[str, int, int]], size: int, width: int) -> None:
-    fonts: Any = blf
-    picture: Any = imbuf.load(str(path))
+    picture = imbuf.load(str(path))
     try:
-        fonts.size(FONT, size)
-        with fonts.bind_imbuf(FONT, picture):
-            fonts.color(FONT, *TEXT)
+        blf.size(FONT, size)
+        with blf.bind_imbuf(FONT, picture):
+            blf.color(FONT, *TEXT)
             for label, x, y in labels:
-                fonts.position(FONT, x, y, 0)
-                fonts.draw_buffer(FONT, _shortened(label, width))
+                blf.position(FONT, x, y, 0)
+                blf.draw_buffer(FONT, _shortened(label, width))
         imbuf.write(picture, filepath=str(path))
     finally:
         picture.free()
@@ -90,6 +89,5 @@ def _write_labels(path: Path, labels: Sequence[tuple[str, int, int]], size: int,
 
 def _shortened(label: str, width: int) -> str:
     """The ends say most: the camera, and its number and season."""
-    fonts: Any = blf
     cuts = (f"{label[:kept]}…{label[-kept:]}" for kept in range(len(label) // 2, 0, -1))
-    return next((text for text in (label, *cuts) if fonts.dimensions(FONT, text)[0] <= width), "")
+    return next((text for text in (label, *cuts) if blf.dimensions(FONT, text)[0] <= width), "")

@@ -1,7 +1,9 @@
 """The sky, in plain nodes. The Sky Texture differs between Blender versions, and is black below the horizon."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import cast
+
+from bpy.types import FCurve, NodeSocket, Object, World
 
 from .. import names
 from ..nodes.builder import Field, Input, Tree, shared_group
@@ -11,7 +13,7 @@ from .presets import Preset
 SUN_DIRECTION = "Sun Direction"
 
 
-def fill_world(world: Any, presets: Mapping[int, Preset], suns: Mapping[int, Any]) -> None:
+def fill_world(world: World, presets: Mapping[int, Preset], suns: Mapping[int, Object]) -> None:
     """One sky for each season, of which the view layer picks its own."""
     group = shared_group("Sky", "Shader", _build)
     skies = {}
@@ -24,7 +26,7 @@ def fill_world(world: Any, presets: Mapping[int, Preset], suns: Mapping[int, Any
         t.node("ShaderNodeOutputWorld", (by_season(t, skies),))
     for season, shader in skies.items():
         _follow(shader.socket.node.input(SUN_DIRECTION).made, suns[season])
-    world.color = next(iter(presets.values())).colours.horizon
+    world.color = next(iter(presets.values())).colours.horizon[:]
     # So even a sky needs no samples of its own, which leaves them all to the sun.
     world.cycles.sampling_method = "NONE"
 
@@ -41,9 +43,9 @@ def by_season(t: Tree, shaders: Mapping[int, Field]) -> Field:
     return chosen
 
 
-def _follow(socket: Any, sun: Any) -> None:
+def _follow(socket: NodeSocket, sun: Object) -> None:
     """Turning the sun moves its glow. Drivers without an expression work where scripts may not run."""
-    for axis, curve in enumerate(socket.driver_add("default_value")):
+    for axis, curve in enumerate(cast(list[FCurve], socket.driver_add("default_value"))):
         curve.driver.type = "SUM"
         target = curve.driver.variables.new().targets[0]
         target.id, target.data_path = sun, f"matrix_world[2][{axis}]"

@@ -1,15 +1,15 @@
 """Between the scene's coordinates and the game's."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from bpy.types import Collection, Scene
 from numpy.typing import ArrayLike, NDArray
 
 from .. import names
 from ..scene import earlier
 
-Points = NDArray[Any]
+Points = NDArray[np.floating]
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,8 @@ class GameSpace:
     to_game: Points
 
     @classmethod
-    def of(cls, scene: Any) -> "GameSpace":
-        """That of the scene's first track. Without one, the scene's own coordinates stand in for the game's."""
+    def of(cls, scene: Scene) -> "GameSpace":
+        """The space of the scene's main track. Without one, game and scene coordinates are the same."""
         roots = track_roots(scene)
         if not roots:
             return cls(np.zeros(3), np.eye(3))
@@ -38,7 +38,7 @@ class GameSpace:
         return np.linalg.solve(self.to_game, np.asarray(direction, float))
 
 
-def track_roots(scene: Any) -> list[Any]:
+def track_roots(scene: Scene) -> list[Collection]:
     """The imports of the scene's main track: the first that has seasons, since a loose model may come before it."""
     roots = earlier.roots(scene)
     seasonal = (root for root in roots if any(names.SEASONS in child for child in root.children_recursive))
@@ -46,7 +46,7 @@ def track_roots(scene: Any) -> list[Any]:
     return [root for root in roots if main and root.get(names.TRACK) == main.get(names.TRACK)]
 
 
-def bounds(scene: Any) -> tuple[Points, Points] | None:
+def bounds(scene: Scene) -> tuple[Points, Points] | None:
     """The lowest and the highest corner of the imported regions, or else of the scene's meshes."""
     corners = [np.reshape(root[names.BOUNDS], (2, 3)) for root in track_roots(scene) if names.BOUNDS in root]
     if not corners:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+
+from bpy.types import LayerCollection, ViewLayer
 
 from .. import names
 
@@ -10,7 +11,7 @@ SWITCHES = ("exclude", "holdout", "indirect_only")
 
 
 @contextmanager
-def following(active: Any, layer: Any) -> Iterator[None]:
+def following(active: ViewLayer, layer: ViewLayer) -> Iterator[None]:
     """For a while, a season's layer has the active one's switches, except on collections that the two do not share."""
     # Excluding a collection switches its children too, and forgets which of its objects were hidden.
     before = [(child, _switches(child)) for child in _descendants(layer.layer_collection)]
@@ -25,7 +26,7 @@ def following(active: Any, layer: Any) -> Iterator[None]:
             obj.hide_set(True, view_layer=layer)
 
 
-def _follow(source: Any, target: Any, source_season: int | None, season: int) -> None:
+def _follow(source: LayerCollection, target: LayerCollection, source_season: int | None, season: int) -> None:
     for theirs, ours in zip(source.children, target.children, strict=True):
         mask = ours.collection.get(names.SEASONS)
         if mask is not None and not mask >> season & 1:
@@ -37,17 +38,17 @@ def _follow(source: Any, target: Any, source_season: int | None, season: int) ->
             _switch(ours, {"exclude": True})
 
 
-def _descendants(parent: Any) -> Iterator[Any]:
+def _descendants(parent: LayerCollection) -> Iterator[LayerCollection]:
     for child in parent.children:
         yield child
         yield from _descendants(child)
 
 
-def _switches(child: Any) -> dict[str, bool]:
+def _switches(child: LayerCollection) -> dict[str, bool]:
     return {name: getattr(child, name) for name in SWITCHES}
 
 
-def _switch(child: Any, switches: dict[str, bool]) -> None:
+def _switch(child: LayerCollection, switches: dict[str, bool]) -> None:
     for name, value in switches.items():
         if getattr(child, name) != value:
             setattr(child, name, value)

@@ -7,6 +7,7 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Collection, Context, Event, Menu, Scene, UILayout
 from bpy_extras.io_utils import poll_file_object_drop
 
 from trackside import TracksideError
@@ -15,6 +16,7 @@ from .. import names
 from ..scene import importer, overview, seasons, view
 from ..stills import light
 from . import game_options, preferences, preview, sidebar, source
+from .enums import OperatorResult
 from .overview import show_map
 from .progress import Stepped
 from .region import RegionOptions
@@ -65,22 +67,22 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
     allow_oversize: BoolProperty(description="Import even if it may not fit in memory", options=source.UNSAVED)
     question: StringProperty(description="Why the import may not fit", options=source.UNSAVED)
 
-    def _applying(self) -> list[str]:
+    def _applicable_options(self) -> list[str]:
         """The names of the options that apply to what is chosen."""
         return next((preview.options_at(path) for path in source.paths(self)), [])
 
-    def _needs_map(self, scene: Any) -> bool:
+    def _needs_map(self, scene: Scene) -> bool:
         """Whether the region is to be chosen on a map that is not yet on show."""
         if self.way() != "MAP":
             return False
         shown = overview.rectangle(scene) and overview.find(scene)
         return not shown or shown.hide_viewport or [Path(shown[names.MAP_SOURCE])] != [*map(Path, source.paths(self))]
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
         self.draw_installs(context, layout)
-        applying = self._applying()
+        applying = self._applicable_options()
         if "region" in applying:
             self.draw_region(layout)
         self._draw_estimate(context, layout)
@@ -102,7 +104,7 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
                 for option in shared:
                     body.prop(self, option)
 
-    def _draw_estimate(self, context: Any, layout: Any) -> None:
+    def _draw_estimate(self, context: Context, layout: UILayout) -> None:
         try:
             if self._needs_map(context.scene):
                 raise TracksideError("Import shows the map. Choose the region there")
@@ -111,9 +113,9 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
             preview.draw_message(layout.box(), str(error), "INFO")
 
     def offers_region(self) -> bool:
-        return not self.options.is_invoke or "region" in self._applying()
+        return not self.options.is_invoke or "region" in self._applicable_options()
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:  # type: ignore[override]
+    def invoke(self, context: Context, event: Event) -> OperatorResult:  # type: ignore[override]
         manager = context.window_manager
         if self.question:
             title, message = "This import may not fit in memory", f"{self.question}."
@@ -128,7 +130,7 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
             return set(manager.invoke_props_dialog(self, confirm_text="Import", width=340))
         return self.browse(context)
 
-    def _options(self, scene: Any) -> dict[str, Any]:
+    def _options(self, scene: Scene) -> dict[str, Any]:
         shared = {
             "seasons": sum(bit for name, _, _, bit in SEASON_ITEMS if name in self.seasons),
             "lod": self.lod,
@@ -138,7 +140,7 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
         }
         return self.region_options(scene) | shared | self.game_options()
 
-    def steps(self, context: Any) -> Generator[importer.Step, None, None]:
+    def steps(self, context: Context) -> Generator[importer.Step, None, None]:
         self._outcomes: list[importer.Outcome] = []
         self._shows_map = False
         scene, view_layer, paths = context.scene, context.view_layer, self.chosen_paths()
@@ -165,18 +167,18 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
         # An error means that nothing was imported.
         self.report({"WARNING" if self._outcomes else "ERROR"}, f"{error}{advice}")
 
-    def finish(self, context: Any) -> bool:
+    def finish(self, context: Context) -> bool:
         for outcome in self._outcomes:
             self.report({"WARNING" if outcome.warnings else "INFO"}, outcome.summary)
             if outcome.root:
-                overview.put_away(context.scene, outcome.root)
+                overview.hide_after_import(context.scene, outcome.root)
                 self._show_a_season(context, seasons.indices(outcome.seasons))
-                _show(context, outcome.root)
+                _frame_and_light(context, outcome.root)
         if (is_done := bool(self._outcomes) or self._shows_map) and self.options.is_invoke:
             source.remember(self.chosen_paths()[0])
         return is_done
 
-    def _show_a_season(self, context: Any, imported: list[int]) -> None:
+    def _show_a_season(self, context: Context, imported: list[int]) -> None:
         """A view layer of the user's own stays the active one."""
         if not imported or context.view_layer.get(names.SEASON) in imported:
             return
@@ -186,12 +188,12 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
             self.report({"INFO"}, f"Imported. To see it, press {seasons.NAMES[imported[0]]} in the Trackside tab")
 
 
-def _show(context: Any, root: Any) -> None:
+def _frame_and_light(context: Context, root: Collection) -> None:
     if not bpy.app.background:
         sidebar.reveal(context.window)
     view.frame(context.window_manager, context.scene, root)
     light.refresh(context.scene)
-    light.offer_game_light(context.scene)
+    light.use_game_light_if_unlit(context.scene)
 
 
 class TRACKSIDE_FH_track(bpy.types.FileHandler):
@@ -200,11 +202,11 @@ class TRACKSIDE_FH_track(bpy.types.FileHandler):
     bl_file_extensions = ";".join(source.EXTENSIONS)
 
     @classmethod
-    def poll_drop(cls, context: Any) -> bool:
+    def poll_drop(cls, context: Context) -> bool:
         return bool(poll_file_object_drop(context))
 
 
-def _menu_entry(menu: Any, context: Any) -> None:
+def _menu_entry(menu: Menu, context: Context) -> None:
     menu.layout.operator(IMPORT_SCENE_OT_trackside.bl_idname, text="Game Track (Trackside)")
 
 

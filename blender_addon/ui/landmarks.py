@@ -1,10 +1,11 @@
 """The names of landmarks on the overview map. Blender's own labels are black, which a dark map swallows."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import cast
 
 import blf
 import bpy
+from bpy.types import SpaceView3D
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ..scene import overview
@@ -13,7 +14,7 @@ FONT, POINTS, GAP = 0, 12, 6
 Label = tuple[str, float, float, float, float]
 """The text, then its left, bottom, right and top in pixels."""
 
-_handlers: list[Any] = []
+_handlers: list[object] = []
 
 
 def uncrowded(labels: list[Label]) -> Iterator[Label]:
@@ -27,8 +28,9 @@ def uncrowded(labels: list[Label]) -> Iterator[Label]:
 
 
 def _draw() -> None:
-    context: Any = bpy.context
-    view, scale = context.space_data, context.preferences.system.ui_scale
+    context = bpy.context
+    assert context.region and context.region_data
+    view, scale = cast(SpaceView3D, context.space_data), context.preferences.system.ui_scale
     if not view.overlay.show_overlays or not (markers := overview.landmarks(context.scene)):
         return
     blf.size(FONT, POINTS * scale)
@@ -49,11 +51,11 @@ def _draw() -> None:
 
 
 def register() -> None:
-    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL"))
+    _handlers.append(SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL"))
 
 
 def unregister() -> None:
-    bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
+    SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
 
 
 classes = ()

@@ -1,6 +1,6 @@
 """The settings that all imported materials share."""
 
-from typing import Any
+from bpy.types import Context
 
 from ..nodes import settings
 from .sidebar import SidebarPanel
@@ -12,11 +12,11 @@ class TRACKSIDE_PT_materials(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return bool(settings.sockets(settings.EMISSION))
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         for name in (settings.EMISSION, settings.GROUND_DETAIL):
             for socket in settings.sockets(name):
                 layout.prop(socket, "default_value", text=name)

@@ -14,6 +14,7 @@ EVENTS = ("undo_post", "redo_post")
 
 
 def guard(operator: Any) -> None:
+    """Wrap an operator class's `poll`, once, so that it also fails for a newer file."""
     if "own_poll" in vars(operator):
         return
     operator.own_poll = getattr(operator, "poll", None)

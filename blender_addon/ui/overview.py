@@ -2,15 +2,16 @@
 
 from collections.abc import Generator
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Context, Event, Operator, Scene, ViewLayer
 
 from trackside import Track, _core
 
 from .. import names
 from ..scene import importer, overview, view
 from . import preview
+from .enums import OperatorResult
 from .progress import Stepped
 from .sidebar import SidebarPanel, reveal
 from .source import SourceChooser, remember
@@ -18,7 +19,9 @@ from .source import SourceChooser, remember
 SUMMER = 1
 
 
-def show_map(operator: Any, scene: Any, view_layer: Any, path: str) -> Generator[importer.Step, None, None]:
+def show_map(
+    operator: Operator, scene: Scene, view_layer: ViewLayer, path: str
+) -> Generator[importer.Step, None, None]:
     """Add the map of a source, or show it again, ready for its rectangle to be moved."""
     collection = overview.rectangle(scene) and overview.find(scene)
     if not collection or Path(collection[names.MAP_SOURCE]) != Path(path):
@@ -30,6 +33,7 @@ def show_map(operator: Any, scene: Any, view_layer: Any, path: str) -> Generator
     collection.hide_viewport = False
     view_layer.update()
     rectangle = overview.rectangle(scene)
+    assert rectangle
     if rectangle.name in view_layer.objects:
         for obj in [*view_layer.objects.selected, rectangle]:
             obj.select_set(obj == rectangle, view_layer=view_layer)
@@ -48,21 +52,21 @@ class TRACKSIDE_OT_overview(Stepped, SourceChooser):  # type: ignore[misc]
     bl_label = "Show Map"
     bl_options = {"UNDO"}
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         self.draw_installs(context, self.layout)
         preview.draw_message(self.layout, "Go to the game's folder, or choose a track or a level", "INFO")
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:  # type: ignore[override]
+    def invoke(self, context: Context, event: Event) -> OperatorResult:  # type: ignore[override]
         return self.execute(context) if self.properties.is_property_set("filepath") else self.browse(context)
 
-    def steps(self, context: Any) -> Generator[importer.Step, None, None]:
+    def steps(self, context: Context) -> Generator[importer.Step, None, None]:
         self._is_shown = False
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
         yield from show_map(self, context.scene, context.view_layer, self.chosen_paths()[0])
         self._is_shown = True
 
-    def finish(self, context: Any) -> bool:
+    def finish(self, context: Context) -> bool:
         if self._is_shown and self.options.is_invoke:
             remember(self.chosen_paths()[0])
         return self._is_shown
@@ -75,7 +79,7 @@ class TRACKSIDE_OT_remove_overview(bpy.types.Operator):
     bl_label = "Remove Map"
     bl_options = {"UNDO"}
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> OperatorResult:
         overview.remove(context.scene)
         return {"FINISHED"}
 
@@ -84,12 +88,13 @@ class TRACKSIDE_PT_overview(SidebarPanel):
     bl_label = "Overview Map"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return overview.find(context.scene) is not None
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         collection, box = overview.find(context.scene), overview.chosen_box(context.scene)
+        assert collection
         path = collection[names.MAP_SOURCE]
         if box and not collection.hide_viewport:
             layout.label(text=f"{box[2] - box[0]:,.0f} x {box[3] - box[1]:,.0f} m. G moves, S scales")

@@ -1,10 +1,10 @@
 """What Trackside remembers from one file to the next."""
 
 import math
-from typing import Any
 
 import bpy
 from bpy.props import FloatProperty, StringProperty
+from bpy.types import Context
 
 from trackside import _core
 
@@ -28,17 +28,16 @@ class TRACKSIDE_Preferences(bpy.types.AddonPreferences):
         step=100,
     )
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         layout.use_property_split = True
         layout.prop(self, "folder")
         layout.prop(self, "memory_limit")
 
 
-def get() -> Any:
+def get() -> TRACKSIDE_Preferences | None:
     """None if the add-on was enabled without being added to the preferences."""
-    preferences: Any = bpy.context.preferences
-    return getattr(preferences.addons.get(PACKAGE), "preferences", None)
+    return getattr(bpy.context.preferences.addons.get(PACKAGE), "preferences", None)
 
 
 def memory_limit() -> float:

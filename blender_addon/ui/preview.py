@@ -6,19 +6,21 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 import bpy
+from bpy.types import UILayout
 
 from trackside import Estimate, Track, TracksideError, _core
 
 from ..wording import size
 from . import preferences
+from .enums import Icon
 
 Result = TypeVar("Result")
-PATIENCE_SECONDS = 0.05
+WAIT_SECONDS = 0.05
 """Most answers come this soon, and then nothing flickers."""
 
 
-class Answer(Generic[Result]):
-    """The answer to the latest question of one kind. A new question cancels the one before."""
+class Query(Generic[Result]):
+    """A background task and its result. Asking a different question cancels the running task."""
 
     def __init__(self) -> None:
         self.forget()
@@ -33,27 +35,27 @@ class Answer(Generic[Result]):
         if question != self._question:
             self.forget()
             self._question, self._task, self._read = question, start(), read
-            if self.is_pending(PATIENCE_SECONDS) and not bpy.app.timers.is_registered(_redraw_when_answered):
+            if self.is_pending(WAIT_SECONDS) and not bpy.app.timers.is_registered(_redraw_when_answered):
                 bpy.app.timers.register(_redraw_when_answered)
 
-    def is_pending(self, patience: float = 0.0) -> bool:
+    def is_pending(self, timeout: float = 0.0) -> bool:
         try:
-            if self._task and (result := self._task.poll(patience)) is not None:
+            if self._task and (result := self._task.poll(timeout)) is not None:
                 self._task, self.value = None, self._read(result)
         except TracksideError as error:
             self._task, self.error = None, str(error)
         return self._task is not None
 
 
-_track = Answer[Track]()
-IN_DIALOG, IN_SIDEBAR = Answer[Estimate](), Answer[Estimate]()
+_track = Query[Track]()
+IN_DIALOG, IN_SIDEBAR = Query[Estimate](), Query[Estimate]()
 """Both can be on screen at once."""
-_ALL: tuple[Answer[Any], ...] = (_track, IN_DIALOG, IN_SIDEBAR)
+_ALL: tuple[Query[Any], ...] = (_track, IN_DIALOG, IN_SIDEBAR)
 
 
 def _redraw_when_answered() -> float | None:
-    is_pending = [answer.is_pending() for answer in _ALL]
-    manager: Any = bpy.context.window_manager
+    is_pending = [query.is_pending() for query in _ALL]
+    manager = bpy.context.window_manager
     for area in (area for window in manager.windows for area in window.screen.areas):
         for region in (region for region in area.regions if region.type in {"UI", "TOOL_PROPS"}):
             region.tag_redraw()
@@ -66,8 +68,8 @@ options_at = functools.lru_cache(maxsize=1)(_core.options_at)
 def forget() -> None:
     """The files may have changed since a dialog was last open."""
     options_at.cache_clear()
-    for answer in _ALL:
-        answer.forget()
+    for query in _ALL:
+        query.forget()
 
 
 def track(path: str) -> Track | None:
@@ -77,19 +79,19 @@ def track(path: str) -> Track | None:
     return _track.value
 
 
-def draw_message(layout: Any, text: str, icon: str) -> None:
+def draw_message(layout: UILayout, text: str, icon: Icon) -> None:
     column = layout.column(align=True)
     for number, line in enumerate(textwrap.wrap(text, 30)):
         column.label(text=line, icon="BLANK1" if number else icon)
 
 
-def draw_estimate(answer: Answer[Estimate], layout: Any, path: str, options: dict[str, Any]) -> None:
+def draw_estimate(query: Query[Estimate], layout: UILayout, path: str, options: dict[str, Any]) -> None:
     request, box = _core.Request(**options), layout.box()
-    answer.ask((path, repr(request)), lambda: _core.load(path, request), Estimate.of)
-    if answer.is_pending():
+    query.ask((path, repr(request)), lambda: _core.load(path, request), Estimate.of)
+    if query.is_pending():
         box.label(text="Counting...", icon="SORTTIME")
-    elif not (estimate := answer.value):
-        cause = answer.error.partition(": ")[2] or answer.error
+    elif not (estimate := query.value):
+        cause = query.error.partition(": ")[2] or query.error
         draw_message(box, cause[:1].upper() + cause[1:], "INFO")
     else:
         needed, column = estimate.memory + estimate.texture_memory, box.column(align=True)

@@ -3,7 +3,7 @@
 import itertools
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from bpy.props import (
     BoolVectorProperty,
@@ -14,6 +14,7 @@ from bpy.props import (
     IntVectorProperty,
     StringProperty,
 )
+from bpy.types import Context, OperatorOptions, OperatorProperties, Scene, UILayout
 
 from trackside import Track, TracksideError
 
@@ -31,52 +32,52 @@ WAYS = [
 ]
 
 
-def _track(options: Any) -> Track | None:
-    return next((preview.track(path) for path in source.paths(options)), None)
+def _track(options: "RegionOptions") -> Track | None:
+    return next((preview.track(path) for path in source.paths(cast(source.SourceChooser, options))), None)
 
 
 def _split(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def _search_places(options: Any, context: Any, typed: str) -> list[tuple[str, str]]:
+def _search_places(options: "RegionOptions", context: Context, typed: str) -> list[tuple[str, str]]:
     return [(place.name, place.kind.title()) for place in getattr(_track(options), "places", ())]
 
 
-_kept: set[str] = set()
+_menu_texts: set[str] = set()
 
 
 def _item(identifier: str, name: str, number: int) -> tuple[str, str, str, int]:
     """Blender does not keep the texts of a computed menu alive."""
     identifier, name = sys.intern(identifier), sys.intern(name)
-    _kept.update((identifier, name))
+    _menu_texts.update((identifier, name))
     return identifier, name, "", number
 
 
-def _route_items(options: Any, context: Any) -> list[tuple[str, str, str, int]]:
+def _route_items(options: "RegionOptions", context: Context) -> list[tuple[str, str, str, int]]:
     routes = getattr(_track(options), "routes", ())
     items = [_item(str(own.id), f"{own.name}, {own.length / 1000:.1f} km", own.id + 1) for own in routes]
     return [_item("NONE", "Choose a Race" if items else "No Races Here", 0), *items]
 
 
-def _categories(options: Any) -> list[str]:
+def _categories(options: "RegionOptions") -> list[str]:
     return list(getattr(_track(options), "categories", ()))[:MOST_FLAGS]
 
 
-def _get_kept(options: Any) -> list[bool]:
+def _get_kept(options: "RegionOptions") -> list[bool]:
     left_out = _split(options.without)
     return [*(name not in left_out for name in _categories(options)), *[True] * MOST_FLAGS][:MOST_FLAGS]
 
 
-def _set_kept(options: Any, ticks: Sequence[bool]) -> None:
+def _set_kept(options: "RegionOptions", ticks: Sequence[bool]) -> None:
     options.without = ", ".join(name for name, tick in zip(_categories(options), ticks, strict=False) if not tick)
 
 
-def _set_route(options: Any, number: int) -> None:
+def _set_route(options: "RegionOptions", number: int) -> None:
     options.route = number - 1
 
 
-def _length(name: str, description: str, default: float = 0.0, least: float = 0.0) -> Any:
+def _length(name: str, description: str, default: float = 0.0, least: float = 0.0) -> object:
     return FloatProperty(
         name=name, description=description, default=default, min=least, unit="LENGTH", precision=0, step=1000
     )
@@ -119,8 +120,13 @@ class RegionOptions:
         set=_set_kept,
         options=source.UNSAVED,
     )
-    options: Any
-    properties: Any
+
+    if TYPE_CHECKING:
+        # The operator that this is mixed into has them.
+        @property
+        def options(self) -> OperatorOptions: ...
+        @property
+        def properties(self) -> OperatorProperties: ...
 
     def _given_ways(self) -> list[str]:
         given = {"PLACE": self.place, "ROUTE": self.route >= 0, "CELLS": self.properties.is_property_set("cells")}
@@ -138,7 +144,7 @@ class RegionOptions:
         """Where the dialog shows no choice of region, the one last made for another track must not apply."""
         return self.chosen_way() if self.offers_region() or self.chosen_way() == "MAP" else "ALL"
 
-    def region_options(self, scene: Any) -> dict[str, Any]:
+    def region_options(self, scene: Scene) -> dict[str, Any]:
         without = _split(self.without)
         if self.options.is_invoke and without and (known := _categories(self)):
             # The dialog remembers names from other tracks, and has no way to show them.
@@ -158,7 +164,7 @@ class RegionOptions:
     def _box(self) -> dict[str, Any]:
         return {"region": tuple(self.region) if any(self.region) else None}
 
-    def _where(self, scene: Any) -> dict[str, Any]:
+    def _where(self, scene: Scene) -> dict[str, Any]:
         way = self.way()
         if way == "PLACE":
             if not self.place.strip():
@@ -177,7 +183,7 @@ class RegionOptions:
             return {"region": overview.chosen_box(scene)}
         return self._box() if way == "BOX" else {}
 
-    def draw_region(self, layout: Any) -> None:
+    def draw_region(self, layout: UILayout) -> None:
         layout.prop(self, "choose_by")
         way, column, track = self.way(), layout.column(align=True), _track(self)
         if way == "PLACE":
@@ -198,7 +204,7 @@ class RegionOptions:
                 west, south, east, north = (int((edge - (k > 1)) // side) for k, edge in enumerate(track.extent))
                 preview.draw_message(layout, f"The track spans {west} to {east}, and {south} to {north}", "INFO")
 
-    def draw_categories(self, layout: Any, offered_elsewhere: Sequence[str]) -> None:
+    def draw_categories(self, layout: UILayout, offered_elsewhere: Sequence[str]) -> None:
         header, body = layout.panel("TRACKSIDE_import_categories", default_closed=True)
         count = _get_kept(self).count(False)
         header.label(text=f"Categories, without {count}" if count else "Categories")

@@ -1,12 +1,14 @@
 """Editing imported runs."""
 
-from typing import Any
+from typing import cast
 
 import bpy
 from bpy.props import BoolProperty, FloatVectorProperty
+from bpy.types import Context, Menu, Object
 
 from .. import wording
 from ..scene import runs
+from .enums import Icon, OperatorResult
 from .sidebar import SidebarPanel
 
 
@@ -18,11 +20,12 @@ class TRACKSIDE_OT_edit_path(bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return context.mode != "EDIT_CURVES" and runs.path_of(context.active_object) is not None
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> OperatorResult:
         path = runs.path_of(context.active_object)
+        assert path
         if path.name not in context.view_layer.objects:
             self.report({"ERROR"}, f'The path "{path.name}" is in a collection that this view layer excludes')
             return {"CANCELLED"}
@@ -49,10 +52,10 @@ class TRACKSIDE_OT_hide_pieces(bpy.types.Operator):
     hide: BoolProperty(name="Hide", description="Hide the pieces, or else reveal them", default=True)
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return context.mode == "EDIT_CURVES" and runs.path_of(context.active_object) is not None
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> OperatorResult:
         paths = [obj for obj in context.objects_in_mode if runs.path_of(obj)]
         if not sum(runs.set_hidden(path, self.hide) for path in paths):
             self.report({"WARNING"}, "Select both ends of a piece first")
@@ -69,7 +72,7 @@ class TRACKSIDE_OT_promote_runs(bpy.types.Operator):
 
     bend: BoolProperty(name="Bend", description="Bend the runs, or else make them rigid", default=True)
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> OperatorResult:
         count = runs.set_rigid([context.active_object, *context.selected_objects], not self.bend)
         if not count:
             self.report({"WARNING"}, f"No {'rigid' if self.bend else 'bent'} run is selected")
@@ -82,11 +85,11 @@ class TRACKSIDE_PT_run(SidebarPanel):
     bl_label = "Imported Run"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return runs.path_of(context.active_object) is not None
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         if context.mode == "EDIT_CURVES":
             layout.label(text="Click a point, then G to move it")
             row = layout.row(align=True)
@@ -96,10 +99,12 @@ class TRACKSIDE_PT_run(SidebarPanel):
         else:
             layout.operator(TRACKSIDE_OT_edit_path.bl_idname, icon="CURVE_BEZCURVE")
         obj = context.active_object
+        assert obj
         hosts = [obj] if obj.type == "MESH" else [host for host in runs.hosts_of(obj) if host.visible_get()]
         if hosts:
             is_rigid = runs.is_rigid(hosts[0])
-            text, icon = ("Bend Selected Runs", "MOD_CURVE") if is_rigid else ("Make Rigid", "MOD_ARRAY")
+            text = "Bend Selected Runs" if is_rigid else "Make Rigid"
+            icon: Icon = "MOD_CURVE" if is_rigid else "MOD_ARRAY"
             layout.operator(TRACKSIDE_OT_promote_runs.bl_idname, text=text, icon=icon).bend = is_rigid
             column = layout.column(align=True)
             column.label(text="Module Range")
@@ -107,7 +112,7 @@ class TRACKSIDE_PT_run(SidebarPanel):
                 column.prop(hosts[0], "trackside_x_range", index=index, text=text)
 
 
-def _menu_entry(menu: Any, context: Any) -> None:
+def _menu_entry(menu: Menu, context: Context) -> None:
     if TRACKSIDE_OT_edit_path.poll(context):
         menu.layout.operator(TRACKSIDE_OT_edit_path.bl_idname, icon="CURVE_BEZCURVE")
 
@@ -121,8 +126,8 @@ def register() -> None:
         precision=4,
         step=1,
         options=set(),
-        get=lambda host: runs.get_x_range(host),
-        set=lambda host, value: runs.set_x_range(host, value),
+        get=lambda host: runs.get_x_range(cast(Object, host)),
+        set=lambda host, value: runs.set_x_range(cast(Object, host), value),
     )
     bpy.types.VIEW3D_MT_object_context_menu.prepend(_menu_entry)
 

@@ -1,17 +1,18 @@
 """Editing scattered models."""
 
-from typing import Any
-
 import bpy
 import numpy as np
+from bpy.types import Context, Event, Mesh
+from numpy.typing import NDArray
 
 from ..scene import scatters
+from .enums import OperatorResult
 from .sidebar import SidebarPanel
 
 MANY_OBJECTS = 2000
 
 
-def _chosen(context: Any) -> dict[Any, Any]:
+def _chosen(context: Context) -> dict[Mesh, NDArray[np.bool_]]:
     """For each point mesh, the points to take: the selected ones in Edit Mode, and otherwise all."""
     if context.mode == "EDIT_MESH":
         edited = [obj for obj in context.objects_in_mode if scatters.model_of(obj) and obj.update_from_editmode()]
@@ -30,17 +31,17 @@ class TRACKSIDE_OT_make_editable(bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return context.mode in {"OBJECT", "EDIT_MESH"} and scatters.model_of(context.active_object) is not None
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> OperatorResult:
         count = sum(int(mask.sum()) for mask in _chosen(context).values())
         if count <= MANY_OBJECTS:
             return self.execute(context)
         message = f"{count:,} objects will slow Blender down. In Edit Mode you can pick just the points you need."
         return set(context.window_manager.invoke_confirm(self, event, message=message, icon="WARNING"))
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> OperatorResult:
         chosen = _chosen(context)
         if not chosen:
             self.report({"WARNING"}, "Select some points first")
@@ -60,11 +61,11 @@ class TRACKSIDE_PT_scatter(SidebarPanel):
     bl_label = "Scattered Model"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return scatters.model_of(context.active_object) is not None
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         if context.mode == "OBJECT":
             layout.operator("object.mode_set", text="Edit Points", icon="VERTEXSEL").mode = "EDIT"
         text = "Make Selected Editable" if context.mode == "EDIT_MESH" else "Make All Editable"

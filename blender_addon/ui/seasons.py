@@ -4,9 +4,11 @@ from typing import Any
 
 import bpy
 from bpy.props import EnumProperty
+from bpy.types import Context, Scene
 
 from .. import names
 from ..scene import seasons
+from .enums import OperatorResult
 from .sidebar import SidebarPanel
 
 ITEMS = [(name.upper(), name, f"The track in {name.lower()}", 1 << index) for index, name in enumerate(seasons.NAMES)]
@@ -23,9 +25,9 @@ class TRACKSIDE_OT_set_season(bpy.types.Operator):
 
     season: EnumProperty(name="Season", description="The season to show", items=ITEMS, default="SUMMER")
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> OperatorResult:
         season = seasons.NAMES.index(self.season.title())
-        if not seasons.available(context.scene) and (appended := seasons.present(context.scene)) >> season & 1:
+        if not seasons.available(context.scene) and (appended := seasons.collection_mask(context.scene)) >> season & 1:
             seasons.add_layers(context.scene, context.view_layer, appended)
         if seasons.layer_of(context.scene, season) is None:
             self.report({"ERROR"}, f"{self.season.title()} has not been imported into this scene")
@@ -34,8 +36,8 @@ class TRACKSIDE_OT_set_season(bpy.types.Operator):
         return {"FINISHED"}
 
 
-def _offered(scene: Any) -> list[int]:
-    return seasons.available(scene) or seasons.indices(seasons.present(scene))
+def _offered(scene: Scene) -> list[int]:
+    return seasons.available(scene) or seasons.indices(seasons.collection_mask(scene))
 
 
 class TRACKSIDE_PT_seasons(SidebarPanel):
@@ -43,11 +45,11 @@ class TRACKSIDE_PT_seasons(SidebarPanel):
     bl_parent_id = "TRACKSIDE_PT_track"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return bool(_offered(context.scene))
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for season in _offered(context.scene):
             name, is_shown = seasons.NAMES[season], context.view_layer.get(names.SEASON) == season
@@ -56,8 +58,7 @@ class TRACKSIDE_PT_seasons(SidebarPanel):
 
 def _follow_active_layer() -> None:
     """Picking a view layer in the top bar switches the season, so the render must follow. A new one needs a season."""
-    context: Any = bpy.context
-    for window in context.window_manager.windows[:1]:
+    for window in bpy.context.window_manager.windows[:1]:
         if names.SEASON not in window.view_layer:
             seasons.exclude_other_seasons(window.scene)
         enabled = [layer for layer in window.scene.view_layers if layer.use]
@@ -67,7 +68,7 @@ def _follow_active_layer() -> None:
 
 
 @bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
-def _subscribe(*_: Any) -> None:
+def _subscribe(*_: object) -> None:
     """Loading a file drops every subscription."""
     bpy.msgbus.clear_by_owner(_subscriber)
     key: Any = (bpy.types.Window, "view_layer")
@@ -75,11 +76,10 @@ def _subscribe(*_: Any) -> None:
 
 
 @bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
-def _after_append(*_: Any) -> None:
+def _after_append(*_: object) -> None:
     """An appended track would otherwise show its four seasons stacked."""
-    context: Any = bpy.context
-    if context.scene:
-        seasons.exclude_other_seasons(context.scene)
+    if scene := bpy.context.scene:
+        seasons.exclude_other_seasons(scene)
 
 
 def register() -> None:

@@ -3,16 +3,18 @@
 import functools
 import os
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import bpy
 from bpy.props import CollectionProperty, StringProperty
+from bpy.types import Context, Operator, SpaceFileBrowser, UILayout
 from bpy_extras.io_utils import ImportHelper
 
 import trackside
 from trackside import TracksideError, _core
 
 from . import preferences
+from .enums import Icon, OperatorResult
 
 EXTENSIONS = [f".{extension}" for game in _core.games() for extension in game["extensions"]]
 STANDALONE = {f".{extension}" for game in _core.games() for extension in game["standalone"]}
@@ -32,11 +34,10 @@ def start_folder() -> str:
 def remember(path: str) -> None:
     folder = str(Path(path) if Path(path).is_dir() else Path(path).parent)
     if (own := preferences.get()) and own.folder != folder:
-        blender: Any = bpy.context.preferences
-        own.folder, blender.is_dirty = folder, True
+        own.folder, bpy.context.preferences.is_dirty = folder, True
 
 
-def paths(chooser: Any) -> list[str]:
+def paths(chooser: "SourceChooser") -> list[str]:
     """Several files only make sense as models or levels; any number of a track's files are the one track."""
     chosen = [Path(chooser.directory, file.name) for file in chooser.files if file.name]
     if len(chosen) > 1 and all(path.suffix.lower() in STANDALONE for path in chosen):
@@ -61,14 +62,14 @@ class SourceChooser(ImportHelper):
             raise TracksideError("No game folder or file was chosen")
         return chosen
 
-    def browse(self, context: Any) -> set[Any]:
+    def browse(self, context: Context) -> OperatorResult:
         installs.cache_clear()
         if folder := start_folder():
             self.filepath = self.directory = folder.rstrip("/\\") + os.sep
-        context.window_manager.fileselect_add(self)
+        context.window_manager.fileselect_add(cast(Operator, self))
         return {"RUNNING_MODAL"}
 
-    def draw_installs(self, context: Any, layout: Any) -> None:
+    def draw_installs(self, context: Context, layout: UILayout) -> None:
         if getattr(context.space_data, "type", "") == "FILE_BROWSER":
             for found in installs():
                 if not found.tracks:
@@ -77,7 +78,7 @@ class SourceChooser(ImportHelper):
                 layout.menu(TRACKSIDE_MT_tracks.__name__, text=f"{' and '.join(games)} Tracks", icon="FILE_FOLDER")
 
 
-def _draw_go_to(layout: Any, text: str, folder: Path, icon: str = "NONE") -> None:
+def _draw_go_to(layout: UILayout, text: str, folder: Path, icon: Icon = "NONE") -> None:
     layout.operator(TRACKSIDE_OT_go_to_install.bl_idname, text=text, icon=icon, translate=False).folder = str(folder)
 
 
@@ -86,8 +87,8 @@ class TRACKSIDE_MT_tracks(bpy.types.Menu):
 
     bl_label = "Tracks"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         row, columns = layout.row(), {}
         for track in dict.fromkeys(track for found in installs() for track in found.tracks):
             if track.heading not in columns:
@@ -107,11 +108,13 @@ class TRACKSIDE_OT_go_to_install(bpy.types.Operator):
     folder: StringProperty(subtype="DIR_PATH")
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return getattr(context.space_data, "type", "") == "FILE_BROWSER"
 
-    def execute(self, context: Any) -> set[Any]:
-        context.space_data.params.filename = ""
+    def execute(self, context: Context) -> OperatorResult:
+        params = cast(SpaceFileBrowser, context.space_data).params
+        assert params
+        params.filename = ""
         bpy.ops.file.select_bookmark(dir=self.folder)
         return {"FINISHED"}
 

@@ -6,12 +6,14 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, IntVectorProperty, PointerProperty, StringProperty
+from bpy.types import Context, Event, Object
 
 from trackside import TracksideError
 
 from ..scene import seasons
 from ..stills import batch, cameras, light
 from ..stills.overrides import Overrides
+from .enums import OperatorResult
 from .progress import NAVIGATION, status_bar
 from .seasons import ITEMS as SEASON_ITEMS
 from .sidebar import SidebarPanel
@@ -93,7 +95,7 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
     _question = ""
     _can_resume = False
 
-    def _plan(self, context: Any) -> batch.Batch:
+    def _plan(self, context: Context) -> batch.Batch:
         def chosen(name: str) -> Any:
             is_given = self.properties.is_property_set(name, ghost=False)
             return getattr(self if is_given else context.scene.trackside_stills, name)
@@ -110,7 +112,7 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
         )
         return batch.Batch(context.scene, context.view_layer, _cameras(context, chosen("cameras")), options)
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> OperatorResult:
         try:
             planned = self._plan(context)
             same, other = planned.existing()
@@ -124,8 +126,8 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
         confirm = "Replace" if other else "Render"
         return set(context.window_manager.invoke_props_dialog(self, confirm_text=confirm, width=340))
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         layout.label(text=self._question, icon="INFO" if self._can_resume else "ERROR")
         if not self._can_resume:
             layout.label(text="Some show another shot or quality, and will be replaced.", icon="BLANK1")
@@ -133,7 +135,7 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
         row.prop_enum(self, "existing", "RESUME" if self._can_resume else "UPDATE")
         row.prop_enum(self, "existing", "OVERWRITE")
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> OperatorResult:
         try:
             self._batch = self._plan(context)
             if self.options.is_invoke and not bpy.app.background:
@@ -146,18 +148,18 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
             return self._fail(error)
         return self._finish()
 
-    def _start(self, context: Any) -> set[Any]:
+    def _start(self, context: Context) -> OperatorResult:
         """Each picture is one of Blender's own render jobs, so the window stays alive."""
         if bpy.app.is_job_running("RENDER"):
             raise TracksideError("Another render is running")
-        self._is_stopping, self._is_spoilt, self._undo = False, False, ExitStack()
+        self._is_stopping, self._was_render_cancelled, self._undo = False, False, ExitStack()
         undo, manager = self._undo, context.window_manager
         self._steps = undo.enter_context(closing(self._batch.steps()))
         # In a render window, out of this operator's reach, the scene could be edited under it.
         Overrides(undo).set(context.preferences.view, render_display_type="NONE")
 
-        def note_cancel(*_: Any) -> None:
-            self._is_spoilt = True
+        def note_cancel(*_: object) -> None:
+            self._was_render_cancelled = True
 
         bpy.app.handlers.render_cancel.append(note_cancel)
         undo.callback(bpy.app.handlers.render_cancel.remove, note_cancel)
@@ -166,12 +168,12 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
         manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> set[Any]:
+    def modal(self, context: Context, event: Event) -> OperatorResult:
         self._is_stopping |= event.type == "ESC"
         if event.type != "TIMER" or bpy.app.is_job_running("RENDER"):
             return {"PASS_THROUGH"} if event.type in NAVIGATION else {"RUNNING_MODAL"}
         with self._undo:
-            if self._is_spoilt:
+            if self._was_render_cancelled:
                 return self._cancelled()
             try:
                 # Going on saves the last picture, which is kept if Escape came too late to stop it.
@@ -187,7 +189,7 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
             self._undo = self._undo.pop_all()
         return {"RUNNING_MODAL"}
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: Context) -> None:
         if hasattr(self, "_undo"):
             self._undo.close()
 
@@ -195,7 +197,7 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
         done, total = self._batch.rendered + self._batch.kept, len(self._batch.stills)
         return f"{done + 1} of {total}: {still.path.name}", done / total
 
-    def _finish(self) -> set[Any]:
+    def _finish(self) -> OperatorResult:
         done = self._batch
         kept = f" and kept {done.kept}" if done.kept else ""
         summary = f"Rendered {done.rendered}{kept} of {len(done.stills)} stills in {done.options.folder}"
@@ -204,17 +206,17 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
         self.report({"INFO"}, summary + lit)
         return {"FINISHED"}
 
-    def _cancelled(self) -> set[Any]:
+    def _cancelled(self) -> OperatorResult:
         done = self._batch.rendered + self._batch.kept
         self.report({"WARNING"}, f"Cancelled after {done} of {len(self._batch.stills)} stills. Render again to resume")
         return {"CANCELLED"}
 
-    def _fail(self, error: Exception) -> set[Any]:
+    def _fail(self, error: Exception) -> OperatorResult:
         self.report({"ERROR"}, str(error))
         return {"CANCELLED"}
 
 
-def _cameras(context: Any, which: str) -> list[Any]:
+def _cameras(context: Context, which: str) -> list[Object]:
     if which == "SELECTED":
         return cameras.in_order([obj for obj in context.view_layer.objects.selected if obj.type == "CAMERA"])
     return cameras.listed(context.scene)
@@ -223,8 +225,8 @@ def _cameras(context: Any, which: str) -> list[Any]:
 class TRACKSIDE_PT_stills(SidebarPanel):
     bl_label = "Stills"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         choices, imported = context.scene.trackside_stills, seasons.available(context.scene)
         layout.prop(choices, "directory", text="")
         layout.row().prop(choices, "quality", expand=True)
@@ -243,19 +245,19 @@ class TRACKSIDE_PT_stills_output(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 1
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
         for name in ("engine", "resolution", "samples", "contact_sheet"):
             layout.prop(context.scene.trackside_stills, name)
 
 
 def register() -> None:
-    bpy.types.Scene.trackside_stills = PointerProperty(type=TRACKSIDE_PG_stills)  # type: ignore[attr-defined]
+    bpy.types.Scene.trackside_stills = PointerProperty(type=TRACKSIDE_PG_stills)
 
 
 def unregister() -> None:
-    del bpy.types.Scene.trackside_stills  # type: ignore[attr-defined]
+    del bpy.types.Scene.trackside_stills
 
 
 classes = (TRACKSIDE_PG_stills, TRACKSIDE_OT_render_stills, TRACKSIDE_PT_stills, TRACKSIDE_PT_stills_output)

@@ -1,16 +1,18 @@
 """Adding stills cameras, and keeping them in a file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, StringProperty
+from bpy.types import Context, Event, Object, Operator, SpaceView3D
 from bpy_extras.io_utils import ImportHelper
 
 from trackside import TracksideError, _core
 
-from ..stills import camera_file, cameras, routes, space
+from ..stills import camera_file, cameras, polylines, space
+from .enums import Icon, OperatorResult
 from .sidebar import SidebarPanel
 
 
@@ -18,12 +20,12 @@ class AddsCameras:
     """An operator that adds cameras, or else says why it cannot."""
 
     bl_options: Any = {"REGISTER", "UNDO"}
-    report: Any
+    report: Callable[..., None]
 
-    def add(self, context: Any) -> Sequence[Any]:
+    def add(self, context: Context) -> Sequence[Object]:
         raise NotImplementedError
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> OperatorResult:
         try:
             added = self.add(context)
         except TracksideError as error:
@@ -42,16 +44,16 @@ class TRACKSIDE_OT_camera_from_view(AddsCameras, bpy.types.Operator):
 
     name: StringProperty(name="Name", description="The name of the camera and of its stills", default="View")
 
-    def add(self, context: Any) -> Sequence[Any]:
+    def add(self, context: Context) -> Sequence[Object]:
         areas = (context.area, *(context.screen.areas if context.screen else ()))
         area = next((area for area in areas if area and area.type == "VIEW_3D"), None)
         if area is None:
             raise TracksideError("There is no 3D view to take a camera from")
-        view = area.spaces.active
+        view = cast(SpaceView3D, area.spaces.active)
         return [cameras.from_view(context.scene, self.name, view, context.region_data or view.region_3d)]
 
 
-class AlongRoute(AddsCameras):
+class AlongLine(AddsCameras):
     spacing: FloatProperty(
         name="Spacing", description="The distance from one camera to the next", unit="LENGTH", default=100, min=0.01
     )
@@ -62,7 +64,7 @@ class AlongRoute(AddsCameras):
     reverse: BoolProperty(name="Reverse", description="Travel from the end to the start")
 
 
-class TRACKSIDE_OT_cameras_along_curve(AlongRoute, bpy.types.Operator):
+class TRACKSIDE_OT_cameras_along_curve(AlongLine, bpy.types.Operator):
     """Add stills cameras along the active curve, each looking ahead"""
 
     bl_idname = "trackside.cameras_along_curve"
@@ -72,23 +74,25 @@ class TRACKSIDE_OT_cameras_along_curve(AlongRoute, bpy.types.Operator):
         name="Curve", description="An object's name; the active object when left out", options={"HIDDEN", "SKIP_SAVE"}
     )
 
-    def add(self, context: Any) -> Sequence[Any]:
+    def add(self, context: Context) -> Sequence[Object]:
         curve = context.scene.objects.get(self.curve) if self.curve else context.active_object
         if self.curve and curve is None:
             raise TracksideError(f'The scene has no object "{self.curve}"')
         # A barrier stands for the path that it follows.
-        curve = next((obj for obj in (curve, curve and curve.parent) if obj and obj.type in routes.CURVE_TYPES), None)
+        curve = next(
+            (obj for obj in (curve, curve and curve.parent) if obj and obj.type in polylines.CURVE_TYPES), None
+        )
         if curve is None:
             raise TracksideError(f'"{self.curve}" is not a curve' if self.curve else "Select a curve first")
-        lines = routes.of_curve(context, curve)
+        lines = polylines.of_curve(context, curve)
         try:
-            stations = routes.stations(lines, self.spacing, self.eye_height, self.reverse)
-            return routes.add_cameras(context.scene, curve.name, *stations, self.lens)
+            stations = polylines.stations(lines, self.spacing, self.eye_height, self.reverse)
+            return polylines.add_cameras(context.scene, curve.name, *stations, self.lens)
         except TracksideError as error:
             raise TracksideError(f'The curve "{curve.name}": {error}') from error
 
 
-class TRACKSIDE_OT_cameras_along_race_line(AlongRoute, bpy.types.Operator, ImportHelper):  # type: ignore[misc]
+class TRACKSIDE_OT_cameras_along_race_line(AlongLine, bpy.types.Operator, ImportHelper):  # type: ignore[misc]
     """Add stills cameras along the imported race line, or else one from a file, within the imported region"""
 
     bl_idname = "trackside.cameras_along_race_line"
@@ -105,23 +109,25 @@ class TRACKSIDE_OT_cameras_along_race_line(AlongRoute, bpy.types.Operator, Impor
     )
     browse: BoolProperty(description="Ask for a file even if a race line was imported", options={"HIDDEN", "SKIP_SAVE"})
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:  # type: ignore[override]
-        if not self.browse and routes.imported_race_line(context):
+    def invoke(self, context: Context, event: Event) -> OperatorResult:  # type: ignore[override]
+        if not self.browse and polylines.imported_race_line(context):
             return self.execute(context)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def add(self, context: Any) -> Sequence[Any]:
+    def add(self, context: Context) -> Sequence[Object]:
         if self.filepath:
             path = Path(bpy.path.abspath(self.filepath))
-            subject, name, lines = str(path), path.stem, [routes.of_race_line(context.scene, path)]
-        elif curve := routes.imported_race_line(context):
-            subject, name, lines = f'The curve "{curve.name}"', curve.name, routes.of_curve(context, curve)
+            subject, name, lines = str(path), path.stem, [polylines.of_race_line(context.scene, path)]
+        elif curve := polylines.imported_race_line(context):
+            subject, name, lines = f'The curve "{curve.name}"', curve.name, polylines.of_curve(context, curve)
         else:
             raise TracksideError("The scene has no imported race line, so choose a race line's file")
         try:
-            stations = routes.stations(lines, self.spacing, self.eye_height, self.reverse)
-            return routes.add_cameras(context.scene, name, *routes.within_region(context.scene, *stations), self.lens)
+            stations = polylines.stations(lines, self.spacing, self.eye_height, self.reverse)
+            return polylines.add_cameras(
+                context.scene, name, *polylines.within_region(context.scene, *stations), self.lens
+            )
         except TracksideError as error:
             raise TracksideError(f"{subject}: {error}") from error
 
@@ -136,10 +142,10 @@ class TRACKSIDE_OT_camera_top_down(AddsCameras, bpy.types.Operator):
         name="Metres per Pixel", description="The scale, which decides the picture's size", default=0.5, min=0.0001
     )
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> OperatorResult:
         return set(context.window_manager.invoke_props_dialog(self, confirm_text="Add"))
 
-    def add(self, context: Any) -> Sequence[Any]:
+    def add(self, context: Context) -> Sequence[Object]:
         context.view_layer.update()
         # The property is a float32, in which 0.1 is a little more.
         scale = float(f"{self.metres_per_pixel:g}")
@@ -160,7 +166,7 @@ class TRACKSIDE_OT_load_cameras(AddsCameras, bpy.types.Operator, ImportHelper): 
         default=True,
     )
 
-    def add(self, context: Any) -> Sequence[Any]:
+    def add(self, context: Context) -> Sequence[Object]:
         shots = camera_file.read(Path(bpy.path.abspath(self.filepath)), space.GameSpace.of(context.scene))
         return camera_file.set_up(context.scene, shots, self.replace)
 
@@ -169,16 +175,17 @@ class TRACKSIDE_PT_cameras(SidebarPanel):
     bl_label = "Cameras"
     bl_parent_id = "TRACKSIDE_PT_stills"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         column = layout.column(align=True)
-        for operator, text, icon in (
+        buttons: tuple[tuple[type[Operator], str, Icon], ...] = (
             (TRACKSIDE_OT_camera_from_view, "From View", "VIEW_CAMERA"),
             (TRACKSIDE_OT_cameras_along_curve, "Along Curve", "CURVE_BEZCURVE"),
             (TRACKSIDE_OT_cameras_along_race_line, "Along Race Line", "AUTO"),
             (TRACKSIDE_OT_camera_top_down, "Top-Down...", "AXIS_TOP"),
             (TRACKSIDE_OT_load_cameras, "From File...", "FILE"),
-        ):
+        )
+        for operator, text, icon in buttons:
             row = column.row(align=True)
             row.operator(operator.bl_idname, text=text, icon=icon)
             if operator is TRACKSIDE_OT_cameras_along_race_line:

@@ -1,14 +1,14 @@
 """The light of the stills."""
 
-from typing import Any
-
 import bpy
 from bpy.props import BoolProperty, EnumProperty
+from bpy.types import Context
 
 from trackside import TracksideError
 
 from ..scene import seasons
 from ..stills import game_sky, light, presets
+from .enums import OperatorResult
 from .seasons import ITEMS as SEASON_ITEMS
 from .sidebar import SidebarPanel
 
@@ -41,15 +41,15 @@ class TRACKSIDE_OT_set_light(bpy.types.Operator):
     )
     haze: BoolProperty(name="Haze", description="Let the air tint what is far away", default=True)
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         layout.use_property_split = True
         layout.prop(self, "time_of_day")
         layout.prop(self, "haze")
         if not seasons.available(context.scene):
             layout.prop(self, "season")
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> OperatorResult:
         try:
             light.set_up(context.scene, self.time_of_day, seasons.NAMES.index(self.season.title()), self.haze)
         except TracksideError as error:
@@ -68,10 +68,10 @@ class TRACKSIDE_OT_remove_light(bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return light.is_removable(context.scene)
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> OperatorResult:
         light.remove(context.scene)
         return {"FINISHED"}
 
@@ -80,8 +80,8 @@ class TRACKSIDE_PT_light(SidebarPanel):
     bl_label = "Light"
     bl_parent_id = "TRACKSIDE_PT_stills"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         current = light.time_of_day(context.scene)
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for time, text, _ in (own for own in TIMES if own[0] != light.GAME or game_sky.find(context.scene)):

@@ -1,11 +1,11 @@
 """The switches of a level, and planting trees."""
 
-from typing import Any
-
 import bpy
 from bpy.props import FloatVectorProperty, StringProperty
+from bpy.types import Context
 
 from ..scene import levels, trees
+from .enums import OperatorResult
 from .sidebar import SidebarPanel
 
 
@@ -27,10 +27,10 @@ class TRACKSIDE_OT_plant_tree(bpy.types.Operator):
     )
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return bool(context.mode == "OBJECT")
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> OperatorResult:
         kind = trees.named(self.tree) if self.tree else context.active_object
         if kind is None or not trees.is_tree(kind):
             what = f'"{self.tree}"' if self.tree else "The active object"
@@ -51,11 +51,11 @@ class TRACKSIDE_PT_level(SidebarPanel):
     bl_label = "Level"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return any(switch.key in context.scene for switch in levels.SWITCHES)
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         layout.use_property_split = True
         for switch in levels.SWITCHES:
             if switch.key in context.scene:
@@ -66,11 +66,11 @@ class TRACKSIDE_PT_trees(SidebarPanel):
     bl_label = "Plant Trees"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return bool(trees.assets())
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         column = layout.column(align=True)
         for kind in trees.assets():
             column.operator(TRACKSIDE_OT_plant_tree.bl_idname, text=kind.name, icon="ADD").tree = kind.name

@@ -4,12 +4,14 @@ from collections.abc import Generator
 from typing import Any
 
 import bpy
+from bpy.types import Context, Event
 
 from trackside import _core
 
 from ..scene import importer
 from ..wording import counted
 from . import preview
+from .enums import OperatorResult
 from .progress import Stepped
 from .sidebar import show_text
 from .source import SourceChooser
@@ -23,18 +25,18 @@ class TRACKSIDE_OT_verify(Stepped, SourceChooser):  # type: ignore[misc]
     bl_idname = "trackside.verify"
     bl_label = "Verify Install"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         self.draw_installs(context, self.layout)
         preview.draw_message(self.layout, "This reads every file, which takes a while. Escape stops it", "INFO")
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:  # type: ignore[override]
+    def invoke(self, context: Context, event: Event) -> OperatorResult:  # type: ignore[override]
         return self.execute(context) if self.properties.is_property_set("filepath") else self.browse(context)
 
-    def steps(self, context: Any) -> Generator[importer.Step, None, None]:
+    def steps(self, context: Context) -> Generator[importer.Step, None, None]:
         self._result: tuple[int, str, dict[str, Any]] | None = None
         self._result = yield from importer.wait(_core.verify(self.chosen_paths()[0]))
 
-    def finish(self, context: Any) -> bool:
+    def finish(self, context: Context) -> bool:
         if not self._result:
             return False
         faults, report, _ = self._result

@@ -54,7 +54,7 @@ def _repainted_bend() -> None:
     with tempfile.TemporaryDirectory() as folder:
         sample = session.write_sample(Path(folder), scale=0.1)
         operators.import_scene.trackside(filepath=folder, region=sample["region"], seasons={"SUMMER"})
-        race = session.addon("stills.routes").of_race_line(scene, next(Path(folder).rglob("*.owt")))
+        race = session.addon("stills.polylines").of_race_line(scene, next(Path(folder).rglob("*.owt")))
     points, _, lefts, _ = _find_bend(race.points).transpose(1, 0, 2)
     inward = np.sign((points[-1] - points[0]) @ lefts[0])
 

@@ -3,15 +3,16 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Context, Object, Scene
 
 import trackside
 from trackside import TracksideError
 
 from .. import names
+from ..nodes import modifiers
 from ..nodes.builder import Tree
 from ..scene import meshes
 from . import cameras, space
@@ -26,18 +27,18 @@ TOLERANCE = 1e-3
 
 
 @dataclass(frozen=True)
-class Route:
+class Polyline:
     points: Points
     is_loop: bool
 
 
-def of_curve(context: Any, curve: Any) -> list[Route]:
+def of_curve(context: Context, curve: Object) -> list[Polyline]:
     """Each spline of a curve object, without its bevel or its modifiers. Blender evaluates it, whatever its type."""
     curve.update_from_editmode()
     context.view_layer.update()
     matrix = np.array(curve.matrix_world, float)
-    probe: Any = bpy.data.objects.new("Route", curve.data.copy())
-    group = bpy.data.node_groups.new("Route", "GeometryNodeTree")
+    probe = bpy.data.objects.new("Polyline", curve.data.copy())
+    group = bpy.data.node_groups.new("Polyline", "GeometryNodeTree")
     try:
         if curve.type == "CURVE":
             # With a bevel or a fill, the nodes would be given a mesh.
@@ -47,8 +48,7 @@ def of_curve(context: Any, curve: Any) -> list[Route]:
             inputs = {0: t.input("Curve", "Geometry"), 2: STEPS_PER_SEGMENT}
             smooth = t.node("GeometryNodeSetSplineResolution", inputs)[0]
             t.output("Points", "Geometry", t.node("GeometryNodeResampleCurve", (smooth,), mode="EVALUATED")[0])
-        modifier: Any = probe.modifiers.new("Route", "NODES")
-        modifier.node_group = group
+        modifiers.add(probe, "Polyline", group, {})
         context.scene.collection.objects.link(probe)
         geometry = probe.evaluated_get(context.evaluated_depsgraph_get()).evaluated_geometry()
         splines = geometry.curves
@@ -57,35 +57,35 @@ def of_curve(context: Any, curve: Any) -> list[Route]:
         points = meshes.get(splines, "position", 3, np.float32) @ matrix[:3, :3].T + matrix[:3, 3]
         cyclic = splines.attributes.get("cyclic")
         return [
-            Route(points[s.first_point_index :][: s.points_length], bool(cyclic and cyclic.data[s.index].value))
+            Polyline(points[s.first_point_index :][: s.points_length], bool(cyclic and cyclic.data[s.index].value))
             for s in splines.curves
         ]
     finally:
         bpy.data.batch_remove([probe, probe.data, group])
 
 
-def imported_race_line(context: Any) -> Any:
+def imported_race_line(context: Context) -> Object | None:
     """The active object if it is one, or else the one that was imported last; None if the scene has none."""
     candidates = (context.active_object, *reversed(context.scene.collection.all_objects[:]))
     return next((obj for obj in candidates if obj and obj.get(names.CURVE_KIND) == names.RACE_LINE), None)
 
 
-def of_race_line(scene: Any, path: Path) -> Route:
+def of_race_line(scene: Scene, path: Path) -> Polyline:
     points, is_loop = trackside.race_line(path)
-    return Route(np.reshape(points, (-1, 3)) - space.GameSpace.of(scene).origin, is_loop)
+    return Polyline(np.reshape(points, (-1, 3)) - space.GameSpace.of(scene).origin, is_loop)
 
 
-def stations(routes: list[Route], spacing: float, eye_height: float, reverse: bool) -> tuple[Points, Points]:
-    """The eyes, `spacing` apart from the start of each route, and the direction in which each looks."""
-    found = [_stations(route, spacing, reverse) for route in routes]
+def stations(lines: list[Polyline], spacing: float, eye_height: float, reverse: bool) -> tuple[Points, Points]:
+    """The eyes, `spacing` apart from the start of each line, and the direction in which each looks."""
+    found = [_stations(line, spacing, reverse) for line in lines]
     if not any(len(positions) for positions, _ in found):
         raise TracksideError("it has no length")
     positions, directions = map(np.concatenate, zip(*found, strict=True))
     return np.add(positions, (0, 0, eye_height)), directions
 
 
-def _stations(route: Route, spacing: float, reverse: bool) -> tuple[Points, Points]:
-    points = np.concatenate((route.points, route.points[:1])) if route.is_loop else route.points
+def _stations(line: Polyline, spacing: float, reverse: bool) -> tuple[Points, Points]:
+    points = np.concatenate((line.points, line.points[:1])) if line.is_loop else line.points
     points = points[::-1] if reverse else points
     along = np.concatenate(([0.0], np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))))
     length = float(along[-1])
@@ -93,19 +93,19 @@ def _stations(route: Route, spacing: float, reverse: bool) -> tuple[Points, Poin
         return np.empty((0, 3)), np.empty((0, 3))
 
     def at(distances: Points) -> Points:
-        distances = distances % length if route.is_loop else distances
+        distances = distances % length if line.is_loop else distances
         return np.column_stack([np.interp(distances, along, axis) for axis in points.T])
 
     # A loop's end is its start, which has a camera already.
-    distances = np.arange(math.floor((length + (-TOLERANCE if route.is_loop else TOLERANCE)) / spacing) + 1) * spacing
+    distances = np.arange(math.floor((length + (-TOLERANCE if line.is_loop else TOLERANCE)) / spacing) + 1) * spacing
     ahead = min(LOOK_AHEAD, length / 8)
-    starts = distances if route.is_loop else np.minimum(distances, length - ahead)
+    starts = distances if line.is_loop else np.minimum(distances, length - ahead)
     directions = at(starts + ahead) - at(starts)
     directions[np.linalg.norm(directions, axis=1) < 1e-9] = (0, 1, 0)
     return at(distances), directions
 
 
-def within_region(scene: Any, eyes: Points, directions: Points) -> tuple[Points, Points]:
+def within_region(scene: Scene, eyes: Points, directions: Points) -> tuple[Points, Points]:
     """A race can run for kilometres beyond what was imported, where its cameras would see nothing."""
     box = space.bounds(scene) if space.track_roots(scene) else None
     if box is None:
@@ -116,7 +116,7 @@ def within_region(scene: Any, eyes: Points, directions: Points) -> tuple[Points,
     return eyes[inside], directions[inside]
 
 
-def add_cameras(scene: Any, name: str, eyes: Points, directions: Points, lens_mm: float) -> list[Any]:
+def add_cameras(scene: Scene, name: str, eyes: Points, directions: Points, lens_mm: float) -> list[Object]:
     if len(eyes) > MAX_CAMERAS:
         raise TracksideError(f"this spacing gives {len(eyes):,} cameras, and the limit is {MAX_CAMERAS:,}")
     return [
