@@ -56,6 +56,7 @@ def test(arguments: list[str]) -> None:
     extension = build_extension()
     if not arguments:
         installed.check(extension.wheel)
+        installed.check_stubs(extension.wheel)
     run_together(
         [[python, "-m", "pytest", "-q", *arguments] for python in pythons], {"TRACKSIDE_ZIP": str(extension.zip)}
     )

@@ -2,9 +2,10 @@
 
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
-from .environment import program_in, run
+from .environment import ROOT, environment, program_in, run
 
 LOAD = "import sys, trackside; assert len(trackside.open(sys.argv[1]).load().groups[0].mesh().triangles)"
 
@@ -20,3 +21,11 @@ def check(requirement: str | Path) -> None:
             for arguments in (["info"], ["verify"], ["export", "-o", f"{preset}.glb"]):
                 run(command, *arguments, preset, "--quiet", cwd=folder, quiet=True)
             run(python, "-c", LOAD, preset, cwd=folder)
+
+
+def check_stubs(wheel: Path) -> None:
+    """Compare the wheel's type stubs with its native module."""
+    with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(wheel) as archive:
+        archive.extractall(scratch)
+        options = ("--allowlist", ROOT / "tools/stubtest_allowlist.txt", "trackside._core", "trackside.spline")
+        run(environment("lint", ["lint"]), "-m", "mypy.stubtest", *options, cwd=Path(scratch))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from os import PathLike
+from types import GenericAlias, ModuleType
 from typing import Any, Generic, TypeVar, final
 
 import numpy as np
@@ -12,6 +13,8 @@ from . import _records
 __version__: str
 BUILD: str | None
 """A key of the source, if `build.py` built it for an add-on."""
+spline: ModuleType
+"""Published, with its types, as `trackside.spline`."""
 _Result = TypeVar("_Result")
 
 class TracksideError(Exception):
@@ -48,6 +51,7 @@ class Task(Generic[_Result]):
     def poll(self, timeout: float) -> _Result | None: ...
     def wait(self) -> _Result: ...
     def cancel(self) -> None: ...
+    def __class_getitem__(cls, key: object) -> GenericAlias: ...
 
 @final
 class Overview:
@@ -81,7 +85,7 @@ class Request:
         place: str | None = None,
         radius: float | None = None,
         route: int | None = None,
-        width: float = 100.0,
+        width: float = ...,
         cells: Sequence[Sequence[int]] | None = None,
         only: Sequence[str] = ...,
         without: Sequence[str] = ...,

@@ -1,6 +1,7 @@
 """Modules, extrusions, junctions and decals along curves, without Blender.
 
-Lengths are in metres, with Z up. Input that cannot be used raises `trackside.TracksideError`.
+Lengths are in metres, with Z up. An `origin` is (0, 0, 0) by default.
+Input that cannot be used raises `trackside.TracksideError`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -25,10 +26,10 @@ def build(
     sources: dict[str, Source] | None = None,
     *,
     ground: Sequence[Terrain] | None = None,
-    origin: Sequence[float] = (0, 0, 0),
+    origin: Sequence[float] = ...,
     network: Network | None = None,
     name: str = "",
-    beneath: Sequence[Layout] = (),
+    beneath: Sequence[Layout] = ...,
     aspects: dict[str, float] = ...,
 ) -> Layout:
     """Build a style along some splines.
@@ -44,11 +45,11 @@ def carry_phases(
     new: Sequence[Spline],
     *,
     ground: Sequence[Terrain] | None = None,
-    origin: Sequence[float] = (0, 0, 0),
+    origin: Sequence[float] = ...,
 ) -> list[list[dict[str, float]]]:
     """For each layer, the `phases` with which the new splines show the decals that they share with the old ones."""
 
-def read_mask(png: bytes, rectangle: Sequence[float], min_length: float = 10) -> list[Spline]:
+def read_mask(png: bytes, rectangle: Sequence[float], min_length: float = 10.0) -> list[Spline]:
     """The centre lines of a mask that covers (x0, y0, x1, y1). A point's radius is half its line's width."""
 
 def write_mask(
@@ -191,9 +192,9 @@ class Source:
 
     def __new__(
         cls,
-        meshes: Sequence[Mesh] = (),
+        meshes: Sequence[Mesh] = ...,
         *,
-        outlines: Sequence[Spline] = (),
+        outlines: Sequence[Spline] = ...,
         bounds: ArrayLike | None = None,
         x_range: Sequence[float] | None = None,
         anchors: dict[str, Sequence[float]] | None = None,
@@ -206,7 +207,7 @@ class Terrain:
     """One mesh of the ground, with positions relative to `origin`. Nothing lands on `paint`, and decals keep clear."""
 
     def __new__(
-        cls, positions: ArrayLike, triangles: ArrayLike, origin: Sequence[float] = (0, 0, 0), *, paint: bool = False
+        cls, positions: ArrayLike, triangles: ArrayLike, origin: Sequence[float] = ..., *, paint: bool = False
     ) -> Terrain: ...
 
 @final
@@ -222,7 +223,7 @@ class Network:
         sources: dict[str, Source] | None = None,
         *,
         ground: Sequence[Terrain] | None = None,
-        origin: Sequence[float] = (0, 0, 0),
+        origin: Sequence[float] = ...,
         aspects: dict[str, float] = ...,
     ) -> list[str]:
         """Add or replace a curve, as it will be given to `build`. Returns the others that it meets, or met before."""
