@@ -1,6 +1,7 @@
 //! `Route<id>.owt`: the line that the game's drivers follow.
 
 use binrw::BinRead;
+use glam::Vec3;
 
 use super::{Parsed, parse, slice, wrong_magic};
 
@@ -38,6 +39,8 @@ const SECTIONS_START: u64 = 0x30;
 const SECTION_SIZE: u64 = 40;
 const NODE_SIZE: u64 = 56;
 const MAIN_LINE: u8 = 1;
+/// Between the end of a section and the start of the next, in metres.
+const WIDEST_GAP: f32 = 12.0;
 
 impl Header {
     fn nodes_start(&self) -> u64 {
@@ -49,11 +52,10 @@ impl Header {
         records.ok_or("it is too short for its sections")?.chunks(SECTION_SIZE as usize).map(parse).collect()
     }
 
-    /// Whether the sections hold every node once, in order, and lead only to each other.
-    fn fits(&self, sections: &[Section]) -> bool {
+    /// Whether the sections hold every node once, in order.
+    fn is_tiled_by(&self, sections: &[Section]) -> bool {
         let advance = |next: u64, own: &Section| (own.first_node == next).then(|| next + u64::from(own.nodes));
         sections.iter().try_fold(0, advance) == Some(self.nodes.into())
-            && sections.iter().flat_map(Section::links).all(|link| link < sections.len())
     }
 }
 
@@ -61,19 +63,35 @@ impl Section {
     fn links(&self) -> impl Iterator<Item = usize> {
         self.next.iter().take(self.next_count.into()).map(|&link| usize::try_from(link).unwrap_or(usize::MAX))
     }
+
+    fn leads_within(&self, sections: &[Self]) -> bool {
+        self.links().all(|link| link < sections.len())
+    }
+
+    fn nodes<'a>(&self, all: &'a [[f32; 3]]) -> &'a [[f32; 3]] {
+        &all[self.first_node as usize..][..self.nodes as usize]
+    }
 }
 
 /// The nodes of the first section and of the main ones that follow it. The others would make the line jump.
-fn main_line(sections: &[Section]) -> impl Iterator<Item = usize> {
+fn main_line(sections: &[Section], nodes: &[[f32; 3]]) -> Vec<[f32; 3]> {
     let mut used = vec![false; sections.len()];
-    let follow = move |&own: &usize| {
+    let finite =
+        |own: usize| sections[own].nodes(nodes).iter().map(|&node| Vec3::from(node)).filter(|node| node.is_finite());
+    let follow = |&own: &usize| {
         used[own] = true;
-        sections[own].links().find(|&next| sections[next].line == MAIN_LINE && !used[next])
+        let is_free = |&next: &usize| sections[next].line == MAIN_LINE && !used[next];
+        if sections[own].leads_within(sections) {
+            return sections[own].links().find(is_free);
+        }
+        // Where the first section keeps its links is only inferred.
+        let end = finite(own).next_back()?;
+        (0..sections.len())
+            .filter(is_free)
+            .find(|&next| finite(next).next().is_some_and(|start| start.distance(end) <= WIDEST_GAP))
     };
-    std::iter::successors((!sections.is_empty()).then_some(0), follow).flat_map(|own| {
-        let first = sections[own].first_node as usize;
-        first..first + sections[own].nodes as usize
-    })
+    let chain = std::iter::successors((!sections.is_empty()).then_some(0), follow);
+    chain.flat_map(|own| sections[own].nodes(nodes)).copied().collect()
 }
 
 impl RaceLine {
@@ -81,7 +99,10 @@ impl RaceLine {
     /// do not fit them.
     pub fn check(bytes: &[u8]) -> Parsed<Self> {
         let (line, header) = (Self::parse(bytes)?, parse::<Header>(bytes)?);
-        if header.sections > 1 && !header.fits(&header.sections(bytes)?) {
+        let sections = header.sections(bytes)?;
+        if sections.len() > 1
+            && !(header.is_tiled_by(&sections) && sections.iter().all(|own| own.leads_within(&sections)))
+        {
             return Err("its sections do not fit its nodes".into());
         }
         match bytes.len() as u64 - header.nodes_start() - u64::from(header.nodes) * NODE_SIZE {
@@ -97,10 +118,11 @@ impl RaceLine {
             .ok_or_else(|| format!("it is too short for its {} nodes", header.nodes))?;
         let mut nodes: Vec<[f32; 3]> = records.chunks(NODE_SIZE as usize).map(parse).collect::<Parsed<_>>()?;
         let sections = header.sections(bytes)?;
-        if header.fits(&sections) {
-            nodes = main_line(&sections).map(|node| nodes[node]).collect();
+        if header.is_tiled_by(&sections) && sections.iter().skip(1).all(|own| own.leads_within(&sections)) {
+            nodes = main_line(&sections, &nodes);
         }
         nodes.retain(|node| node.iter().all(|value| value.is_finite()));
+        nodes.dedup();
         if nodes.len() < 2 {
             return Err("it has fewer than two usable nodes".into());
         }
@@ -154,6 +176,22 @@ mod tests {
         bytes[0x58] = 9;
         assert_eq!(read(&bytes), (vec![0, 1, 2, 3, 4, 5, 6], true));
         assert_eq!(RaceLine::check(&bytes).unwrap_err(), "its sections do not fit its nodes");
+    }
+
+    #[test]
+    fn a_first_section_without_usable_links_leads_to_the_main_one_at_its_end() {
+        let mut bytes = file(&[(&[77, 99], 2, 1), (&[2], 2, 2), (&[0], 2, 1), (&[2], 1, 1)], 0xD0);
+        // The third section starts 13 m from the end of the first, and the fourth 5 m.
+        bytes[0xD0 + 4 * 56..][..4].copy_from_slice(&14f32.to_le_bytes());
+        assert_eq!(read(&bytes), (vec![0, 1, 6, 14, 5], true));
+        assert_eq!(RaceLine::check(&bytes).unwrap_err(), "its sections do not fit its nodes");
+    }
+
+    #[test]
+    fn a_node_that_repeats_the_one_before_is_dropped() {
+        let mut bytes = file(&[(&[], 3, 1)], 0x60);
+        bytes[0x60 + 56..][..4].fill(0);
+        assert_eq!(read(&bytes), (vec![0, 2], false));
     }
 
     #[test]
