@@ -13,7 +13,7 @@ import pytest
 from pytest import approx
 
 from support import command
-from support.forge import Level, floats, slot, words
+from support.forge import Level, floats, patched, slot, words
 from support.levels import HARBOUR, linear, render_pass
 from support.probes import colour_at, white_furnace
 from support.scene import DATA, drawn, import_track, origin, report
@@ -130,6 +130,29 @@ def test_a_sky_shows_its_own_colour_and_lets_light_through(tmp_path):
     assert render_pass(tmp_path, "Image", (0, 0, 5), (0, 0, -1), 1, (1, 1))[0, 0] == approx(linear(blue), abs=0.01)
     white_furnace(tmp_path)
     assert colour_at((2, 0), (0, 0, 398)) == approx(1, abs=0.05)
+
+
+def test_a_strip_of_light_across_the_level_is_no_sky(tmp_path):
+    level = Level()
+    floor, neon = level.square("Floor", level.material("Stone")), level.material("Neon", {87: floats(20)})
+    for x in range(4):
+        level.place(floor, at=(2 * x, 0, 0))
+    diagonal = [(-50, -50, 0), (-49, -50, 0), (50, 50, 0), (49, 50, 0)]
+    level.place(level.square("Strip", neon, points=diagonal), at=(0, 0, 8))
+    import_track(level.write(tmp_path / "Strip.forge"))
+    assert "Sky" not in bpy.data.collections and bpy.data.objects["Strip"].visible_shadow
+
+
+@pytest.mark.parametrize(("near", "far"), [(0, 8), (3, 5)])
+def test_a_lamp_gives_half_its_intensity_halfway_from_near_to_far(tmp_path, near, far):
+    level = Level()
+    level.place(level.square("Floor", level.material("Chalk")))
+    fields = {22: floats(1, 1, 1, 1), 41: b"\1", 43: floats(2), 94: floats(near, far)}
+    level.place(level.add("OmniLight", "Bulb", patched(102, fields)[9:]), at=(0, 0, 4))
+    import_track(level.write(tmp_path / "Lamp.forge"))
+    # A white floor that receives an irradiance of 1 has a radiance of 1 / pi.
+    lit = render_pass(tmp_path, "Image", (0, 0, 0), (0, 0, -1), 0.1, (16, 16))
+    assert lit.mean() == approx(1 / np.pi, rel=0.15)
 
 
 def level_of(cells):

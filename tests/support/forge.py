@@ -93,13 +93,13 @@ class Level:
         plain = dict.fromkeys((168, 332, 434), floats(1, 1, 1, 1)) | {114: floats(1 + class_of(name) % 300)}
         return self.add("SKGenericMaterial", name, patched(size, plain | (fields or {}))[9:])
 
-    def square(self, name, material, colour=None, uvs=((0, 1), (1, 1), (1, 0), (0, 0)), second_uv=None):
+    def square(self, name, material, colour=None, uvs=((0, 1), (1, 1), (1, 0), (0, 0)), second_uv=None, points=SQUARE):
         """A level square 2 m wide that shows a whole texture, with north at the top."""
         bgra = bytes(round(255 * colour[k]) for k in (2, 1, 0, 3)) if colour else b""
         extra = floats(*second_uv) if second_uv else b""
         corners = [
             floats(*at) + bytes([127, 128, 255, 0]) + bytes(4) + bgra + floats(*uv) + extra
-            for at, uv in zip(SQUARE, uvs, strict=True)
+            for at, uv in zip(points, uvs, strict=True)
         ]
         stride, flags = len(corners[0]), 64 * bool(colour) + 4 * bool(second_uv)
         data = words(16, 0, stride, 4 * stride, stride, 4 * stride, 12, 0, flags, 1, 0, 4 * stride + 36)

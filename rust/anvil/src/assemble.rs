@@ -132,7 +132,7 @@ impl Assembly<'_> {
                     continue;
                 }
                 let Some(category) = self.category(entity, target, has_tree) else { continue };
-                let has_sky = spread.is_covered_by(entity.id, self.glowing(target).transformed(&entity.transform));
+                let has_sky = self.has_sky(entity, target, &spread);
                 let category = if has_sky && category == SCENERY { SKY } else { category };
                 if !self.request.categories.allow(category) {
                     continue;
@@ -169,11 +169,11 @@ impl Assembly<'_> {
         self.request.owns(place, self.request.region.unwrap_or(Region::around([place]).grown(1.0)))
     }
 
-    /// The box round the self-lit ranges of a target whose materials have been found.
-    fn glowing(&self, target: &Target) -> Bounds {
-        let Ok(Shape::Mesh(mesh)) = &target.shape else { return Bounds::EMPTY };
-        let lit = mesh.ranges.iter().filter(|range| self.materials.get(range.material).is_self_lit());
-        lit.fold(Bounds::EMPTY, |all, range| all.union(range.bounds))
+    /// Whether the self-lit ranges of a target, whose materials have been found, are the level's sky.
+    fn has_sky(&self, entity: &Standing, target: &Target, spread: &Spread) -> bool {
+        let Ok(Shape::Mesh(mesh)) = &target.shape else { return false };
+        spread
+            .is_covered_by(entity, mesh.ranges.iter().filter(|range| self.materials.get(range.material).is_self_lit()))
     }
 
     /// The collection of a placement, or `None` if it is of a kind that was not asked for.

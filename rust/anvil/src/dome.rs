@@ -3,12 +3,15 @@
 use glam::{DVec3, Vec3Swizzles};
 use trackside_scene::Bounds;
 
-use crate::survey::{Shape, Survey};
+use crate::geometry::Range;
+use crate::survey::{Shape, Standing, Survey};
 
 /// The collection of the skies.
 pub const SKY: &str = "Sky";
 /// Anything narrower, in metres, is a prop, however small the level.
 const NARROWEST: f64 = 20.0;
+/// A sky's area is at least this share of the ground that it spans. Lights strung across a level have far less.
+const SPARSEST: f64 = 0.1;
 const MOST_SAMPLES: usize = 1000;
 
 /// Where the meshes of a level are: the middles of an even sample of them, each with its entity's id.
@@ -27,12 +30,19 @@ impl Spread {
         Self(middles.into_iter().step_by(step).collect())
     }
 
-    /// Whether a box of one entity stands over most of the others. Its floor does not count, since the rim of a
-    /// dome may be higher than the streets.
-    pub fn is_covered_by(&self, entity: u32, bounds: Bounds) -> bool {
+    /// Whether these ranges of one entity stand over most of the others. The floor of their box does not count, since
+    /// the rim of a dome may be higher than the streets.
+    pub fn is_covered_by<'a>(&self, entity: &Standing, ranges: impl Iterator<Item = &'a Range>) -> bool {
+        let add = |(bounds, areas): (Bounds, DVec3), range: &Range| (bounds.union(range.bounds), areas + range.areas);
+        let (bounds, areas) = ranges.fold((Bounds::EMPTY, DVec3::ZERO), add);
+        let (bounds, [x, y, z]) =
+            (bounds.transformed(&entity.transform), [0, 1, 2].map(|axis| entity.transform.matrix3.col(axis)));
+        let area = areas.dot([y.cross(z), z.cross(x), x.cross(y)].map(DVec3::length).into());
         let (min, max) = (bounds.min.xy(), bounds.max.xy());
         let is_under = |at: DVec3| at.xy().cmpge(min).all() && at.xy().cmple(max).all() && at.z + 1.0 < bounds.max.z;
-        let votes = self.0.iter().filter(|(id, _)| *id != entity).map(|&(_, at)| if is_under(at) { 1 } else { -1 });
-        (max - min).min_element() >= NARROWEST && votes.sum::<i32>() > 0
+        let votes = self.0.iter().filter(|(id, _)| *id != entity.id).map(|&(_, at)| if is_under(at) { 1 } else { -1 });
+        (max - min).min_element() >= NARROWEST
+            && area >= SPARSEST * (max - min).element_product()
+            && votes.sum::<i32>() > 0
     }
 }

@@ -84,7 +84,8 @@ fn glow(&StoredLamp { light, range: [near, far], angles }: &StoredLamp) -> Optio
     (light.lights_world && light.intensity > 0.0 && far > 0.0).then(|| Glow {
         colour: positive(light.colour),
         watts: TAU * halfway * halfway * light.intensity,
-        range: far,
+        // A scene's lamp has its full watts halfway to its range.
+        range: 2.0 * halfway,
         // A point would burn out the wall that it hangs on.
         radius: halfway / 4.0,
         casts_shadow: light.casts_shadows,
@@ -133,7 +134,7 @@ mod tests {
     fn an_omni_has_its_range_where_a_spot_has_its_angles() {
         let range = [2f32, 6.0].map(f32::to_le_bytes).concat();
         let omni = glow(&StoredLamp::parse(&body(102, &[(22, LIGHT), (94, &range)]), false).unwrap().unwrap()).unwrap();
-        assert_eq!((omni.watts.round(), omni.range, omni.cone), (151.0, 6.0, None));
+        assert_eq!((omni.watts.round(), omni.range, omni.cone), (151.0, 8.0, None));
     }
 
     #[test]

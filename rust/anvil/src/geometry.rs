@@ -25,6 +25,8 @@ pub struct Range {
     pub material: u32,
     pub triangles: usize,
     pub bounds: Bounds,
+    /// Their areas as seen along each axis, added up.
+    pub areas: DVec3,
 }
 
 /// How far decals move along their normals. The game draws them in their surface's plane, which a path tracer cannot.
@@ -74,7 +76,12 @@ pub fn summarise(body: &[u8]) -> Parsed<Summary> {
         let vertex =
             |&index: &[u8; 2]| mesh.vertices.chunks_exact(mesh.layout.stride).nth(u16::from_le_bytes(index).into());
         let bounds = indices.as_chunks().0.iter().filter_map(vertex).map(position).filter(|p| p.is_finite()).collect();
-        Range { material, triangles: indices.len() / 6, bounds }
+        let area = |corners: &[[u8; 2]; 3]| {
+            let [a, b, c] = corners.each_ref().map(|index| vertex(index).map(position));
+            Some((b? - a?).cross(c? - a?).abs() / 2.0).filter(|area| area.is_finite())
+        };
+        let areas = indices.as_chunks().0.as_chunks().0.iter().filter_map(area).sum();
+        Range { material, triangles: indices.len() / 6, bounds, areas }
     };
     Ok(Summary {
         key: Key::of((Key::of_bytes(mesh.vertices), mesh.layout, indices)),
