@@ -39,7 +39,54 @@ impl Inputs<'_> {
                 Op::Noise => vec![Vec4::splat(0.5)],
                 Op::Sample { .. } => (self.sample)(index, inputs[0]),
                 Op::Call { function } => self.call(&function.nodes, function.nodes.len() - 1, &inputs),
-                op => compute(op, &inputs).unwrap_or_else(|| (self.surface)(op)),
+                Op::Uv { .. }
+                | Op::VertexColour
+                | Op::Variation
+                | Op::ScenePosition
+                | Op::MeshPosition
+                | Op::PlacementScale
+                | Op::SceneNormal
+                | Op::CrownNormal
+                | Op::NormalMap { .. }
+                | Op::MeshNormalMap
+                | Op::Bump => (self.surface)(node.op),
+                Op::Alpha => each(&inputs, |[a]| a.wwww()),
+                Op::Component { index } => each(&inputs, |[a]| Vec4::splat(a[index])),
+                Op::Combine => each(&inputs, |[x, y, z]| Vec4::new(x.x, y.x, z.x, 1.0)),
+                Op::Mapping => each(&inputs, |[a, offset, turn, scale]| {
+                    Vec2::from_angle(turn.z).rotate((a * scale).xy()).extend(a.z).extend(0.0) + offset
+                }),
+                Op::Saturate => each(&inputs, |[a]| saturate(a)),
+                Op::Ramp { smooth } => each(&inputs, |[a, from, to]| {
+                    let share = saturate(defined((a - from) / (to - from)));
+                    if smooth { share * share * (3.0 - 2.0 * share) } else { share }
+                }),
+                Op::Mix { .. } => each(&inputs, |[a, b, share]| a + (b - a) * saturate(share)),
+                Op::Overlay => each(&inputs, |[base, layer]| {
+                    Vec4::select(
+                        base.cmplt(Vec4::splat(0.5)),
+                        2.0 * base * layer,
+                        1.0 - 2.0 * (1.0 - base) * (1.0 - layer),
+                    )
+                }),
+                Op::Math { math, .. } => match math {
+                    Math::Add => each(&inputs, |[a, b]| a + b),
+                    Math::Subtract => each(&inputs, |[a, b]| a - b),
+                    Math::Multiply => each(&inputs, |[a, b]| a * b),
+                    Math::Divide => each(&inputs, |[a, b]| defined(a / b)),
+                    Math::MultiplyAdd => each(&inputs, |[a, b, c]| a * b + c),
+                    Math::Minimum => each(&inputs, |[a, b]| a.min(b)),
+                    Math::Maximum => each(&inputs, |[a, b]| a.max(b)),
+                    Math::Power => {
+                        each(&inputs, |[a, b]| defined(Vec4::new(a.x.powf(b.x), a.y.powf(b.y), a.z.powf(b.z), 1.0)))
+                    }
+                    Math::Absolute => each(&inputs, |[a]| a.abs()),
+                    Math::Fraction => each(&inputs, |[a]| a.fract_gl()),
+                    Math::Sqrt => each(&inputs, |[a]| Vec4::splat(a.x.max(0.0).sqrt())),
+                    Math::GreaterThan => each(&inputs, |[a, b]| Vec4::splat(f32::from(a.x > b.x))),
+                    Math::DotProduct => each(&inputs, |[a, b]| Vec4::splat(a.xyz().dot(b.xyz()))),
+                    Math::Normalize => each(&inputs, |[a]| a.xyz().normalize_or_zero().extend(0.0)),
+                },
             };
         }
         values.swap_remove(root)
@@ -70,42 +117,4 @@ fn defined(value: Vec4) -> Vec4 {
 
 fn saturate(value: Vec4) -> Vec4 {
     value.clamp(Vec4::ZERO, Vec4::ONE)
-}
-
-/// The result of an operation that reads nothing but its inputs.
-fn compute(op: Op, inputs: &[&Column]) -> Option<Column> {
-    Some(match op {
-        Op::Alpha => each(inputs, |[a]| a.wwww()),
-        Op::Component { index } => each(inputs, |[a]| Vec4::splat(a[index])),
-        Op::Combine => each(inputs, |[x, y, z]| Vec4::new(x.x, y.x, z.x, 1.0)),
-        Op::Mapping => each(inputs, |[a, offset, turn, scale]| {
-            Vec2::from_angle(turn.z).rotate((a * scale).xy()).extend(a.z).extend(0.0) + offset
-        }),
-        Op::Saturate => each(inputs, |[a]| saturate(a)),
-        Op::Ramp { smooth } => each(inputs, |[a, from, to]| {
-            let share = saturate(defined((a - from) / (to - from)));
-            if smooth { share * share * (3.0 - 2.0 * share) } else { share }
-        }),
-        Op::Mix { .. } => each(inputs, |[a, b, share]| a + (b - a) * saturate(share)),
-        Op::Overlay => each(inputs, |[base, layer]| {
-            Vec4::select(base.cmplt(Vec4::splat(0.5)), 2.0 * base * layer, 1.0 - 2.0 * (1.0 - base) * (1.0 - layer))
-        }),
-        Op::Math { math, .. } => match math {
-            Math::Add => each(inputs, |[a, b]| a + b),
-            Math::Subtract => each(inputs, |[a, b]| a - b),
-            Math::Multiply => each(inputs, |[a, b]| a * b),
-            Math::Divide => each(inputs, |[a, b]| defined(a / b)),
-            Math::MultiplyAdd => each(inputs, |[a, b, c]| a * b + c),
-            Math::Minimum => each(inputs, |[a, b]| a.min(b)),
-            Math::Maximum => each(inputs, |[a, b]| a.max(b)),
-            Math::Power => each(inputs, |[a, b]| defined(Vec4::new(a.x.powf(b.x), a.y.powf(b.y), a.z.powf(b.z), 1.0))),
-            Math::Absolute => each(inputs, |[a]| a.abs()),
-            Math::Fraction => each(inputs, |[a]| a.fract_gl()),
-            Math::Sqrt => each(inputs, |[a]| Vec4::splat(a.x.max(0.0).sqrt())),
-            Math::GreaterThan => each(inputs, |[a, b]| Vec4::splat(f32::from(a.x > b.x))),
-            Math::DotProduct => each(inputs, |[a, b]| Vec4::splat(a.xyz().dot(b.xyz()))),
-            Math::Normalize => each(inputs, |[a]| a.xyz().normalize_or_zero().extend(0.0)),
-        },
-        _ => return None,
-    })
 }
