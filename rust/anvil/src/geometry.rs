@@ -37,6 +37,8 @@ pub struct Lift {
     doublings: [i8; 3],
 }
 
+trackside_scene::key_bytes!(struct Lift { micrometres, doublings });
+
 impl Lift {
     /// 2 mm and `extra` metres, in the world.
     pub fn new(extra: f64, placement: &DAffine3) -> Self {

@@ -234,3 +234,13 @@ fn blend(g: &Graph, mode: u32, glow: Channel, colour: Value, opacity: Value) -> 
         (Channel::Alpha, g.scalar(1.0)),
     ]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn grey_world_is_unchanged_under_its_name() {
+        GREY_WORLD.assert_pinned("Grey World", 0);
+    }
+}

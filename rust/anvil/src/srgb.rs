@@ -31,3 +31,18 @@ pub static ENCODE: LazyLock<Function> = LazyLock::new(|| {
         g.add(g.affine(g.pow(above, 1.0 / 2.4), 1.055, -0.055), g.scale(below, SLOPE))
     })
 });
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decode_is_unchanged_under_its_name() {
+        DECODE.assert_pinned("sRGB to Linear", 0);
+    }
+
+    #[test]
+    fn encode_is_unchanged_under_its_name() {
+        ENCODE.assert_pinned("Linear to sRGB", 0);
+    }
+}

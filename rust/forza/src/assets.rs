@@ -17,6 +17,8 @@ pub struct MeshPart {
     pub bend: Bend,
 }
 
+trackside_scene::key_bytes!(struct MeshPart { entry, index, slot, bend });
+
 /// How to make one scene mesh.
 #[derive(Debug, Clone)]
 pub struct MeshRecipe {

@@ -40,7 +40,7 @@ impl Cache {
     /// The same, for tables that a change to another file outdates too.
     pub fn depending_on(&self, file: &Path) -> Self {
         let state = fs::metadata(file).ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
-        Self { prefix: self.prefix.clone(), stamp: Key::of((self.stamp, state)) }
+        Self { prefix: self.prefix.clone(), stamp: Key::transient((self.stamp, state)) }
     }
 
     /// The stored table of this name, or else what `make` gives, which is then stored.

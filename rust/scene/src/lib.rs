@@ -37,7 +37,7 @@ pub use catalogue::{Catalogue, Entry};
 pub use error::{Error, Result};
 pub use estimate::Estimate;
 pub use fixtures::{Cone, Curve, CurveKind, Fixtures, Glow, Lamp, Marker, Polyline};
-pub use key::Key;
+pub use key::{Key, KeyBytes, KeyHasher};
 pub use material::Material;
 pub use mesh::{Bend, Edges, Lists, Mesh, Part, Welded};
 pub use options::{OptionKind, OptionSpec, OptionValues, Variant};

@@ -9,38 +9,22 @@ use trackside_scene::disk::children;
 
 /// Those in the usual places, and those that they list.
 pub fn libraries() -> Vec<StoreLibrary> {
-    let mut steam_roots = Vec::from_iter(registered_steam());
+    let located = steamlocate::locate_all().unwrap_or_default();
+    let mut steam_roots = Vec::from_iter(located.iter().map(|steam| steam.path().to_path_buf()));
     let program_folders = ["ProgramFiles(x86)", "ProgramFiles"].into_iter().filter_map(env::var_os);
     steam_roots.extend(program_folders.map(|folder| Path::new(&folder).join("Steam")));
     steam_roots.extend(env::home_dir().iter().flat_map(|home| steam_roots_in(home)));
-    steam_roots.extend(env::var_os("XDG_DATA_HOME").map(|data| Path::new(&data).join("Steam")));
     let drives = ('C'..='Z').filter(|_| cfg!(windows)).map(|letter| PathBuf::from(format!("{letter}:\\")));
     search(steam_roots, &drives.filter(|drive| drive.is_dir()).collect::<Vec<_>>())
 }
 
-#[cfg(windows)]
-fn registered_steam() -> Option<PathBuf> {
-    let key = winreg::RegKey::predef(winreg::enums::HKEY_CURRENT_USER).open_subkey(r"Software\Valve\Steam").ok()?;
-    key.get_value::<String, _>("SteamPath").ok().map(PathBuf::from)
-}
-
-#[cfg(not(windows))]
-fn registered_steam() -> Option<PathBuf> {
-    None
-}
-
+/// The roots that steamlocate can miss.
 fn steam_roots_in(home: &Path) -> Vec<PathBuf> {
-    let native = [
-        ".local/share/Steam",
-        ".steam/steam",
-        ".var/app/com.valvesoftware.Steam/.local/share/Steam",
-        "snap/steam/common/.local/share/Steam",
-        "Library/Application Support/Steam",
-    ];
     // Games without a macOS edition live in the bottles of CrossOver.
     let bottles = children(&home.join("Library/Application Support/CrossOver/Bottles"));
     let bottled = bottles.iter().map(|bottle| bottle.join("drive_c/Program Files (x86)/Steam"));
-    native.iter().map(|root| home.join(root)).chain(bottled).collect()
+    // Steam stays in its default folder even if XDG_DATA_HOME is set later.
+    bottled.chain([home.join(".local/share/Steam")]).collect()
 }
 
 fn search(mut steam_roots: Vec<PathBuf>, drives: &[PathBuf]) -> Vec<StoreLibrary> {
@@ -51,17 +35,18 @@ fn search(mut steam_roots: Vec<PathBuf>, drives: &[PathBuf]) -> Vec<StoreLibrary
     steam.chain(xbox).map(|(store, folder)| StoreLibrary { store, folder }).collect()
 }
 
-/// A root is itself a library, and lists the others as lines of `"path"  "D:\\SteamLibrary"`.
+/// A root is itself a library, and lists the others in two files, of which steamlocate would read only the first.
 fn steam_libraries(root: &Path) -> Vec<PathBuf> {
-    let mut libraries = vec![root.to_path_buf()];
-    for folder in ["steamapps", "config"] {
-        let list = fs::read(root.join(folder).join("libraryfolders.vdf")).unwrap_or_default();
-        libraries.extend(String::from_utf8_lossy(&list).lines().filter_map(|line| {
-            let quoted = line.trim().strip_prefix("\"path\"")?.trim();
-            Some(PathBuf::from(quoted.strip_prefix('"')?.strip_suffix('"')?.replace(r"\\", r"\")))
-        }));
-    }
-    libraries
+    let listed_in = |folder: &str| {
+        let bytes = fs::read(root.join(folder).join("libraryfolders.vdf")).ok()?;
+        let text = String::from_utf8_lossy(&bytes);
+        let list = keyvalues_parser::parse(&text).ok()?.value;
+        let entries = list.get_obj()?.values().flatten();
+        let paths = entries.filter_map(|entry| entry.get_obj()?.get("path")?.first()?.get_str());
+        Some(Vec::from_iter(paths.map(PathBuf::from)))
+    };
+    let listed = ["steamapps", "config"].into_iter().filter_map(listed_in).flatten();
+    [root.to_path_buf()].into_iter().chain(listed).collect()
 }
 
 /// A drive's `.GamingRoot` names the folders that the user chose: `RGBX`, a count, and UTF-16 names ended by zeros.
@@ -92,12 +77,12 @@ mod tests {
             write(&game.join("media/Tracks/Brio/GeoChunk0.minizip"), b"");
         }
         // What an uninstall leaves behind is no install.
-        write(&home.join(".steam/steam/steamapps/common/ForzaHorizon6/notes.txt"), b"");
+        write(&home.join(".local/share/Steam/steamapps/common/ForzaHorizon6/notes.txt"), b"");
         let escaped = library.display().to_string().replace('\\', r"\\");
         let list =
             format!("\"libraryfolders\"\r\n{{\r\n\t\"1\"\r\n\t{{\r\n\t\t\"path\"\t\t\"{escaped}\"\r\n\t}}\r\n}}");
         write(&home.join(".local/share/Steam/steamapps/libraryfolders.vdf"), list.as_bytes());
-        write(&home.join("Library/Application Support/Steam/config/libraryfolders.vdf"), list.as_bytes());
+        write(&home.join("Library/Application Support/CrossOver/Bottles/Games/drive_c/Program Files (x86)/Steam/config/libraryfolders.vdf"), list.as_bytes());
         let name = "Spiele für mich\0".encode_utf16().flat_map(u16::to_le_bytes);
         write(&drive.join(".GamingRoot"), &b"RGBX\x01\0\0\0".iter().copied().chain(name).collect::<Vec<_>>());
 

@@ -40,6 +40,8 @@ pub struct VertexLayout {
     pub uvs: [Option<usize>; 2],
 }
 
+trackside_scene::key_bytes!(struct VertexLayout { stride, colour, uvs });
+
 impl VertexLayout {
     fn of(header: &CompiledHeader) -> Parsed<Self> {
         let size = |present: bool, bytes: usize| if present { bytes } else { 0 };

@@ -103,7 +103,7 @@ impl<'a> Materials<'a> {
             ground: model.terrain_cell.and_then(|cell| self.grounds.get(&(cell, season))).map(|ground| &**ground),
         };
         let place = (site.pivot.map(|pivot| pivot.as_ivec2()), site.cell, site.ground.map(|ground| ground.key));
-        self.built.get(Key::of((parameters.key, surface, place)), || {
+        self.built.get(Key::transient((parameters.key, surface, place)), || {
             Arc::new(recipes::build(
                 if name.is_empty() { "Default" } else { name },
                 parameters,

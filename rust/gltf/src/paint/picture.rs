@@ -56,7 +56,7 @@ impl<'a> Picture<'a> {
         let pattern: Vec<_> = values.iter().map(|value| (value / peak * 128.0 + 0.37).as_u8vec4().to_array()).collect();
         let reads: Vec<_> =
             layer.baked.iter().map(|(read, way)| (read.texture, way.to_cols_array().map(f32::to_bits))).collect();
-        let key = Key::of((layer.input, layer.surface.coverage == Coverage::Opaque, reads, pattern));
+        let key = Key::transient((layer.input, layer.surface.coverage == Coverage::Opaque, reads, pattern));
         Some(Self { layer, sites, key, level, reference: shades[bright].with_w(shades[opaque].w) })
     }
 

@@ -21,3 +21,18 @@ pub static DETAIL: LazyLock<Function> = LazyLock::new(|| {
         g.mix(colour, mottled, g.setting(Setting::GroundDetail))
     })
 });
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unpack_normal_is_unchanged_under_its_name() {
+        UNPACK_NORMAL.assert_pinned("Unpack Normal", 0);
+    }
+
+    #[test]
+    fn detail_is_unchanged_under_its_name() {
+        DETAIL.assert_pinned("Ground Detail", 0);
+    }
+}

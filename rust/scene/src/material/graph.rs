@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Serialize;
 
-use crate::TextureId;
+use crate::{Key, KeyBytes, KeyHasher, TextureId};
 
 /// How a texture continues outside 0..1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
@@ -17,6 +17,15 @@ pub enum Wrap {
     Border,
 }
 
+crate::key_bytes!(
+    enum Wrap {
+        Repeat = 0,
+        Clamp = 1,
+        Mirror = 2,
+        Border = 3,
+    }
+);
+
 /// How a texture is read between texels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -25,6 +34,13 @@ pub enum Filter {
     Linear,
     Closest,
 }
+
+crate::key_bytes!(
+    enum Filter {
+        Linear = 0,
+        Closest = 1,
+    }
+);
 
 /// A value that the artist sets once for all materials.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
@@ -35,6 +51,13 @@ pub enum Setting {
     /// 1 in the grey state of a level, 0 in the restored one.
     Grey,
 }
+
+crate::key_bytes!(
+    enum Setting {
+        GroundDetail = 0,
+        Grey = 1,
+    }
+);
 
 /// Arithmetic on scalars or, component by component, on vectors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
@@ -60,6 +83,25 @@ pub enum Math {
     /// Vectors only.
     Normalize,
 }
+
+crate::key_bytes!(
+    enum Math {
+        Add = 0,
+        Subtract = 1,
+        Multiply = 2,
+        Divide = 3,
+        MultiplyAdd = 4,
+        Minimum = 5,
+        Maximum = 6,
+        Power = 7,
+        Absolute = 8,
+        Fraction = 9,
+        Sqrt = 10,
+        GreaterThan = 11,
+        DotProduct = 12,
+        Normalize = 13,
+    }
+);
 
 /// What a node does with its inputs. Scalars stand for grey where a colour or vector is wanted.
 #[derive(Debug, Clone, Copy, PartialEq, Hash, Serialize)]
@@ -139,6 +181,41 @@ pub enum Op {
     },
 }
 
+impl KeyBytes for Op {
+    fn feed(&self, hasher: &mut KeyHasher) {
+        match self {
+            Self::Scalar => 0u64.feed(hasher),
+            Self::Vector => 1u64.feed(hasher),
+            Self::Colour => 2u64.feed(hasher),
+            Self::Argument { index } => (3u64, index).feed(hasher),
+            Self::Setting { setting } => (4u64, setting).feed(hasher),
+            Self::Uv { set } => (5u64, set).feed(hasher),
+            Self::VertexColour => 6u64.feed(hasher),
+            Self::Variation => 7u64.feed(hasher),
+            Self::ScenePosition => 8u64.feed(hasher),
+            Self::MeshPosition => 9u64.feed(hasher),
+            Self::PlacementScale => 10u64.feed(hasher),
+            Self::SceneNormal => 11u64.feed(hasher),
+            Self::CrownNormal => 12u64.feed(hasher),
+            Self::Sample { wrap, filter } => (13u64, wrap, filter).feed(hasher),
+            Self::Alpha => 14u64.feed(hasher),
+            Self::Component { index } => (15u64, index).feed(hasher),
+            Self::Combine => 16u64.feed(hasher),
+            Self::Mapping => 17u64.feed(hasher),
+            Self::Math { math, vector } => (18u64, math, vector).feed(hasher),
+            Self::Saturate => 19u64.feed(hasher),
+            Self::Ramp { smooth } => (20u64, smooth).feed(hasher),
+            Self::Mix { vector } => (21u64, vector).feed(hasher),
+            Self::Overlay => 22u64.feed(hasher),
+            Self::NormalMap { set } => (23u64, set).feed(hasher),
+            Self::MeshNormalMap => 24u64.feed(hasher),
+            Self::Noise => 25u64.feed(hasher),
+            Self::Bump => 26u64.feed(hasher),
+            Self::Call { function } => (27u64, function.name).feed(hasher),
+        }
+    }
+}
+
 /// One operation of a graph.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Node {
@@ -159,7 +236,7 @@ pub struct Node {
 /// A named expression that many materials share. It becomes one node group, which keeps their trees small.
 #[derive(Debug, Serialize)]
 pub struct Function {
-    /// Unique among functions.
+    /// Unique among functions, those of earlier releases too: a saved node group is found by this name alone.
     pub name: &'static str,
     /// The name of each argument, and whether it is a vector.
     pub arguments: &'static [(&'static str, bool)],
@@ -180,6 +257,17 @@ impl Function {
         let result =
             body(&graph, std::array::from_fn(|index| graph.push(Op::Argument { index }, &[], arguments[index].1)));
         Self { name, arguments, vector: result.vector, nodes: graph.finish([result]).0 }
+    }
+
+    /// For tests: panics unless the function still has the name and content that saved files know it by.
+    pub fn assert_pinned(&self, name: &str, content: u64) {
+        let nodes = self.nodes.iter().map(|node| (&node.op, &node.inputs, node.constant.map(f32::to_bits)));
+        let key = Key::of((self.arguments, self.vector, nodes.collect::<Vec<_>>()));
+        assert!(
+            (self.name, key.0) == (name, content),
+            "{:?} is now 0x{key}. Saved files keep the old node group: give a changed function a new name, then pin it",
+            self.name
+        );
     }
 }
 

@@ -49,6 +49,25 @@ pub enum Channel {
     BackShadow,
 }
 
+crate::key_bytes!(
+    enum Channel {
+        BaseColour = 0,
+        Metallic = 1,
+        Roughness = 2,
+        Ior = 3,
+        Alpha = 4,
+        Normal = 5,
+        Emission = 6,
+        Translucency = 7,
+        SeeThrough = 8,
+        Glow = 9,
+        Additive = 10,
+        Shadow = 11,
+        Backdrop = 12,
+        BackShadow = 13,
+    }
+);
+
 /// A surface. Equal materials compare equal whatever they were built from, apart from their names.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Material {

@@ -1,5 +1,7 @@
 mod picture_file;
+mod writers;
 
+use ddsfile::DxgiFormat;
 use glam::Vec4;
 use half::f16;
 
@@ -34,6 +36,33 @@ pub enum Encoding {
     /// A whole file, and no blocks.
     Jpeg,
 }
+
+crate::key_bytes!(
+    enum Encoding {
+        Bc1 = 0,
+        Bc2 = 1,
+        Bc3 = 2,
+        Bc4 = 3,
+        Bc4Signed = 4,
+        Bc5 = 5,
+        Bc5Signed = 6,
+        Bc6 = 7,
+        Bc6Signed = 8,
+        Bc7 = 9,
+        RgbaF32 = 10,
+        RgbaF16 = 11,
+        Rgba16 = 12,
+        Rgba8 = 13,
+        Bgra8 = 14,
+        B5G6R5 = 15,
+        B5G5R5A1 = 16,
+        Rg8 = 17,
+        R8 = 18,
+        A8 = 19,
+        Png = 20,
+        Jpeg = 21,
+    }
+);
 
 impl Encoding {
     /// The side of a block in pixels, and its size in bytes.
@@ -76,17 +105,18 @@ impl Encoding {
         matches!(self, Self::Bc1 | Self::Bc2 | Self::Bc3 | Self::Bc7 | Self::Rgba8 | Self::Bgra8)
     }
 
-    /// The linear DXGI format, if Blender loads it faithfully.
-    fn dxgi(self) -> Option<u32> {
+    /// The DXGI format, if Blender loads it faithfully.
+    fn dxgi(self, srgb: bool) -> Option<DxgiFormat> {
+        use DxgiFormat::*;
         match self {
-            Self::Bc1 => Some(71),
-            Self::Bc2 => Some(74),
-            Self::Bc3 => Some(77),
-            Self::Bc4 => Some(80),
-            Self::Bc5 => Some(83),
-            Self::Bc6 => Some(95),
-            Self::Bc7 => Some(98),
-            Self::Rgba8 => Some(28),
+            Self::Bc1 => Some(if srgb { BC1_UNorm_sRGB } else { BC1_UNorm }),
+            Self::Bc2 => Some(if srgb { BC2_UNorm_sRGB } else { BC2_UNorm }),
+            Self::Bc3 => Some(if srgb { BC3_UNorm_sRGB } else { BC3_UNorm }),
+            Self::Bc7 => Some(if srgb { BC7_UNorm_sRGB } else { BC7_UNorm }),
+            Self::Rgba8 => Some(if srgb { R8G8B8A8_UNorm_sRGB } else { R8G8B8A8_UNorm }),
+            Self::Bc4 => Some(BC4_UNorm),
+            Self::Bc5 => Some(BC5_UNorm),
+            Self::Bc6 => Some(BC6H_UF16),
             _ => None,
         }
     }
@@ -161,14 +191,15 @@ impl Texture {
     /// A file that Blender loads, with its extension: the stored file or blocks where possible, else decoded pixels.
     pub fn into_file(self) -> (Vec<u8>, &'static str) {
         use Encoding::*;
-        match (self.encoding.dxgi(), self.encoding) {
+        match (self.encoding.dxgi(self.srgb), self.encoding) {
             (_, Png) => (self.data, "png"),
             (_, Jpeg) => (self.data, "jpg"),
-            (Some(format), _) => (self.dds(format + u32::from(self.srgb), &self.data), "dds"),
-            (None, Bc6Signed | RgbaF32 | RgbaF16 | Rgba16) => (self.float_tiff(), "tif"),
+            (Some(format), _) => (writers::dds(self.size(), format, &self.data), "dds"),
+            (None, Bc6Signed | RgbaF32 | RgbaF16 | Rgba16) => (writers::float_tiff(self.size(), &self.pixels()), "tif"),
             (None, _) => {
                 let bytes = self.decode(|pixel| pixel.map(to_byte));
-                (self.dds(28 + u32::from(self.srgb), bytes.as_flattened()), "dds")
+                let format = if self.srgb { DxgiFormat::R8G8B8A8_UNorm_sRGB } else { DxgiFormat::R8G8B8A8_UNorm };
+                (writers::dds(self.size(), format, bytes.as_flattened()), "dds")
             }
         }
     }
@@ -225,50 +256,6 @@ impl Texture {
             }
         }
         pixels
-    }
-
-    fn dds(&self, dxgi: u32, data: &[u8]) -> Vec<u8> {
-        let mut words = [0u32; 37];
-        words[..8].copy_from_slice(&[0x2053_4444, 124, 0x0008_1007, self.height, self.width, data.len() as u32, 0, 1]);
-        words[19..22].copy_from_slice(&[32, 4, u32::from_le_bytes(*b"DX10")]);
-        words[27] = 0x1000;
-        words[32..36].copy_from_slice(&[dxgi, 3, 0, 1]);
-        [words.map(u32::to_le_bytes).as_flattened(), data].concat()
-    }
-
-    /// Blender reads no uncompressed float DDS, and a baseline TIFF is only a fixed header before the pixels.
-    fn float_tiff(&self) -> Vec<u8> {
-        const SHORT: u16 = 3;
-        const LONG: u16 = 4;
-        const BITS_AT: u32 = 8;
-        const FORMATS_AT: u32 = 16;
-        const PIXELS_AT: u32 = 24;
-        let pixels = self.decode(|pixel| pixel.map(f32::to_le_bytes));
-        let pixels = pixels.as_flattened().as_flattened();
-        let tags: [(u16, u16, u32, u32); 11] = [
-            (256, LONG, 1, self.width),
-            (257, LONG, 1, self.height),
-            (258, SHORT, 4, BITS_AT),
-            (259, SHORT, 1, 1), // uncompressed
-            (262, SHORT, 1, 2), // RGB
-            (273, LONG, 1, PIXELS_AT),
-            (277, SHORT, 1, 4), // samples in a pixel
-            (278, LONG, 1, self.height),
-            (279, LONG, 1, pixels.len() as u32),
-            (338, SHORT, 1, 1), // associated alpha, which loaders leave alone
-            (339, SHORT, 4, FORMATS_AT),
-        ];
-        let mut file = b"II*\0".to_vec();
-        file.extend(PIXELS_AT.wrapping_add(pixels.len() as u32).to_le_bytes());
-        file.extend([32u16, 32, 32, 32, 3, 3, 3, 3].map(u16::to_le_bytes).as_flattened());
-        file.extend(pixels);
-        file.extend((tags.len() as u16).to_le_bytes());
-        for (tag, kind, count, value) in tags {
-            file.extend([tag, kind].map(u16::to_le_bytes).as_flattened());
-            file.extend([count, value].map(u32::to_le_bytes).as_flattened());
-        }
-        file.extend([0; 4]);
-        file
     }
 }
 

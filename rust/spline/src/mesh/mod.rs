@@ -4,11 +4,11 @@ mod cut;
 mod fill;
 mod topology;
 
-use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use glam::{DMat3, DVec3, Vec3};
 use trackside_scene::Bounds;
+use trackside_scene::{KeyBytes, KeyHasher};
 
 pub(crate) use fill::{area, contains, fill};
 pub use topology::{Topology, Vertices};
@@ -26,6 +26,14 @@ pub enum Domain {
     /// Each corner of each face.
     Corner,
 }
+
+trackside_scene::key_bytes!(
+    enum Domain {
+        Point = 0,
+        Face = 1,
+        Corner = 2,
+    }
+);
 
 /// Values that travel with a mesh, such as UVs and colours. They are blended where a face is cut.
 #[derive(Debug, Clone, PartialEq)]
@@ -185,14 +193,14 @@ impl PolyMesh {
     }
 }
 
-impl Hash for PolyMesh {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
+impl KeyBytes for PolyMesh {
+    fn feed(&self, hasher: &mut KeyHasher) {
         hasher.write(bytemuck::cast_slice(&self.positions));
         hasher.write(bytemuck::cast_slice(&self.normals));
-        (&self.face_starts, &self.corners, &self.materials, &self.loose_edges).hash(hasher);
+        (&self.face_starts, &self.corners, &self.materials, &self.loose_edges).feed(hasher);
         [&self.sharp, &self.rigid].into_iter().for_each(|flags| hasher.write(bytemuck::cast_slice(flags)));
         for Attribute { name, domain, width, values } in &self.attributes {
-            (name, domain, width, bytemuck::cast_slice::<f32, u8>(values)).hash(hasher);
+            (name, domain, width, bytemuck::cast_slice::<f32, u8>(values)).feed(hasher);
         }
     }
 }

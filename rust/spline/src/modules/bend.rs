@@ -1,12 +1,10 @@
 //! Modules bent along a leg by arc length.
 
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec3A};
 use rayon::prelude::*;
-use trackside_scene::Key;
-use xxhash_rust::xxh3::Xxh3Default;
+use trackside_scene::{KeyBytes, KeyHasher};
 
 use super::kit::Member;
 use super::rigid::standing;
@@ -114,22 +112,22 @@ impl Bent {
     }
 
     fn surface(pieces: &[Posed], origin: DVec3) -> Surface {
-        let (mut topology, mut vertices) = (Xxh3Default::new(), Xxh3Default::new());
-        origin.to_array().map(f64::to_bits).hash(&mut vertices);
+        let (mut topology, mut vertices) = (KeyHasher::default(), KeyHasher::default());
+        origin.to_array().map(f64::to_bits).feed(&mut vertices);
         for piece in pieces {
-            (piece.template.key, piece.variation.map(|tint| tint.to_array().map(f32::to_bits))).hash(&mut topology);
-            piece.template.key.hash(&mut vertices);
+            (piece.template.key, piece.variation.map(|tint| tint.to_array().map(f32::to_bits))).feed(&mut topology);
+            piece.template.key.feed(&mut vertices);
             match &piece.pose {
                 Pose::Bent(Bending { guide, zero, stretch, step }, [from, to]) => {
-                    (zero.to_bits(), stretch.to_bits(), step.map(f64::to_bits)).hash(&mut vertices);
+                    (zero.to_bits(), stretch.to_bits(), step.map(f64::to_bits)).feed(&mut vertices);
                     guide.hash_between(*from, *to, &mut vertices);
                 }
-                Pose::Fixed(transform) => transform.to_cols_array().map(f64::to_bits).hash(&mut vertices),
+                Pose::Fixed(transform) => transform.to_cols_array().map(f64::to_bits).feed(&mut vertices),
             }
         }
         let content = Arc::new(Self { pieces: pieces.into(), origin });
 
-        Surface { topology_key: Key(topology.finish()), vertices_key: Key(vertices.finish()), content }
+        Surface { topology_key: topology.finish(), vertices_key: vertices.finish(), content }
     }
 }
 

@@ -1,8 +1,7 @@
 //! Cross-sections along a leg, leaning towards the mitre as they near a corner.
 
-use std::hash::{Hash, Hasher};
-
 use glam::{DVec3, Vec3, Vec3A};
+use trackside_scene::{KeyBytes, KeyHasher};
 
 use super::leg::MITRE_LIMIT;
 use super::{Axes, Leg};
@@ -61,12 +60,12 @@ impl Guide {
     }
 
     /// Feeds `hasher` everything that decides the sections between two distances.
-    pub fn hash_between(&self, from: f64, to: f64, hasher: &mut impl Hasher) {
+    pub fn hash_between(&self, from: f64, to: f64, hasher: &mut KeyHasher) {
         self.leg.path.hash_between(from, to, hasher);
-        (self.upright, self.leg.limits.map(|limit| limit.clamp(from, to).to_bits())).hash(hasher);
+        (self.upright, self.leg.limits.map(|limit| limit.clamp(from, to).to_bits())).feed(hasher);
         for Mitre { corner, rate, shift } in &self.mitres {
             let values = [shift.side.to_array(), shift.rise.to_array(), [*corner, *rate, 0.0]];
-            values.map(|values| values.map(f64::to_bits)).hash(hasher);
+            values.map(|values| values.map(f64::to_bits)).feed(hasher);
         }
     }
 }

@@ -10,9 +10,8 @@ mod leg;
 mod offset;
 mod sample;
 
-use std::hash::{Hash, Hasher};
-
 use glam::DVec3;
+use trackside_scene::{KeyBytes, KeyHasher};
 
 pub use frames::double_reflection;
 pub(crate) use guide::{Guide, Section};
@@ -225,14 +224,14 @@ impl Path {
     }
 
     /// Feeds `hasher` everything that decides the frames between two distances.
-    pub(crate) fn hash_between(&self, from: f64, to: f64, hasher: &mut impl Hasher) {
+    pub(crate) fn hash_between(&self, from: f64, to: f64, hasher: &mut KeyHasher) {
         let place = |distance: f64| self.nodes.partition_point(|node| node.distance < distance);
         let wraps = self.closed && (from < 0.0 || to > self.length());
         let range = if wraps { 0..self.nodes.len() } else { place(from).saturating_sub(1)..place(to) + 1 };
         for node in self.nodes.iter().take(range.end).skip(range.start) {
             let vectors = [node.position, node.direction, node.tangent, node.left].map(|vector| vector.to_array());
             (vectors.map(|vector| vector.map(f64::to_bits)), node.distance.to_bits(), node.radius.to_bits())
-                .hash(hasher);
+                .feed(hasher);
         }
     }
 }

@@ -202,3 +202,13 @@ pub fn projection_lod(r: &Recipe) {
     let emission = emission_map(r, at).map(|map| r.g.scale(map, r.number("EmissiveTextureScale", 1.0)));
     r.set(Channel::Emission, emission.map(|emission| dimmed_by_variation(r, emission)));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn modulate_is_unchanged_under_its_name() {
+        MODULATE.assert_pinned("Modulate", 0);
+    }
+}

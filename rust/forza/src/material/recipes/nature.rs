@@ -184,3 +184,18 @@ pub fn ocean(r: &Recipe) {
 pub fn far_ocean(r: &Recipe) {
     water_surface(r, r.g.colour(OCEAN_COLOUR));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mid_layer_is_unchanged_under_its_name() {
+        MID_LAYER.assert_pinned("Rock Mid Layer", 0);
+    }
+
+    #[test]
+    fn cover_normal_is_unchanged_under_its_name() {
+        COVER_NORMAL.assert_pinned("Rock Cover Normal", 0);
+    }
+}
