@@ -1,12 +1,14 @@
-"""Finding Pythons, and making the environments and system libraries that the commands need."""
+"""Finding Pythons, making the environments that the commands need, and naming missing system packages."""
 
+import ast
 import ctypes.util
+import functools
 import os
 import shutil
 import subprocess
 import sys
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT
@@ -30,6 +32,15 @@ BPY_LIBRARIES = {
 }
 EEVEE_LIBRARIES = {"EGL": "libegl1", "EGL_mesa": "libegl-mesa0 libgl1-mesa-dri"}
 VALIDATOR = "gltf-validator@2.0.0-dev.3.10"
+
+PIP_SETTINGS = {
+    "index-url": ("UV_INDEX_URL", ""),
+    "extra-index-url": ("UV_EXTRA_INDEX_URL", " "),
+    "find-links": ("UV_FIND_LINKS", ","),
+    "trusted-host": ("UV_INSECURE_HOST", " "),
+    "cert": ("SSL_CERT_FILE", ""),
+}
+"""uv does not read pip's settings. Each has a variable for uv, and a separator if it is a list."""
 
 UTF8 = {"PYTHONUTF8": "1"}
 """Blender's own Python always runs so. `bpy` on Windows would otherwise use the local code page."""
@@ -82,20 +93,41 @@ def require_rust() -> None:
         raise BuildError("Rust was not found; install it from https://rustup.rs")
 
 
-def _candidates(version: str) -> Iterator[list[str]]:
-    yield from ([sys.executable], [f"python{version}"], ["py", f"-{version}"])
+@functools.cache
+def pip_python() -> Path:
+    """The Python of the one environment that pip makes, which holds uv."""
+    folder = BUILD / "uv"
+    python = program_in(folder, "python")
+    if not python.exists() or not program_in(folder, "pip").exists():
+        try:
+            run(sys.executable, "-m", "venv", "--clear", folder)
+        except BuildError:
+            raise BuildError(f"{sys.executable} cannot make environments; on Debian, install python3-venv") from None
+    run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *pinned(["uv"]))
+    return python
+
+
+@functools.cache
+def _uv() -> tuple[Path, dict[str, str]]:
+    """uv, and the variables that give it this machine's Pythons and pip's package index."""
+    listed = subprocess.check_output([pip_python(), "-m", "pip", "config", "list"], env=os.environ | UTF8).decode()
+    settings = dict(line.split("=", 1) for line in listed.splitlines())
+    variables = {"UV_PYTHON_DOWNLOADS": "never"}
+    for section in ("global", "install", ":env:"):
+        for name, (variable, separator) in PIP_SETTINGS.items():
+            if (value := settings.get(f"{section}.{name}")) and variable not in os.environ:
+                text = ast.literal_eval(value)
+                variables[variable] = separator.join(text.split()) if separator else text
     # pyenv's shims refuse a version that is installed but not selected.
     pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
-    yield from ([str(path)] for path in sorted(pyenv.glob(f"versions/{version}.*/bin/python"), reverse=True))
+    folders = [Path(sys.executable).parent, *os.get_exec_path(), *sorted(pyenv.glob("versions/*/bin"), reverse=True)]
+    return program_in(BUILD / "uv", "uv"), variables | {"PATH": os.pathsep.join(map(str, folders))}
 
 
 def find_python(version: str) -> Path | None:
-    probe = ("-X", "utf8", "-c", "import sys; print('%d.%d' % sys.version_info[:2]); print(sys.executable)")
-    for command in filter(lambda command: shutil.which(command[0]), _candidates(version)):
-        lines = subprocess.run([*command, *probe], capture_output=True).stdout.decode(errors="replace").splitlines()
-        if lines[:1] == [version]:
-            return Path(lines[1])
-    return None
+    uv, variables = _uv()
+    found = run_captured([uv, "python", "find", "--no-project", "--system", version], variables)
+    return None if found.returncode else Path(found.stdout.decode().splitlines()[-1])
 
 
 def program_in(environment: Path, name: str) -> Path:
@@ -110,16 +142,10 @@ def pinned(groups: list[str]) -> list[str]:
 
 def environment(name: str, groups: list[str], python: Path = Path(sys.executable)) -> Path:
     """The Python of an environment that holds some dependency groups."""
-    requirements, folder = pinned(groups), BUILD / name
-    own, stamp = program_in(folder, "python"), folder / "installed.txt"
-    if not own.exists() or not stamp.exists():
-        try:
-            run(python, "-m", "venv", "--clear", folder)
-        except BuildError:
-            raise BuildError(f"{python} cannot make environments; on Debian, install python3-venv") from None
-    if not stamp.exists() or stamp.read_text().splitlines() != requirements:
-        run(own, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *requirements)
-        stamp.write_text("\n".join(requirements))
+    (uv, variables), own = _uv(), program_in(BUILD / name, "python")
+    if not own.exists():
+        run(uv, "venv", "--quiet", "--no-project", "--clear", "--python", python, BUILD / name, env=variables)
+    run(uv, "pip", "install", "--quiet", "--python", own, *pinned(groups), env=variables)
     return own
 
 
@@ -151,23 +177,17 @@ def blenders(first_only: bool = False) -> list[Path]:
 def require_libraries(libraries: dict[str, str]) -> None:
     """Each library comes with the Debian packages that provide it."""
     if sys.platform.startswith("linux"):
-        _install([package for library, package in libraries.items() if not ctypes.util.find_library(library)])
+        _require([package for library, package in libraries.items() if not ctypes.util.find_library(library)])
 
 
 def require_programs(programs: dict[str, str]) -> None:
     """Each program comes with the Debian packages that provide it."""
-    _install([package for program, package in programs.items() if not shutil.which(program)])
+    _require([package for program, package in programs.items() if not shutil.which(program)])
 
 
-def _install(packages: list[str]) -> None:
-    """Install system packages where that needs no password, and otherwise name them."""
-    if not (missing := " ".join(packages)):
-        return
-    if sys.platform == "win32" or not shutil.which("apt-get") or os.geteuid() != 0:
-        raise BuildError(f"install what these Debian packages provide, and try again: {missing}")
-    run("apt-get", "update", "-qq")
-    quiet = {"DEBIAN_FRONTEND": "noninteractive"}
-    run("apt-get", "install", "-qqy", "--no-install-recommends", *missing.split(), env=quiet)
+def _require(packages: list[str]) -> None:
+    if packages:
+        raise BuildError(f"install what these Debian packages provide, and try again: {' '.join(packages)}")
 
 
 def validator() -> Path:

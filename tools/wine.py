@@ -8,8 +8,8 @@ from .environment import (
     BUILD,
     BuildError,
     conda_environment,
-    environment,
     pinned,
+    pip_python,
     require_programs,
     run,
     run_captured,
@@ -28,7 +28,7 @@ int ProcessPrng(void *bytes, unsigned long long count) { return SystemFunction03
 def _python(version: str) -> Path:
     folder = conda_environment(BUILD / f"wine-{version}", [f"python={version}"], "win-64")
     if not (library := folder / "bcryptprimitives.dll").exists():
-        own = environment("package", ["package"])
+        own = pip_python()
         bpy = next(line for line in pinned(["blender"]) if f"'{version}'" in line).partition(";")[0]
         target = ["--target", str(folder / "Lib/site-packages"), "--platform=win_amd64", f"--python-version={version}"]
         # Some versions of pip compare the requirement with their own Python, whatever the target.

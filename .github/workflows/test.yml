@@ -29,15 +29,13 @@ jobs:
       - name: Install Rust
         shell: bash
         run: rustup toolchain install 1.95 --profile default && rustup default 1.95
-      - name: Install Blender's libraries
+      - run: .ci/run
         if: runner.os == 'Linux'
-        run: >-
-          sudo apt-get update -qq && sudo apt-get install -qqy libgl1 libice6 libsm6 libx11-6 libxext6 libxfixes3
-          libxi6 libxkbcommon0 libxrender1 libegl1 libegl-mesa0 libgl1-mesa-dri
+      # Only the Linux runners can draw, through Mesa.
       - run: python build.py test
+        if: runner.os != 'Linux'
         env:
-          # Only the Linux runners can draw, through Mesa.
-          PYTEST_ADDOPTS: ${{ runner.os != 'Linux' && '-m "not eevee"' || '' }}
+          PYTEST_ADDOPTS: -m "not eevee"
       - uses: actions/upload-artifact@v4
         with:
           name: trackside-${{ runner.os }}
