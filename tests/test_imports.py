@@ -1,8 +1,10 @@
-"""No module of the add-on or of the spline crate imports itself, however indirectly."""
+"""No module of the add-on or of a crate imports itself, however indirectly."""
 
 import ast
 import re
 from graphlib import TopologicalSorter
+
+import pytest
 
 from tools.environment import ROOT
 
@@ -25,16 +27,22 @@ def test_the_add_on_has_no_import_circle():
     TopologicalSorter(graph).prepare()
 
 
-def test_the_spline_crate_has_no_import_circle():
+@pytest.mark.parametrize("crate", sorted(path.parts[-3] for path in ROOT.glob("rust/*/src/lib.rs")))
+def test_a_crate_has_no_import_circle(crate):
     """Among its top-level modules, and among the children of each."""
-    root, graph = ROOT / "rust/spline/src", {}
-    exports = re.findall(r"pub use (\w+)::(.*);", (root / "lib.rs").read_text(encoding="utf-8"))
-    owners = {name: module for module, names in exports for name in re.findall(r"\w+", names)}
+    root, graph = ROOT / "rust" / crate / "src", {}
+    owners = {}
+    for module, names in re.findall(r"use (\w+)::([^;]*);", (root / "lib.rs").read_text(encoding="utf-8")):
+        if names == "*":
+            text = (root / f"{module}.rs").read_text(encoding="utf-8")
+            names = " ".join(re.findall(r"^pub (?:struct|enum|type|fn|const) (\w+)", text, re.MULTILINE))
+        owners |= dict.fromkeys(re.findall(r"\w+", names), module)
     for path in set(root.rglob("*.rs")) - {root / "lib.rs"}:
         module, text = path.relative_to(root).parts[0].removesuffix(".rs"), path.read_text(encoding="utf-8")
         paths = re.findall(r"^use crate::(\w+|\{[^}]*)", text, re.MULTILINE)
         used = {owners.get(name, name) for names in paths for name in re.findall(r"\w+", names)}
         graph.setdefault(module, set()).update(used - {module})
-        graph[module, path.stem] = {(module, name) for name in re.findall(r"^use super::(\w+)", text, re.MULTILINE)}
-    assert "path" in graph["lane"]
+        siblings = re.findall(r"^use super::(\w+)", text, re.MULTILINE)
+        graph[path.with_suffix("")] = {path.parent / name for name in siblings}
+    assert crate != "spline" or "path" in graph["lane"]
     TopologicalSorter(graph).prepare()

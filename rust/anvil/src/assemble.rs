@@ -15,7 +15,7 @@ use crate::geometry::{self, Lift, Summary};
 use crate::install::Install;
 use crate::materials::Materials;
 use crate::rules::{self, Optional};
-use crate::shading::Surface;
+use crate::shading::MeshTraits;
 use crate::survey::{Shape, Standing, Survey, Target};
 use crate::textures::Planned;
 use crate::tree::RealTree;
@@ -211,10 +211,10 @@ impl Assembly<'_> {
         let mut category = vec![category.to_owned()];
         // Even a lone tree is a copy of its kind, which is the one place where its switches are applied.
         let layout = if plan[model].tree.is_some() {
-            Layout::Scatter(placements)
+            Arrangement::Scatter(placements)
         } else {
             category.extend(plan[model].only_in.map(|state| format!("{state:?} Only")));
-            Layout::rigid(placements, bounds.reach())
+            Arrangement::rigid(placements, bounds.reach())
         };
         let shown = vec![Shown { model, seasons: Seasons::ALL }];
         plan.groups.push(Group { name: plan[model].name.clone(), category, layout, shown });
@@ -250,7 +250,7 @@ impl Assembly<'_> {
                 name.extend(state.map(|state| format!(" {state:?}")));
                 name.extend([is_sky.then_some(" Sky"), is_decal.then_some(" Decals")].into_iter().flatten());
             }
-            let surface = Surface { has_colours, has_second_uv, is_leaves: false, is_sky };
+            let surface = MeshTraits { has_colours, has_second_uv, is_leaves: false, is_sky };
             let stored = ranges.iter().map(|&range| mesh.ranges[range]);
             let materials =
                 stored.clone().map(|own| self.materials.plan(own.material, surface, &mut self.plan)).collect();
@@ -277,7 +277,7 @@ impl Assembly<'_> {
         let tree = Tree::new(branches, crown);
         let triangles = Some(tree.triangles(Tree::SIDES)).filter(|&triangles| triangles > 0)?;
 
-        let surfaces = [false, true].map(|is_leaves| Surface { is_leaves, ..Surface::default() });
+        let surfaces = [false, true].map(|is_leaves| MeshTraits { is_leaves, ..MeshTraits::default() });
         let parts = stored.materials.into_iter().zip(surfaces);
         let materials = parts.map(|(id, surface)| self.materials.plan(id, surface, &mut self.plan)).collect();
         let (name, vertices) = (object.name.clone(), triangles);

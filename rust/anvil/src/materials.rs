@@ -7,7 +7,7 @@ use crate::archive::{Object, Place};
 use crate::format::material::GenericMaterial;
 use crate::format::object::Class;
 use crate::install::Install;
-use crate::shading::{self, FAMILY, Surface};
+use crate::shading::{self, FAMILY, MeshTraits};
 use crate::textures::Textures;
 
 /// A material as it was found.
@@ -54,7 +54,7 @@ impl Found {
 pub struct Materials<'a> {
     install: &'a Install,
     found: FxHashMap<u32, Found>,
-    planned: FxHashMap<(u32, Surface), MaterialId>,
+    planned: FxHashMap<(u32, MeshTraits), MaterialId>,
     /// What each material became, on any surface.
     variants: FxHashMap<u32, Vec<MaterialId>>,
     pub textures: Textures,
@@ -79,7 +79,7 @@ impl<'a> Materials<'a> {
     }
 
     /// Adds a material that was found to the plan, with its textures.
-    pub fn plan(&mut self, id: u32, surface: Surface, plan: &mut Plan) -> MaterialId {
+    pub fn plan(&mut self, id: u32, surface: MeshTraits, plan: &mut Plan) -> MaterialId {
         if let Some(&planned) = self.planned.get(&(id, surface)) {
             return planned;
         }
@@ -93,7 +93,7 @@ impl<'a> Materials<'a> {
         *self.planned.entry((id, surface)).or_insert(planned)
     }
 
-    fn build(&mut self, id: u32, surface: Surface, report: &mut Report) -> Material {
+    fn build(&mut self, id: u32, surface: MeshTraits, report: &mut Report) -> Material {
         let Found { name, stored } = &self.found[&id];
         match stored.as_ref().map_err(Clone::clone).and_then(|(place, stored)| Ok((place.open()?, stored))) {
             Ok((object, Some(stored))) => {

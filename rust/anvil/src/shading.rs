@@ -21,7 +21,7 @@ static GREY_WORLD: LazyLock<Function> = LazyLock::new(|| {
 
 /// What a material is drawn on. The game reads 1 for a vertex colour that is not there, and Blender does not.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Surface {
+pub struct MeshTraits {
     pub has_colours: bool,
     pub has_second_uv: bool,
     pub is_leaves: bool,
@@ -34,7 +34,7 @@ type Texel = (Value, Value);
 struct Recipe<'a> {
     g: &'a Graph,
     stored: &'a GenericMaterial,
-    surface: Surface,
+    surface: MeshTraits,
     textures: &'a mut Textures,
 }
 
@@ -45,7 +45,7 @@ pub fn slots(stored: &GenericMaterial) -> [Slot; 7] {
 }
 
 /// The material on one kind of surface. The textures of its [`slots`] must have been looked for.
-pub fn build(name: &str, stored: &GenericMaterial, surface: Surface, textures: &mut Textures) -> Material {
+pub fn build(name: &str, stored: &GenericMaterial, surface: MeshTraits, textures: &mut Textures) -> Material {
     let graph = Graph::default();
     let under_tint = textures.source(stored.diffuse.spec).map_or(untextured(stored), |source| rgb(source.mean));
     let preview = srgb::decode([0, 1, 2].map(|part| under_tint[part] * stored.tint[part])).map(|part| part.min(1.0));

@@ -19,7 +19,7 @@ pub enum Role {
 }
 
 /// A texture that can be read.
-pub struct Source {
+pub struct StoredTexture {
     place: Place,
     name: String,
     pub header: TextureHeader,
@@ -43,7 +43,7 @@ fn mean(texture: &Texture) -> [f32; 4] {
     [sum[0] / sum[3], sum[1] / sum[3], sum[2] / sum[3], sum[3] / pixels.len() as f32]
 }
 
-impl Source {
+impl StoredTexture {
     fn open(install: &Install, material: &Object, spec: u32) -> Result<Self> {
         let mut spec = install.follow(material, spec, Class::TEXTURE_SPEC, "texture spec")?;
         let id = spec.parse(|body| Reader(body).read::<TextureSpec>())?.texture;
@@ -74,7 +74,7 @@ impl Planned {
 pub struct Textures {
     /// The longest side wanted; 0 for no textures.
     limit: u32,
-    by_spec: FxHashMap<u32, Option<Source>>,
+    by_spec: FxHashMap<u32, Option<StoredTexture>>,
     ids: FxHashMap<(u32, bool), TextureId>,
     pub planned: Vec<(TextureInfo, Planned)>,
 }
@@ -88,20 +88,21 @@ impl Textures {
     pub fn find(&mut self, install: &Install, material: &Object, spec: u32, report: &mut Report) {
         if spec != 0 {
             self.by_spec.entry(spec).or_insert_with(|| {
-                let source = Source::open(install, material, spec);
+                let source = StoredTexture::open(install, material, spec);
                 source.map_err(|error| report.warn("Missing or damaged textures, left out", error)).ok()
             });
         }
     }
 
     /// What [`find`](Self::find) found.
-    pub fn source(&self, spec: u32) -> Option<&Source> {
+    pub fn source(&self, spec: u32) -> Option<&StoredTexture> {
         self.by_spec.get(&spec)?.as_ref()
     }
 
     /// Adds a texture that was found to the plan, unless textures are not wanted.
     pub fn plan(&mut self, spec: u32, role: Role) -> Option<TextureId> {
-        let Source { place, name, header, mean } = self.by_spec.get(&spec)?.as_ref().filter(|_| self.limit > 0)?;
+        let StoredTexture { place, name, header, mean } =
+            self.by_spec.get(&spec)?.as_ref().filter(|_| self.limit > 0)?;
         let srgb = role == Role::Colour;
         Some(*self.ids.entry((place.id(), srgb)).or_insert_with(|| {
             let sizes = header.level(self.limit).map(|level| (u64::from(level.width * level.height), level.size));

@@ -7,7 +7,7 @@ use std::{fs, io};
 use tempfile::TempDir;
 use trackside_anvil::parsers::checksum;
 use trackside_scene::{Focus, OptionKind, Progress, Report, Request, Season, Stream};
-use trackside_source::Source;
+use trackside_source::GameFiles;
 
 use crate::examples::{data, files};
 
@@ -28,7 +28,7 @@ static TRACK: LazyLock<(TempDir, Vec<PathBuf>)> = LazyLock::new(|| {
 });
 
 static ENTRIES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
-    let catalogue = Source::open(&data().join("forza")).unwrap().catalogue().unwrap();
+    let catalogue = GameFiles::open(&data().join("forza")).unwrap().catalogue().unwrap();
     let own = catalogue.entries.iter().zip(0..).filter(|(entry, _)| ARCHIVE.ends_with(&entry.archive));
     own.map(|(_, index)| (catalogue.read)(index).unwrap()).collect()
 });
@@ -38,7 +38,7 @@ pub fn file(path: impl AsRef<Path>) -> Vec<u8> {
 }
 
 pub fn read_everything(path: &Path, focus: Option<Focus>) {
-    let (progress, Ok(source)) = (Progress::default(), Source::open(path)) else { return };
+    let (progress, Ok(source)) = (Progress::default(), GameFiles::open(path)) else { return };
     _ = (source.describe(&progress), source.verify(&progress));
     let mut request = Request { seasons: Season::Winter.into(), focus, bend_budget: Some(100), ..Request::default() };
     for spec in trackside_source::options().filter(|spec| matches!(spec.kind, OptionKind::Include)) {
@@ -141,7 +141,7 @@ mod tests {
     fn the_rewritten_archive_and_the_mended_checksums_are_valid() {
         let entries: Vec<&[u8]> = ENTRIES.iter().map(Vec::as_slice).collect();
         fs::write(TRACK.0.path().join(ARCHIVE), stored_archive(&entries)).unwrap();
-        assert_eq!(Source::open(TRACK.0.path()).unwrap().verify(&Progress::default()).unwrap().faults(), 0);
+        assert_eq!(GameFiles::open(TRACK.0.path()).unwrap().verify(&Progress::default()).unwrap().faults(), 0);
         let (forge, found) = (level(), chunks(&level()));
         let is_summed = |chunk: &[u8]| chunk[..4] == checksum(&chunk[4..]).to_le_bytes();
         assert!(found.len() > 5 && found.into_iter().all(|(_, range)| is_summed(&forge[range])));

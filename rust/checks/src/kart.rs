@@ -45,13 +45,13 @@ pub fn part(bytes: &[u8]) {
 #[cfg(test)]
 mod tests {
     use trackside_scene::Progress;
-    use trackside_source::Source;
+    use trackside_source::GameFiles;
 
     use super::*;
 
     #[test]
     fn the_undamaged_track_is_valid() {
-        let audit = Source::open(&data().join("kart")).unwrap().verify(&Progress::default()).unwrap();
+        let audit = GameFiles::open(&data().join("kart")).unwrap().verify(&Progress::default()).unwrap();
         assert!(audit.faults() == 0 && audit.checks.len() == 9, "{audit}");
     }
 }

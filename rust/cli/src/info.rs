@@ -7,7 +7,7 @@ use clap::Args;
 use indicatif::{HumanBytes, HumanCount};
 use serde::Serialize;
 use trackside_scene::{Estimate, Install, Places, Seasons};
-use trackside_source::Source;
+use trackside_source::GameFiles;
 
 use crate::console::{Console, printable};
 use crate::failure::Outcome;
@@ -104,7 +104,7 @@ impl fmt::Display for Info {
 }
 
 fn describe(path: &Path, selection: &Selection, console: &Console) -> Outcome<Info> {
-    let source = Source::open(path)?;
+    let source = GameFiles::open(path)?;
     let places = console.watch(|progress| source.describe(progress))?;
     console.warn(&places.report);
     let plan = match console.watch(|progress| source.plan(&selection.request(Seasons::ALL), progress)) {

@@ -5,7 +5,7 @@ use std::fmt;
 use clap::Args;
 use serde::Serialize;
 use trackside_scene::{Catalogue, Entry};
-use trackside_source::Source;
+use trackside_source::GameFiles;
 use wildmatch::WildMatch;
 
 use crate::console::{Console, printable};
@@ -38,7 +38,7 @@ pub struct Files {
 impl Files {
     /// The catalogue, and the places in it of the chosen files. Patterns that match nothing are a failure.
     pub fn find(&self, console: &Console) -> Outcome<(Catalogue, Vec<usize>)> {
-        let catalogue = Source::open(&self.source.path)?.catalogue()?;
+        let catalogue = GameFiles::open(&self.source.path)?.catalogue()?;
         console.warn(&catalogue.report);
         let patterns: Vec<_> =
             self.patterns.iter().map(|text| WildMatch::new_case_insensitive(&text.replace('\\', "/"))).collect();

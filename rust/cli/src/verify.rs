@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use trackside_source::Source;
+use trackside_source::GameFiles;
 
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
@@ -36,7 +36,7 @@ pub fn run(Arguments { source, output }: Arguments, console: &Console) -> Outcom
         Outcome::Ok((AtomicFile::create(&path)?, path))
     };
     let file = output.map(start).transpose()?;
-    let audit = console.watch(|progress| Source::open(&source.path)?.verify(progress))?;
+    let audit = console.watch(|progress| GameFiles::open(&source.path)?.verify(progress))?;
     if let Some((mut file, path)) = file {
         console.write(&mut file, &audit).map_err(Failure::writing(&path))?;
         file.commit()?;

@@ -270,14 +270,14 @@ impl<'a> Tables<'a> {
         let (mut rigid, mut pieces) = (Vec::new(), Vec::new());
         for Item { placement, curve } in items {
             match curve.as_deref() {
-                Some(&[path, up]) if bends && can_bend(&path, &up) => pieces.push(Piece { placement, path, up }),
+                Some(&[path, up]) if bends && can_bend(&path, &up) => pieces.push(RunPiece { placement, path, up }),
                 _ => rigid.push(placement),
             }
         }
         let summer = shown.iter().find(|shown| shown.seasons.contains(Season::Summer)).unwrap_or(&shown[0]);
         let name = self.plan[summer.model].name.clone();
-        let runs = pack(chain(&pieces)).into_iter().map(|chains| Layout::Run { chains, is_rigid: false });
-        for layout in runs.chain((!rigid.is_empty()).then(|| Layout::rigid(rigid, reach))) {
+        let runs = pack(chain(&pieces)).into_iter().map(|chains| Arrangement::Run { chains, is_rigid: false });
+        for layout in runs.chain((!rigid.is_empty()).then(|| Arrangement::rigid(rigid, reach))) {
             self.plan.groups.push(Group {
                 name: name.clone(),
                 category: category.clone(),

@@ -7,14 +7,14 @@ use std::io::{self, Write};
 use glam::DAffine3;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use trackside_scene::{Group, Layout, ModelId, Piece, Placement, Plan, Progress, Report, Scene, WorldState};
+use trackside_scene::{Arrangement, Group, ModelId, Placement, Plan, Progress, Report, RunPiece, Scene, WorldState};
 
 use crate::document::Document;
 use crate::materials::{Dress, Materials};
 use crate::meshes::{self, Copies, Shape};
 use crate::model::{Coat, Cut};
 use crate::nodes::{Nodes, Pose};
-use crate::paint::{Images, Picture, Surface};
+use crate::paint::{Images, MaterialAnalysis, Picture};
 use crate::{Error, Options, Summary};
 
 /// The triangles that are decoded at once, and the most that one mesh of baked copies has.
@@ -45,7 +45,7 @@ pub fn export(
     document.root.asset.extras = Some(serde_json::value::to_raw_value(&extras).map_err(io::Error::from)?);
 
     let images = Images::read(scene, progress, report)?;
-    let surfaces: Vec<Surface> = plan.materials.iter().map(Surface::new).collect();
+    let surfaces: Vec<MaterialAnalysis> = plan.materials.iter().map(MaterialAnalysis::new).collect();
     let nodes = Nodes::new(&mut document, &plan.track.name, options.instancing);
     let mut writer = Writer { plan, document, nodes, materials: Materials::default(), summary: Summary::default() };
     let mut counted = FxHashSet::default();
@@ -105,7 +105,7 @@ fn least_bytes(plan: &Plan, uses: &[Use]) -> u64 {
         let count = |is_run| {
             groups
                 .iter()
-                .filter(|group| matches!(group.layout, Layout::Run { .. }) == is_run)
+                .filter(|group| matches!(group.layout, Arrangement::Run { .. }) == is_run)
                 .map(|group| group.count() as u64)
                 .sum::<u64>()
         };
@@ -179,8 +179,8 @@ impl Writer<'_> {
                     let mesh = meshes::write(document, &group.name, &shapes, &dresses)?;
                     nodes.place(document, group, mesh, &[Pose::at(zero)])
                 };
-                if let Layout::Run { chains, .. } = &group.layout {
-                    let pieces: Vec<Piece> =
+                if let Arrangement::Run { chains, .. } = &group.layout {
+                    let pieces: Vec<RunPiece> =
                         chains.iter().flat_map(|chain| &chain.pieces).filter(|_| is_next_in_look()).copied().collect();
                     for pieces in pieces.chunks(at_once) {
                         let zero = pieces[0].path.at(0.0).round();

@@ -7,7 +7,7 @@ use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::{self, Valid};
 use gltf::json::{Accessor, Index, Mesh};
 use trackside_scene::runs::Module;
-use trackside_scene::{Bend, Piece};
+use trackside_scene::{Bend, RunPiece};
 
 use crate::Error;
 use crate::document::Document;
@@ -20,7 +20,7 @@ pub enum Copies<'a> {
     /// Each through a transform.
     Moved(&'a [DAffine3]),
     /// Each along a piece, given the model's x range and the point that becomes zero.
-    Bent(&'a [Piece], [f64; 2], DVec3),
+    Bent(&'a [RunPiece], [f64; 2], DVec3),
 }
 
 /// The accessors of a patch that do not depend on its look.

@@ -6,7 +6,7 @@ use glam::Vec4;
 use rustc_hash::FxHashSet;
 use trackside_scene::{Mesh, Model, Placement};
 
-use crate::paint::{Images, Input, Layer, Picture, Site, Surface, at, cluster};
+use crate::paint::{Images, Input, Layer, MaterialAnalysis, Picture, Site, at, cluster};
 
 /// glTF has no colour for an instance, so each look is a mesh of its own.
 const MOST_LOOKS: usize = 8;
@@ -76,7 +76,7 @@ impl<'a> Cut<'a> {
         model: &Model,
         mesh: &'a Mesh,
         placements: &[Placement],
-        surfaces: &'a [Surface],
+        surfaces: &'a [MaterialAnalysis],
         images: &'a Images,
     ) -> Self {
         let mut slots = BTreeMap::<u16, Vec<[u32; 3]>>::new();
@@ -110,7 +110,13 @@ impl<'a> Cut<'a> {
         cut
     }
 
-    fn patch(&self, triangles: Vec<[u32; 3]>, surface: &'a Surface, has_backs: bool, images: &'a Images) -> Patch<'a> {
+    fn patch(
+        &self,
+        triangles: Vec<[u32; 3]>,
+        surface: &'a MaterialAnalysis,
+        has_backs: bool,
+        images: &'a Images,
+    ) -> Patch<'a> {
         let (vertices, triangles) = renumber(triangles);
         let site = site(self.mesh, &vertices, &self.looks[0]);
         let layers = [Input::Colour, Input::Finish, Input::Normal]

@@ -15,7 +15,7 @@ use crate::format::spm::Spm;
 use crate::geometry::{self, Slot};
 use crate::pictures::{self, Pictures};
 use crate::shading;
-use crate::surfaces::{Surface, Surfaces};
+use crate::surfaces::{MaterialSpec, Surfaces};
 
 pub const PRESENT: &str = "Placements that the scene already has";
 const GREY: [f32; 3] = [0.5; 3];
@@ -25,7 +25,7 @@ struct Loaded {
     path: PathBuf,
     spm: Spm,
     content: Key,
-    surfaces: Vec<Surface>,
+    surfaces: Vec<MaterialSpec>,
 }
 
 struct TrackAssets {
@@ -57,9 +57,9 @@ pub struct Assembly<'a> {
     files: &'a Arc<Files>,
     request: &'a Request,
     meshes: Vec<(Arc<Loaded>, Vec<Slot>)>,
-    materials: FxHashMap<Surface, MaterialId>,
+    materials: FxHashMap<MaterialSpec, MaterialId>,
     /// Unseen walls and triggers, whose picture is wholly clear.
-    unseen: FxHashSet<Surface>,
+    unseen: FxHashSet<MaterialSpec>,
     /// The colour of each picture, if the pictures themselves are not imported.
     plain_colours: FxHashMap<PathBuf, [f32; 3]>,
 }
@@ -102,7 +102,7 @@ impl<'a> Assembly<'a> {
             plan.groups.push(Group {
                 name: plan[model].name.clone(),
                 category: vec![Category::NAMES[category as usize].into()],
-                layout: Layout::rigid(placements, bounds.reach()),
+                layout: Arrangement::rigid(placements, bounds.reach()),
                 shown: vec![Shown { model, seasons: Seasons::ALL }],
             });
         }
@@ -172,9 +172,9 @@ impl<'a> Assembly<'a> {
         Ok(models)
     }
 
-    fn look_at_pictures(&mut self, surfaces: FxHashSet<&Surface>) {
+    fn look_at_pictures(&mut self, surfaces: FxHashSet<&MaterialSpec>) {
         let files = self.files;
-        let is_unseen = |surface: &&Surface| {
+        let is_unseen = |surface: &&MaterialSpec| {
             let picture = surface.first.as_ref().filter(|_| surface.shader.uses_alpha() && surface.mask.is_none());
             picture.is_some_and(|path| pictures::is_clear(files, path))
         };
@@ -188,8 +188,8 @@ impl<'a> Assembly<'a> {
 
     /// None if nothing of it shows.
     fn model(&mut self, loaded: &Arc<Loaded>) -> Option<ModelId> {
-        let mut numbers = FxHashMap::<&Surface, usize>::default();
-        let mut slots = Vec::<(&Surface, Slot)>::new();
+        let mut numbers = FxHashMap::<&MaterialSpec, usize>::default();
+        let mut slots = Vec::<(&MaterialSpec, Slot)>::new();
         for (index, (buffer, surface)) in loaded.spm.buffers.iter().zip(&loaded.surfaces).enumerate() {
             if self.unseen.contains(surface) {
                 self.plan.report.count("Triangles of unseen walls and triggers, left out", buffer.triangles.len());
@@ -230,7 +230,7 @@ impl<'a> Assembly<'a> {
         Some(ModelId(self.plan.models.len() - 1))
     }
 
-    fn material(&mut self, surface: &Surface) -> MaterialId {
+    fn material(&mut self, surface: &MaterialSpec) -> MaterialId {
         *self.materials.entry(surface.clone()).or_insert_with(|| {
             let plain = surface.first.as_ref().map_or([1.0; 3], |path| *self.plain_colours.get(path).unwrap_or(&GREY));
             self.plan.materials.push(shading::material(surface, &mut self.pictures, plain));

@@ -6,6 +6,7 @@
 mod assemble;
 mod axes;
 mod contents;
+mod description;
 mod driveline;
 mod files;
 mod format;

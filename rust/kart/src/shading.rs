@@ -7,7 +7,7 @@ use trackside_scene::material::{Channel, Filter, Graph, Math, Value, Wrap};
 
 use crate::format::materials::Shader;
 use crate::pictures::{Pictures, Role};
-use crate::surfaces::Surface;
+use crate::surfaces::MaterialSpec;
 
 /// The game keeps an alpha of exactly a half.
 const CUT_BELOW: f32 = 0.499;
@@ -16,7 +16,7 @@ const WATER_ROUGHNESS: f32 = 0.1;
 const DULL_IOR: f32 = 1.22;
 
 /// `plain` is the colour that stands for the first picture if that is not imported.
-pub fn material(surface: &Surface, pictures: &mut Pictures, plain: [f32; 3]) -> Material {
+pub fn material(surface: &MaterialSpec, pictures: &mut Pictures, plain: [f32; 3]) -> Material {
     let (g, shader) = (Graph::default(), surface.shader);
     let mut sample = |label: &str, path: &Option<PathBuf>, role, set| {
         let texture = pictures.id(path.as_ref()?, role)?;

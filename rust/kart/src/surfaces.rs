@@ -16,7 +16,7 @@ const SHARED_PICTURES: [&str; 4] = ["gui/icons", "textures/deprecated", "texture
 
 /// All that decides a material. A picture is None if it is not named, not used by the shader, or missing.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub struct Surface {
+pub struct MaterialSpec {
     pub name: String,
     pub shader: Shader,
     pub first: Option<PathBuf>,
@@ -75,13 +75,19 @@ impl<'a> Surfaces<'a> {
     }
 
     /// The surface of a model's material with these two textures, for a buffer with or without vertex colours.
-    pub fn of(&self, model: &Used, [first, second]: &[String; 2], has_colours: bool, report: &mut Report) -> Surface {
+    pub fn of(
+        &self,
+        model: &Used,
+        [first, second]: &[String; 2],
+        has_colours: bool,
+        report: &mut Report,
+    ) -> MaterialSpec {
         if first.is_empty() {
-            return Surface {
+            return MaterialSpec {
                 name: "Untextured".into(),
                 has_vertex_colours: has_colours,
                 is_one_sided: model.is_main,
-                ..Surface::default()
+                ..MaterialSpec::default()
             };
         }
         let beside = model.path.parent().unwrap_or(&model.path);
@@ -100,8 +106,14 @@ impl<'a> Surfaces<'a> {
             picture.as_deref().unwrap_or(Path::new(first)).file_stem().unwrap_or_default().to_string_lossy().into();
         let has_vertex_colours = has_colours && shader.uses_vertex_colour();
         let is_one_sided = model.is_main && !shader.uses_alpha();
-        let mut surface =
-            Surface { name, shader, first: picture.clone(), has_vertex_colours, is_one_sided, ..Surface::default() };
+        let mut surface = MaterialSpec {
+            name,
+            shader,
+            first: picture.clone(),
+            has_vertex_colours,
+            is_one_sided,
+            ..MaterialSpec::default()
+        };
 
         let Some(Listed { entry, folder, .. }) = listed else { return surface };
         let list = folder.join("materials.xml");

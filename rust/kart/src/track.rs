@@ -1,19 +1,19 @@
 //! One track, in a folder or in an add-on's zip, as a source.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3Swizzles};
 use trackside_scene::{
-    Area, Audit, Bounds, Catalogue, Entry, Error, Fixtures, Key, Line, Opened, Places, Plan, Progress, Report, Request,
+    Area, Audit, Bounds, Catalogue, Entry, Error, Fixtures, Line, Opened, Places, Plan, Progress, Report, Request,
     Result, Scene, Track, Zip, disk,
 };
 
 use crate::assemble::{self, Assembly};
 use crate::contents::{Category, Contents};
+use crate::description::Description;
 use crate::driveline::{self, Driveline};
 use crate::files::Files;
-use crate::format::scene::SceneFile;
 use crate::format::track::About;
 use crate::install::TRACK_FILE;
 use crate::{axes, lighting, verify};
@@ -22,25 +22,6 @@ use crate::{axes, lighting, verify};
 const MARGIN: f64 = 60.0;
 
 pub struct OpenTrack(pub Arc<Files>);
-
-/// The two files that every track has.
-pub struct Description {
-    pub about: About,
-    pub scene: SceneFile,
-    pub scene_path: PathBuf,
-    pub track: Track,
-}
-
-impl Description {
-    pub fn read(files: &Files) -> Result<Self> {
-        let about = files.parse(&files.require(TRACK_FILE)?, About::parse)?;
-        let scene_path = files.require(&about.scene)?;
-        let (scene, fingerprint) =
-            files.parse(&scene_path, |bytes| Ok((SceneFile::parse(bytes)?, Key::of_bytes(bytes))))?;
-        let name = about.name.clone().unwrap_or_else(|| disk::file_name(&disk::resolve(&files.track)));
-        Ok(Self { track: Track::at(&files.track, name, fingerprint), about, scene, scene_path })
-    }
-}
 
 fn categories() -> Vec<String> {
     let fixtures = [driveline::DRIVELINE, lighting::LIGHTS, driveline::START_GRID];

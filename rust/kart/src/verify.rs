@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use trackside_scene::{Audit, Count, Error, Progress, Report, Result, Texture, disk};
 
 use crate::contents::{self, Contents};
+use crate::description::Description;
 use crate::driveline::Driveline;
 use crate::files::Files;
 use crate::format::Parsed;
@@ -14,7 +15,6 @@ use crate::format::spm::Spm;
 use crate::format::track::Kind;
 use crate::install;
 use crate::surfaces::{self, Surfaces};
-use crate::track::Description;
 
 const MODELS: &str = "Models can be read, to their last byte";
 /// The checks that a track passes if reading it gives no warning under a heading.

@@ -6,7 +6,7 @@ use numpy::{Element, IntoPyArray};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use trackside_scene::runs::Module;
-use trackside_scene::{Group, Layout, Lists, Mesh, Model, Piece, Texture};
+use trackside_scene::{Arrangement, Group, Lists, Mesh, Model, RunPiece, Texture};
 
 use crate::refused;
 
@@ -38,8 +38,8 @@ pub fn mesh(py: Python, mesh: Mesh) -> PyResult<Py<PyDict>> {
     Ok(fields.unbind())
 }
 
-fn pieces(group: &Group) -> Option<Vec<Piece>> {
-    let Layout::Run { chains, .. } = &group.layout else { return None };
+fn pieces(group: &Group) -> Option<Vec<RunPiece>> {
+    let Arrangement::Run { chains, .. } = &group.layout else { return None };
     Some(chains.iter().flat_map(|chain| &chain.pieces).copied().collect())
 }
 
@@ -53,7 +53,7 @@ pub fn placements(py: Python, group: &Group) -> PyResult<Py<PyDict>> {
         "variations",
         array(py, group.placements().flat_map(|placement| placement.variation).collect(), &[2])?,
     )?;
-    let controls = |piece: &Piece| bytemuck::cast::<_, [f64; 24]>([piece.path.bezier(), piece.up.bezier()]);
+    let controls = |piece: &RunPiece| bytemuck::cast::<_, [f64; 24]>([piece.path.bezier(), piece.up.bezier()]);
     let curves = pieces(group).map(|pieces| array(py, pieces.iter().flat_map(controls).collect(), &[2, 4, 3]));
     fields.set_item("curves", curves.transpose()?)?;
     Ok(fields.unbind())

@@ -3,7 +3,7 @@
 use glam::{DMat4, DVec3};
 use pyo3::prelude::*;
 use trackside_scene::runs::{PathPoint, RunPath};
-use trackside_scene::{Bounds, Chain, Layout, Placement};
+use trackside_scene::{Arrangement, Bounds, Chain, Placement};
 
 use crate::attributes::{Attribute, Buffer, to_python};
 
@@ -32,18 +32,18 @@ pub struct Run {
     attributes: Vec<Py<Attribute>>,
 }
 
-pub fn to_object(py: Python, layout: &Layout) -> PyResult<Py<PyAny>> {
+pub fn to_object(py: Python, layout: &Arrangement) -> PyResult<Py<PyAny>> {
     Ok(match layout {
-        Layout::Single(Placement { id, transform, variation }) => {
+        Arrangement::Single(Placement { id, transform, variation }) => {
             let matrix = DMat4::from(*transform).transpose().to_cols_array_2d();
             Py::new(py, Single { matrix, id: bytemuck::cast(id.0), variation: *variation })?.into_any()
         }
-        Layout::Scatter(placements) => {
+        Arrangement::Scatter(placements) => {
             let (pivot, buffers) = py.detach(|| scatter(placements));
             Py::new(py, Scatter { pivot: pivot.into(), count: placements.len(), attributes: to_python(py, buffers)? })?
                 .into_any()
         }
-        Layout::Run { chains, .. } => {
+        Arrangement::Run { chains, .. } => {
             let (path, buffers) = py.detach(|| run(chains));
             let sizes = path.splines.iter().map(|(size, _)| *size).collect();
             Py::new(py, Run { pivot: path.pivot.into(), sizes, attributes: to_python(py, buffers)? })?.into_any()

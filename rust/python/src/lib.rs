@@ -60,7 +60,7 @@ fn installs(py: Python) -> PyResult<Py<PyAny>> {
 
 #[pyfunction]
 fn options_at(py: Python, path: PathBuf) -> Vec<&'static str> {
-    py.detach(|| trackside_source::Source::open(&path).map(|source| source.options()).unwrap_or_default())
+    py.detach(|| trackside_source::GameFiles::open(&path).map(|source| source.options()).unwrap_or_default())
 }
 
 /// The bytes that programs can still take without swapping; 0 if the system does not tell.

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rayon::prelude::*;
 use trackside_scene::material::Op;
-use trackside_scene::{self as core, Key, Layout, MaterialId, Report, TextureId};
+use trackside_scene::{self as core, Arrangement, Key, MaterialId, Report, TextureId};
 
 use crate::request::track_token;
 use crate::stream::Stream;
@@ -198,7 +198,7 @@ impl Group {
 
     #[getter]
     fn is_rigid_run(&self) -> bool {
-        matches!(self.get().layout, Layout::Run { is_rigid: true, .. })
+        matches!(self.get().layout, Arrangement::Run { is_rigid: true, .. })
     }
 
     fn arrays(&self, py: Python) -> PyResult<Py<PyDict>> {

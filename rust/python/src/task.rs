@@ -9,7 +9,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use trackside_scene::{self as core, Progress, Season};
-use trackside_source::Source;
+use trackside_source::GameFiles;
 
 use crate::request::{Request, track_token};
 use crate::scene::Scene;
@@ -84,20 +84,20 @@ impl Drop for Task {
 pub fn load(path: PathBuf, request: &Request) -> PyResult<Task> {
     let request = request.0.clone();
     Task::start(
-        move |progress| Source::open(&path)?.plan(&request, progress),
+        move |progress| GameFiles::open(&path)?.plan(&request, progress),
         |py, scene| Scene(Arc::new(scene)).into_py_any(py),
     )
 }
 
 #[pyfunction]
 pub fn places(path: PathBuf) -> PyResult<Task> {
-    Task::start(move |progress| Source::open(&path)?.describe(progress), |py, places| record(py, &places))
+    Task::start(move |progress| GameFiles::open(&path)?.describe(progress), |py, places| record(py, &places))
 }
 
 #[pyfunction]
 pub fn verify(path: PathBuf) -> PyResult<Task> {
     Task::start(
-        move |progress| Source::open(&path)?.verify(progress),
+        move |progress| GameFiles::open(&path)?.verify(progress),
         |py, audit| (audit.faults(), audit.to_string(), record(py, &audit)?).into_py_any(py),
     )
 }
@@ -117,7 +117,7 @@ pub struct Overview {
 pub fn overview(path: PathBuf, season: usize) -> PyResult<Task> {
     let season = *Season::ALL.get(season).ok_or_else(|| PyValueError::new_err("there are four seasons"))?;
     Task::start(
-        move |progress| Source::open(&path)?.overview(season, progress),
+        move |progress| GameFiles::open(&path)?.overview(season, progress),
         |py, core::Overview { track, region, suggested, picture, report, .. }| {
             let (region, suggested, size) = (region.into(), suggested.into(), picture.size());
             let image = Py::new(py, ImageFile::of(picture).into_image(py, 0, format!("{} Map", track.name)))?;

@@ -3,7 +3,7 @@
 use glam::Vec3Swizzles;
 use serde::Serialize;
 
-use crate::{Group, Layout, MeshInfo, Plan, Season};
+use crate::{Arrangement, Group, MeshInfo, Plan, Season};
 
 /// Bytes that Blender 4.5 takes for each thing, evaluated in one view layer. `build.py bench estimate` checks them.
 mod cost {
@@ -80,8 +80,8 @@ impl Plan {
         stored += self.meshes.iter().map(|mesh| cost::MESH + mesh.memory()).sum::<u64>();
         let (mut drawn, mut bent, mut evaluated) = ([0; 4], [0; 4], [0; 4]);
         for group in &self.groups {
-            let (count, is_run) = (group.count() as u64, matches!(group.layout, Layout::Run { .. }));
-            let bends = matches!(group.layout, Layout::Run { is_rigid: false, .. });
+            let (count, is_run) = (group.count() as u64, matches!(group.layout, Arrangement::Run { .. }));
+            let bends = matches!(group.layout, Arrangement::Run { is_rigid: false, .. });
             estimate.placements += count;
             estimate.rigid_pieces += if is_run && !bends { count } else { 0 };
             stored += group.shown.len() as u64 * cost::OBJECT + count * if is_run { cost::PIECE } else { cost::POINT };
@@ -109,7 +109,7 @@ impl Plan {
             let from_middle = |place| self.area.as_ref().map_or(0.0, |area| area.distance(place, place));
             places.map(from_middle).fold(f64::INFINITY, f64::min)
         };
-        let runs = self.groups.iter().enumerate().filter(|(_, group)| matches!(group.layout, Layout::Run { .. }));
+        let runs = self.groups.iter().enumerate().filter(|(_, group)| matches!(group.layout, Arrangement::Run { .. }));
         let mut runs: Vec<(f64, usize)> = runs.map(|(index, group)| (distance(group), index)).collect();
         runs.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut spent = [0; 4];
@@ -124,7 +124,7 @@ impl Plan {
         });
         let past_budget = &runs[affordable.count()..];
         for (_, index) in past_budget {
-            if let Layout::Run { is_rigid, .. } = &mut self.groups[*index].layout {
+            if let Arrangement::Run { is_rigid, .. } = &mut self.groups[*index].layout {
                 *is_rigid = true;
             }
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 use glam::{DAffine3, DMat3, DVec3};
 
 use crate::tree::Tree;
-use crate::{Area, Fixtures, Key, Material, Region, Report, Seasons, Sky};
+use crate::{Area, Bounds, Fixtures, Key, Material, Region, Report, Seasons, Sky};
 
 macro_rules! typed_index {
     ($(#[$doc:meta])* $id:ident => $item:ty, $list:ident) => {
@@ -160,7 +160,7 @@ impl Cubic {
 
 /// One copy of a model bent along a curve.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Piece {
+pub struct RunPiece {
     /// Where the parts that do not bend go.
     pub placement: Placement,
     /// The curve that the model's X axis follows, for `t` from 0 to 1.
@@ -173,14 +173,14 @@ pub struct Piece {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Chain {
     /// At least one piece.
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<RunPiece>,
     /// Whether the last piece leads back to the first.
     pub closed: bool,
 }
 
 /// Where the copies of a group stand.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Layout {
+pub enum Arrangement {
     /// One copy, whose transform has no shear to speak of.
     Single(Placement),
     /// Any number of rigid copies.
@@ -211,7 +211,7 @@ pub struct Group {
     /// The names of the collections that hold it, outermost first.
     pub category: Vec<String>,
     /// The placements.
-    pub layout: Layout,
+    pub layout: Arrangement,
     /// What stands at every placement. Seasons may overlap: a wall and its decals are two models.
     pub shown: Vec<Shown>,
 }
@@ -220,7 +220,7 @@ impl Group {
     /// How many placements it has.
     pub fn count(&self) -> usize {
         match &self.layout {
-            Layout::Run { chains, .. } => chains.iter().map(|chain| chain.pieces.len()).sum(),
+            Arrangement::Run { chains, .. } => chains.iter().map(|chain| chain.pieces.len()).sum(),
             _ => self.placements().count(),
         }
     }
@@ -228,63 +228,12 @@ impl Group {
     /// Every placement, bent or not.
     pub fn placements(&self) -> Box<dyn Iterator<Item = &Placement> + '_> {
         match &self.layout {
-            Layout::Single(placement) => Box::new(std::iter::once(placement)),
-            Layout::Scatter(placements) => Box::new(placements.iter()),
-            Layout::Run { chains, .. } => Box::new(chains.iter().flat_map(|chain| &chain.pieces).map(|p| &p.placement)),
+            Arrangement::Single(placement) => Box::new(std::iter::once(placement)),
+            Arrangement::Scatter(placements) => Box::new(placements.iter()),
+            Arrangement::Run { chains, .. } => {
+                Box::new(chains.iter().flat_map(|chain| &chain.pieces).map(|p| &p.placement))
+            }
         }
-    }
-}
-
-/// An axis-aligned box.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Bounds {
-    /// The lowest corner.
-    pub min: DVec3,
-    /// The highest corner.
-    pub max: DVec3,
-}
-
-impl Bounds {
-    /// The box that holds nothing.
-    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
-
-    /// Whether it holds nothing.
-    pub fn is_empty(&self) -> bool {
-        !self.min.cmple(self.max).all()
-    }
-
-    /// The smallest box that holds both.
-    pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    /// The middle.
-    pub fn centre(&self) -> DVec3 {
-        self.min.midpoint(self.max)
-    }
-
-    /// The distance from the coordinate origin to the farthest corner.
-    pub fn reach(&self) -> f64 {
-        self.min.abs().max(self.max.abs()).length()
-    }
-
-    /// The smallest box that holds this one after `transform`.
-    pub fn transformed(&self, transform: &DAffine3) -> Self {
-        let centre = transform.transform_point3(self.centre());
-        let half = transform.matrix3.abs() * (self.max - self.min) / 2.0;
-        Self { min: centre - half, max: centre + half }
-    }
-}
-
-impl Default for Bounds {
-    fn default() -> Self {
-        Self::EMPTY
-    }
-}
-
-impl FromIterator<DVec3> for Bounds {
-    fn from_iter<I: IntoIterator<Item = DVec3>>(points: I) -> Self {
-        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
     }
 }
 
@@ -330,7 +279,7 @@ impl Plan {
     }
 }
 
-impl Layout {
+impl Arrangement {
     /// The layout of rigid placements of a model that extends `reach` metres from its origin.
     ///
     /// A lone placement becomes an object, unless dropping its shear, as objects do, would move a vertex by 0.1 mm.
@@ -343,5 +292,19 @@ impl Layout {
             }
         }
         Self::Scatter(placements)
+    }
+}
+
+impl Plan {
+    /// How many leaves all placed trees have together.
+    pub fn placed_leaves(&self) -> usize {
+        let leaves = |model: ModelId| self[model].tree.as_ref().map_or(0, |tree| tree.crown().quads);
+        let each = self.groups.iter().map(|group| (group, group.shown.iter().map(|s| leaves(s.model)).sum::<usize>()));
+        each.map(|(group, leaves)| leaves * group.placements().count()).sum()
+    }
+
+    /// Whether there are too many leaves to instance them one by one.
+    pub fn realizes_crowns(&self) -> bool {
+        self.placed_leaves() > Tree::MOST_INSTANCED_LEAVES
     }
 }

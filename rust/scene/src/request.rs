@@ -1,71 +1,7 @@
-use std::fmt;
-
 use glam::{DVec2, DVec3, IVec2};
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
 
-use crate::{Key, OptionValues, Seasons, Track, plain_name};
-
-/// A box on the ground plan, in absolute metres east and north. The minimum is inside it and the maximum is not.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[serde(into = "[f64; 4]")]
-pub struct Region {
-    /// The south-west corner.
-    pub min: DVec2,
-    /// The north-east corner.
-    pub max: DVec2,
-}
-
-impl Region {
-    /// The box between two opposite corners, given in either order.
-    pub fn between(a: DVec2, b: DVec2) -> Self {
-        Self { min: a.min(b), max: a.max(b) }
-    }
-
-    /// The smallest box round some points; a point at zero if there are none.
-    pub fn around(points: impl IntoIterator<Item = DVec2>) -> Self {
-        let boxes = points.into_iter().map(|point| Self { min: point, max: point });
-        let all = boxes.reduce(|a, b| Self { min: a.min.min(b.min), max: a.max.max(b.max) });
-        all.unwrap_or(Self { min: DVec2::ZERO, max: DVec2::ZERO })
-    }
-
-    /// The box with a margin on every side.
-    pub fn grown(self, margin: f64) -> Self {
-        Self { min: self.min - margin, max: self.max + margin }
-    }
-
-    /// The square of a grid whose lines cross at zero.
-    pub fn cell(number: IVec2, side: f64) -> Self {
-        Self::between(number.as_dvec2() * side, (number.as_dvec2() + 1.0) * side)
-    }
-
-    /// Whether a point lies in the box.
-    pub fn contains(&self, point: DVec2) -> bool {
-        self.meets(point, point)
-    }
-
-    /// Whether the box shares a point with the closed box from `min` to `max`.
-    pub fn meets(&self, min: DVec2, max: DVec2) -> bool {
-        max.cmpge(self.min).all() && min.cmplt(self.max).all()
-    }
-
-    /// The middle of the box.
-    pub fn centre(&self) -> DVec2 {
-        self.min.midpoint(self.max)
-    }
-}
-
-impl From<Region> for [f64; 4] {
-    fn from(Region { min, max }: Region) -> Self {
-        [min.x, min.y, max.x, max.y]
-    }
-}
-
-impl fmt::Display for Region {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "({:.0}, {:.0}) to ({:.0}, {:.0})", self.min.x, self.min.y, self.max.x, self.max.y)
-    }
-}
+use crate::{Categories, Key, OptionValues, Region, Seasons, Track};
 
 /// A way to say where without coordinates of corners.
 #[derive(Debug, Clone, PartialEq)]
@@ -82,37 +18,6 @@ pub enum Focus {
 impl Focus {
     /// The width of a corridor unless the user gives one, in metres.
     pub const USUAL_WIDTH: f64 = 100.0;
-}
-
-/// A filter on the categories of a source. Names match without their case, spaces and punctuation.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Categories {
-    /// If there are any, nothing else is taken.
-    pub only: Vec<String>,
-    /// These are left out.
-    pub without: Vec<String>,
-}
-
-impl Categories {
-    fn lists(names: &[String], category: &str) -> bool {
-        names.iter().any(|name| plain_name(name) == plain_name(category))
-    }
-
-    /// Whether a category passes.
-    pub fn allow(&self, category: &str) -> bool {
-        (self.only.is_empty() || self.ask_for(category)) && !Self::lists(&self.without, category)
-    }
-
-    /// Whether a category is asked for by name.
-    pub fn ask_for(&self, category: &str) -> bool {
-        Self::lists(&self.only, category)
-    }
-
-    /// Refuses a name that is not `known`, which would silently filter nothing or everything.
-    pub fn check(&self, known: &[String]) -> Result<(), String> {
-        let unknown = self.only.iter().chain(&self.without).find(|name| !Self::lists(known, name));
-        unknown.map_or(Ok(()), |name| Err(format!("it has no category \"{name}\"; it has {}", known.join(", "))))
-    }
 }
 
 /// What an earlier import left in the destination.

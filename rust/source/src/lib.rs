@@ -76,13 +76,13 @@ fn guarded<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
 }
 
 /// A path, opened by the reader of its game. Its methods are those of [`Opened`], with the checks that all games share.
-pub struct Source {
+pub struct GameFiles {
     path: PathBuf,
     opened: Box<dyn Opened>,
 }
 
 #[allow(missing_docs)]
-impl Source {
+impl GameFiles {
     pub fn open(path: &Path) -> Result<Self> {
         path.metadata().map_err(|error| Error::io(path, &error))?;
         let opened = guarded(path, || {

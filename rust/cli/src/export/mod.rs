@@ -10,7 +10,7 @@ use indicatif::{HumanBytes, HumanCount};
 use serde::Serialize;
 use trackside_gltf::{Error, Options, Summary};
 use trackside_scene::{Progress, Report, Request, Scene, Season};
-use trackside_source::Source;
+use trackside_source::GameFiles;
 
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
@@ -114,7 +114,7 @@ pub fn run(Arguments { source, output, tiles, plain_nodes, selection }: Argument
     }
     let mut report = Report::default();
     let written = console.watch(|progress| {
-        let scene = Source::open(job.source)?.plan(&job.request, progress)?;
+        let scene = GameFiles::open(job.source)?.plan(&job.request, progress)?;
         let summary = job.write(&scene, AtomicFile::create(&output)?, progress, &mut report)?;
         let summary = summary.ok_or_else(|| Failure::at(job.source, Error::Empty))?;
         let area = scene.plan.area.as_ref().map(ToString::to_string);
@@ -136,7 +136,7 @@ mod tests {
         let (game, out) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         trackside_sample::write(game.path(), Preset::Trees, 0.05).unwrap();
         let (request, progress) = (Request::default(), Progress::default());
-        let scene = Source::open(game.path()).unwrap().plan(&request, &progress).unwrap();
+        let scene = GameFiles::open(game.path()).unwrap().plan(&request, &progress).unwrap();
         let (console, path) = (Console::new(false, true, Interrupt::default()), out.path().join("plaza.glb"));
         let write = |most_bytes| {
             let options = Options { most_bytes, ..Options::default() };

@@ -7,7 +7,7 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use trackside_gltf::Summary;
 use trackside_scene::{Area, Key, Region, Report};
-use trackside_source::Source;
+use trackside_source::GameFiles;
 
 use super::{Job, sizes};
 use crate::failure::{Failure, Outcome};
@@ -96,7 +96,7 @@ fn cells(area: &Area) -> Outcome<Vec<IVec2>> {
 }
 
 pub(super) fn export(mut job: Job, output: &Path) -> Outcome {
-    let (console, source) = (job.console, Source::open(job.source)?);
+    let (console, source) = (job.console, GameFiles::open(job.source)?);
     let (track, area) = console.watch(|progress| source.area(&job.request, progress))?;
     let cells = cells(&area)?;
     let settings =

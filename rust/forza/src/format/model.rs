@@ -177,7 +177,7 @@ pub struct Binding {
 
 /// A `VLay` blob, as far as its elements.
 #[derive(BinRead, Debug)]
-pub struct Layout {
+pub struct VertexFormat {
     /// Semantic names, such as `POSITION`.
     pub names: List<Str32, u16>,
     /// In the order in which they are stored in each slot.
@@ -187,7 +187,7 @@ pub struct Layout {
 /// One vertex attribute.
 #[derive(BinRead, Debug, Clone, Copy)]
 pub struct Element {
-    /// A place in [`Layout::names`].
+    /// A place in [`VertexFormat::names`].
     pub name: u16,
     /// The 1 of `TEXCOORD1`.
     pub index: u16,
@@ -202,7 +202,7 @@ pub struct Element {
     _step_rate: u32,
 }
 
-impl Layout {
+impl VertexFormat {
     /// Whether an element is the per-vertex attribute of this name and index.
     pub fn is(&self, element: &Element, name: &str, index: u16) -> bool {
         (element.index, element.per_instance) == (index, 0)

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use trackside_scene::{Error, Key, Season};
 
-use super::DAMAGED;
 use super::files::Files;
 use super::parameters::{Parameters, Shader};
 use crate::format::contents::{below_media, file_name, without_extension};
 use crate::format::material::{MaterialFile, ShaderFile};
 use crate::install::Install;
+use crate::model::DAMAGED_MATERIAL;
 use crate::model::Instance;
 use crate::shared::{Cache, Log};
 
@@ -42,7 +42,7 @@ impl<'a> Chains<'a> {
     pub fn follow(&self, instance: &Instance, season: Season) -> Parameters {
         let (mut key, mut levels) = (instance.key, Vec::from_iter(instance.material.clone()));
         if let Some(fault) = levels.first().and_then(|level| level.fault.as_ref()) {
-            self.log.warn(DAMAGED, Error::named(&instance.name, fault));
+            self.log.warn(DAMAGED_MATERIAL, Error::named(&instance.name, fault));
         }
         let (mut family, mut shader) = (String::new(), Arc::default());
         while let Some(path) =
@@ -68,8 +68,8 @@ impl<'a> Chains<'a> {
             let listed = self.files.listed(&[format!("{}.material", without_extension(path))], season, parse);
             let found = listed.or_else(|| self.files.unlisted(path, parse));
             let found = found.unwrap_or_else(|| Err(Error::named(path, "it is in none of the game's archives")));
-            let parent = found.map_err(|error| self.log.warn(DAMAGED, error)).ok()?;
-            parent.1.fault.iter().for_each(|fault| self.log.warn(DAMAGED, Error::named(path, fault)));
+            let parent = found.map_err(|error| self.log.warn(DAMAGED_MATERIAL, error)).ok()?;
+            parent.1.fault.iter().for_each(|fault| self.log.warn(DAMAGED_MATERIAL, Error::named(path, fault)));
             Some(parent)
         })
     }
@@ -82,13 +82,13 @@ impl<'a> Chains<'a> {
             let listed = self.files.listed(&sources, Season::Summer, ShaderFile::parse);
             let is_listed = listed.is_some();
             let file = match listed.or_else(|| self.files.unlisted(path, ShaderFile::parse)) {
-                Some(found) => found.map_err(|error| self.log.warn(DAMAGED, error)).unwrap_or_default(),
+                Some(found) => found.map_err(|error| self.log.warn(DAMAGED_MATERIAL, error)).unwrap_or_default(),
                 None => {
                     self.log.note("Shaders that are not shipped, whose parameters are known by hash", path);
                     ShaderFile::default()
                 }
             };
-            file.fault.iter().for_each(|fault| self.log.warn(DAMAGED, Error::named(path, fault)));
+            file.fault.iter().for_each(|fault| self.log.warn(DAMAGED_MATERIAL, Error::named(path, fault)));
             Arc::new(Shader::new(file, is_listed))
         })
     }

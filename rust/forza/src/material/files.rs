@@ -6,11 +6,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use trackside_scene::{Error, Result, Season};
 
-use super::DAMAGED;
 use crate::archive::Zip;
 use crate::format::Parsed;
 use crate::format::manifest::Manifest;
 use crate::install::{self, Install};
+use crate::model::DAMAGED_MATERIAL;
 use crate::shared::{Cache, Log};
 
 pub const SPARE_BIN: &str = "Stripped/gs/bin.zip";
@@ -46,7 +46,8 @@ impl<'a> Files<'a> {
         let own = install.track.iter().map(|track| install::require(track, "bin.zip"));
         let spare = install.media.iter().filter_map(|media| install::find(media, SPARE_BIN)).map(Ok);
         let open = |path: Result<PathBuf>| Bin::open(&path?);
-        let bins = own.chain(spare).filter_map(|path| open(path).map_err(|error| log.warn(DAMAGED, error)).ok());
+        let bins =
+            own.chain(spare).filter_map(|path| open(path).map_err(|error| log.warn(DAMAGED_MATERIAL, error)).ok());
         Self { media: install.media.as_deref(), log, bins: bins.collect(), zips: Cache::default() }
     }
 
@@ -76,7 +77,7 @@ impl<'a> Files<'a> {
     }
 
     fn zip(&self, path: PathBuf) -> Option<Arc<Zip>> {
-        let open = || Zip::open(&path).map(Arc::new).map_err(|error| self.log.warn(DAMAGED, error)).ok();
+        let open = || Zip::open(&path).map(Arc::new).map_err(|error| self.log.warn(DAMAGED_MATERIAL, error)).ok();
         self.zips.get(path.clone(), open)
     }
 }

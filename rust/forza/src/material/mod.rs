@@ -20,20 +20,8 @@ pub use recipes::Mapping;
 pub use textures::{Home, TextureChoice, Textures, library_zips};
 
 use crate::install::Install;
-use crate::model::{Drawn, Instance};
+use crate::model::{Drawn, Instance, MeshTraits};
 use crate::shared::{Cache, Log};
-
-pub const DAMAGED: &str = "Missing or damaged materials, for which defaults stand in (such barriers may not bend)";
-
-/// What a recipe needs to know of the mesh that it is for.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Surface {
-    /// Bit `n` is set if it has UV set `n`.
-    pub uv_sets: u8,
-    pub has_colour: bool,
-    pub cut_out: bool,
-    pub blended: bool,
-}
 
 /// Builds each distinct material once, from any thread.
 pub struct Materials<'a> {
@@ -92,7 +80,7 @@ impl<'a> Materials<'a> {
         &self,
         name: &str,
         parameters: &Parameters,
-        surface: Surface,
+        surface: MeshTraits,
         model: &Drawn,
         season: Season,
     ) -> Arc<Material> {

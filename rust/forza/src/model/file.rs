@@ -9,7 +9,7 @@ use trackside_scene::{Bounds, Key};
 use crate::axes;
 use crate::format::bundle::{Blob, Bundle};
 use crate::format::material::MaterialFile;
-use crate::format::model::{Draw, Layout, ModelHeader, Skeleton, buffer_elements};
+use crate::format::model::{Draw, ModelHeader, Skeleton, VertexFormat, buffer_elements};
 use crate::format::{Parsed, parse};
 
 /// A material instance. Names repeat between models, so `key` identifies it.
@@ -73,7 +73,7 @@ impl<'a> ModelFile<'a> {
         buffer_elements(self.bundle.data(blob)?, blob.version)
     }
 
-    pub fn layout(&self, draw: &Draw) -> Parsed<Layout> {
+    pub fn layout(&self, draw: &Draw) -> Parsed<VertexFormat> {
         parse(self.bundle.data(self.blob(b"VLay", draw.layout)?)?)
     }
 

@@ -7,7 +7,7 @@ use trackside_scene::Part;
 
 use super::ModelFile;
 use crate::axes;
-use crate::format::model::{Draw, Layout};
+use crate::format::model::{Draw, VertexFormat};
 use crate::format::{Parsed, slice};
 
 const SNORM16_X4: u32 = 13;
@@ -162,7 +162,7 @@ impl ModelFile<'_> {
     fn column<'a>(
         &'a self,
         draw: &Draw,
-        layout: &Layout,
+        layout: &VertexFormat,
         vertices: &'a [u32],
         name: &str,
         index: u16,

@@ -10,11 +10,11 @@ use super::{Instance, ModelFile, Store};
 use crate::cells::{TERRAIN_CELL, terrain_cell};
 use crate::format::contents::model_key;
 use crate::format::model::{Draw, MaterialGroup, NO_LOD};
-use crate::material::Surface;
 use crate::options::XRange;
 use crate::shared::Log;
-use crate::world::Source;
 
+pub const DAMAGED_MATERIAL: &str =
+    "Missing or damaged materials, for which defaults stand in (such barriers may not bend)";
 pub const DAMAGED: &str = "Damaged models, left out";
 pub const BAD_VARIANT: &str = "Variants that are out of range, shown as the base look";
 
@@ -47,7 +47,7 @@ pub struct DrawnMesh {
     pub index: usize,
     pub triangles: usize,
     pub vertices: usize,
-    pub surface: Surface,
+    pub surface: MeshTraits,
     /// The materials of each variant.
     pub variants: Vec<MaterialGroup>,
 }
@@ -61,10 +61,10 @@ impl DrawnMesh {
 }
 
 /// Reads a source's files and keeps what the requested level draws.
-pub fn load(store: &Store, source: &Source, lod: u8, extent: XRange, log: &Log) -> Drawn {
+pub fn load(store: &Store, source: &ModelSource, lod: u8, extent: XRange, log: &Log) -> Drawn {
     let (entries, in_place, lod) = match source {
-        Source::Template { files, lod, .. } => (&files[..], false, *lod),
-        Source::File { entry, in_place } => (std::slice::from_ref(entry), *in_place, lod),
+        ModelSource::Template { files, lod, .. } => (&files[..], false, *lod),
+        ModelSource::File { entry, in_place } => (std::slice::from_ref(entry), *in_place, lod),
     };
     let contents: Vec<_> = entries.iter().map(|&entry| (entry, store.read(entry))).collect();
     let mut files = Vec::new();
@@ -96,7 +96,7 @@ pub fn load(store: &Store, source: &Source, lod: u8, extent: XRange, log: &Log) 
     if drawn.bounds.is_empty() {
         drawn.bounds = Bounds::from_iter([DVec3::ZERO]);
     }
-    if matches!(source, Source::File { .. }) {
+    if matches!(source, ModelSource::File { .. }) {
         drawn.pivot = pivot(drawn.bounds, drawn.terrain_cell.filter(|_| in_place));
     }
     drawn.name = if drawn.terrain_cell.is_some() { name } else { model_key(&name).into() };
@@ -122,7 +122,7 @@ fn pivot(bounds: Bounds, terrain_cell: Option<IVec2>) -> DVec3 {
 /// One range serves every mesh and level, including the levels that are not imported.
 fn x_range<'a>(
     files: impl Iterator<Item = &'a ModelFile<'a>> + Clone,
-    source: &Source,
+    source: &ModelSource,
     choice: XRange,
 ) -> Option<[f64; 2]> {
     let span = |wanted: &dyn Fn(&ModelFile) -> bool| {
@@ -131,7 +131,7 @@ fn x_range<'a>(
     };
     let levels = files.clone().filter(|file| file.header.has_lod).fold(0, |levels, file| levels | file.header.lod_mask);
     let range = match (choice, source) {
-        (XRange::Library, Source::Template { library_range, .. }) => {
+        (XRange::Library, ModelSource::Template { library_range, .. }) => {
             Some(library_range.map(|bits| f32::from_bits(bits).into()))
         }
         (XRange::Lod0, _) => span(&|file| file.header.has_lod && file.header.lod_mask & level_bit(levels, 0) != 0),
@@ -166,12 +166,11 @@ fn summarise(store: &Store, entry: usize, file: &ModelFile, level: u16, log: &Lo
         }
         for &id in variants.iter().flatten().filter(|&&id| id != -1) {
             summary.instances.entry(id).or_insert_with(|| {
-                let lost =
-                    |cause| log.warn(crate::material::DAMAGED, store.fault(entry, format!("material {id}: {cause}")));
+                let lost = |cause| log.warn(DAMAGED_MATERIAL, store.fault(entry, format!("material {id}: {cause}")));
                 Arc::new(file.instance(id).map_err(lost).unwrap_or_default())
             });
         }
-        let surface = Surface {
+        let surface = MeshTraits {
             uv_sets: (0..5).filter(|&set| layout.has("TEXCOORD", set)).fold(0, |sets, set| sets | 1 << set),
             has_colour: layout.has("COLOR", 0),
             cut_out: draw.passes & Draw::CUT_OUT != 0,
@@ -191,6 +190,25 @@ fn variants(draw: &Draw, column: impl Iterator<Item = Option<u8>>) -> (Vec<Mater
     (variants.collect(), groups.iter().all(Option::is_some))
 }
 
+/// Where a placement's model comes from.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum ModelSource {
+    /// Every file of a template, the bits of the library's x range, and the level to draw.
+    Template { files: Vec<usize>, library_range: [u32; 2], lod: u8 },
+    /// One file. `in_place` means that its vertices are already where they belong on the map.
+    File { entry: usize, in_place: bool },
+}
+
+/// What a recipe needs to know of the mesh that it is for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct MeshTraits {
+    /// Bit `n` is set if it has UV set `n`.
+    pub uv_sets: u8,
+    pub has_colour: bool,
+    pub cut_out: bool,
+    pub blended: bool,
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -208,7 +226,7 @@ mod tests {
         let mut draw = ModelFile::parse(QUAD).unwrap().draws.remove(0).unwrap();
         draw.groups = vec![[-1, 0, -1, 3], [-1, 1, -1, -1]];
         let (variants, _) = variants(&draw, [Some(0), Some(1)].into_iter());
-        let mesh = DrawnMesh { index: 0, triangles: 0, vertices: 0, surface: Surface::default(), variants };
+        let mesh = DrawnMesh { index: 0, triangles: 0, vertices: 0, surface: MeshTraits::default(), variants };
         let picks = [(0, Season::Winter), (0, Season::Autumn), (1, Season::Winter), (9, Season::Winter)];
         assert_eq!(picks.map(|(variant, season)| mesh.material(variant, season)), [3, 0, 1, 3]);
     }
@@ -221,7 +239,7 @@ mod tests {
                 (mask != NO_LOD, mask, start, end);
             file
         });
-        let source = Source::Template { files: Vec::new(), library_range: [0.0, 4.5].map(f32::to_bits), lod: 0 };
+        let source = ModelSource::Template { files: Vec::new(), library_range: [0.0, 4.5].map(f32::to_bits), lod: 0 };
         let ranges = [XRange::LodFiles, XRange::AllFiles, XRange::Lod0, XRange::Library]
             .map(|choice| x_range(files.iter(), &source, choice).unwrap());
         assert_eq!(ranges, [[-0.002, 4.001], [-0.3, 4.001], [-0.002, 3.998], [0.0, 4.5]]);

@@ -13,7 +13,7 @@ use trackside_scene::{Error, Key, Result};
 
 pub use decals::{break_ties, lift};
 pub use file::{Instance, ModelFile};
-pub use levels::{BAD_VARIANT, DAMAGED, Drawn, load};
+pub use levels::{BAD_VARIANT, DAMAGED, DAMAGED_MATERIAL, Drawn, MeshTraits, ModelSource, load};
 pub use track::TrackModels;
 
 use crate::archive::Chunk;

@@ -7,7 +7,7 @@ use glam::{DAffine3, DMat3, DVec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use trackside_scene::{Bounds, Error, Key, Placement, Result, Seasons};
 
-use super::{BACKDROPS, Item, Scope, Selection, Source, UNUSABLE, gate, is_usable, race, shown_in};
+use super::{BACKDROPS, Item, ModelSource, Scope, Selection, UNUSABLE, gate, is_usable, race, shown_in};
 use crate::archive::Chunk;
 use crate::cells::terrain_cell;
 use crate::format::contents::{file_name, model_key};
@@ -135,7 +135,7 @@ impl Instances {
             if let (Kind::Terrain, Some(entry)) = (placed.kind, nearest(&placed.entries, 0))
                 && let Some(cell) = terrain_cell(chunk.path(entry as usize))
             {
-                let source = Source::File { entry: entry as usize, in_place: true };
+                let source = ModelSource::File { entry: entry as usize, in_place: true };
                 selection.terrain.entry(cell).or_default().push((source, self.seasons(placed)));
             }
             let [low, high] = placed.reach;
@@ -182,7 +182,7 @@ impl Instances {
 
         let in_place = is_terrain && transform.matrix3 == DMat3::IDENTITY && transform.translation.xy() == DVec2::ZERO;
         let item = Item { placement: Placement { id, transform, variation: placed.variation }, curve: None };
-        let source = Source::File { entry: entry as usize, in_place };
+        let source = ModelSource::File { entry: entry as usize, in_place };
         selection.add(&category, [Some(&source); 4], [(seasons, placed.variant, item)]);
     }
 }

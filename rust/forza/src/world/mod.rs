@@ -15,22 +15,13 @@ use trackside_scene::{Area, Cubic, Error, Key, Placement, Progress, Report, Requ
 
 pub use gate::LEFT_OUT as GATED;
 
-use crate::model::TrackModels;
+use crate::model::{ModelSource, TrackModels};
 use crate::options::{Include, Options};
 use race::Race;
 
 pub const PRESENT: &str = "Placements that the scene already has";
 /// The one category that a view should not frame.
 pub const BACKDROPS: &str = "Backdrops";
-
-/// Where a placement's model comes from.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Source {
-    /// Every file of a template, the bits of the library's x range, and the level to draw.
-    Template { files: Vec<usize>, library_range: [u32; 2], lod: u8 },
-    /// One file. `in_place` means that its vertices are already where they belong on the map.
-    File { entry: usize, in_place: bool },
-}
 
 /// What placements must share to be drawn alike.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,12 +45,12 @@ type Candidate = (Seasons, u8, Item);
 /// The placements to import.
 #[derive(Debug, Default)]
 pub struct Selection {
-    pub sources: Vec<Source>,
+    pub sources: Vec<ModelSource>,
     pub batches: BTreeMap<Batch, Vec<Item>>,
     /// All terrain of the track by cell, selected or not, with the seasons in which each file shows.
-    pub terrain: FxHashMap<IVec2, Vec<(Source, Seasons)>>,
+    pub terrain: FxHashMap<IVec2, Vec<(ModelSource, Seasons)>>,
     pub report: Report,
-    source_numbers: FxHashMap<Source, usize>,
+    source_numbers: FxHashMap<ModelSource, usize>,
     present: FxHashMap<Key, Seasons>,
     taken: FxHashMap<Key, Seasons>,
     has_content: bool,
@@ -76,7 +67,7 @@ impl Selection {
     pub fn of_loose_model(seasons: Seasons) -> Self {
         let mut selection = Self::default();
         let placement = Placement { id: Key::default(), transform: DAffine3::IDENTITY, variation: [1.0; 2] };
-        let source = Source::File { entry: 0, in_place: true };
+        let source = ModelSource::File { entry: 0, in_place: true };
         selection.add(&[], [Some(&source); 4], [(seasons, 0, Item { placement, curve: None })]);
         selection
     }
@@ -87,7 +78,12 @@ impl Selection {
     }
 
     /// Adds placements. A placement is never drawn twice in one season.
-    fn add(&mut self, category: &[String], sources: [Option<&Source>; 4], items: impl IntoIterator<Item = Candidate>) {
+    fn add(
+        &mut self,
+        category: &[String],
+        sources: [Option<&ModelSource>; 4],
+        items: impl IntoIterator<Item = Candidate>,
+    ) {
         let available: Seasons = Seasons::ALL.iter().filter(|&season| sources[season as usize].is_some()).collect();
         let mut fresh = BTreeMap::<(Seasons, u8), Vec<Item>>::new();
         let (mut present, mut repeats) = (0, 0);
@@ -127,7 +123,7 @@ impl Selection {
         self.unremoved += present;
     }
 
-    fn number(&mut self, source: &Source) -> usize {
+    fn number(&mut self, source: &ModelSource) -> usize {
         self.source_numbers.get(source).copied().unwrap_or_else(|| {
             self.sources.push(source.clone());
             self.source_numbers.insert(source.clone(), self.sources.len() - 1);

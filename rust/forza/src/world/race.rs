@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3, Vec3Swizzles};
 use rstar::RTree;
 use trackside_scene::{Bounds, Error, Key, Placement, Report, Result};
 
-use super::{Item, Scope, Selection, Source, UNUSABLE, is_usable};
+use super::{Item, ModelSource, Scope, Selection, UNUSABLE, is_usable};
 use crate::archive::Zip;
 use crate::axes;
 use crate::format::contents::{below_media, file_name};
@@ -105,7 +105,7 @@ pub fn select(models: &TrackModels, scope: &Scope, selection: &mut Selection) {
             selection.report.note(ABSENT, file_name(path));
             continue;
         }
-        let source = Source::Template { files, library_range: [0; 2], lod: scope.lod(low, high) };
+        let source = ModelSource::Template { files, library_range: [0; 2], lod: scope.lod(low, high) };
         let id = Key::of((&category, path, transform.to_cols_array().map(f64::to_bits)));
         let item = Item { placement: Placement { id, transform, variation: [1.0; 2] }, curve: None };
         selection.add(&category, [Some(&source); 4], [(request.seasons, addition.variant, item)]);

@@ -246,7 +246,7 @@ fn add(found: Found, libraries: &Libraries, models: &TrackModels, selection: &mu
 #[cfg(test)]
 mod tests {
     use trackside_scene::runs::bend_vertex;
-    use trackside_scene::{Bend, Piece, Seasons};
+    use trackside_scene::{Bend, RunPiece, Seasons};
 
     use super::*;
     use crate::format::pgeo::tests::example;
@@ -258,7 +258,7 @@ mod tests {
         let [path, up] = *curve.unwrap();
         for (bend, expected) in [(Bend::Rigid, [-10.35, 101.0, 22.0]), (Bend::Banked, [-10.2242, 101.0, 22.0124])] {
             let vertex = axes::point([2.0, 1.0, 0.1]);
-            let (landed, _) = bend_vertex(&Piece { placement, path, up }, [0.0, 4.0], bend, vertex, DVec3::Z);
+            let (landed, _) = bend_vertex(&RunPiece { placement, path, up }, [0.0, 4.0], bend, vertex, DVec3::Z);
             assert!(landed.abs_diff_eq(axes::point(expected), 5e-5), "{landed}");
         }
         assert_eq!(shown_in(file.header.hidden_in), Seasons::ALL - Season::Winter.into());

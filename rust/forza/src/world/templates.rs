@@ -5,7 +5,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 use trackside_scene::{Error, Result, Season, Seasons};
 
-use super::Source;
+use super::ModelSource;
 use crate::format::parse;
 use crate::format::plib::{Library, PLACEMENT_LIBRARY_VERSION, Template};
 use crate::install;
@@ -66,10 +66,10 @@ impl Libraries {
         category: &str,
         name: &str,
         lod: u8,
-    ) -> std::result::Result<Source, Absent> {
+    ) -> std::result::Result<ModelSource, Absent> {
         let source = |template: &Template| {
             let files = Some(models.files(template.path())).filter(|files| !files.is_empty())?;
-            Some(Source::Template { files, library_range: template.x_range.map(f32::to_bits), lod })
+            Some(ModelSource::Template { files, library_range: template.x_range.map(f32::to_bits), lod })
         };
         self.named(season, category, name).ok_or(Absent::NoTemplate)?.iter().find_map(source).ok_or(Absent::NoFiles)
     }

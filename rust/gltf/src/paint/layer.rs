@@ -8,7 +8,7 @@ use glam::{Affine2, DAffine2, DMat2, Vec2, Vec4, Vec4Swizzles};
 use trackside_scene::TextureId;
 use trackside_scene::material::{Column, Filter, Inputs, Op, Wrap, at, used_by};
 
-use super::{Images, Input, Site, Surface};
+use super::{Images, Input, MaterialAnalysis, Site};
 
 /// A texture that repeats more often than this within the lead would be baked too blurred.
 const MOST_REPEATS: f32 = 4.0;
@@ -25,7 +25,7 @@ pub struct Read {
 }
 
 impl Read {
-    fn of(surface: &Surface, node: usize) -> Option<Self> {
+    fn of(surface: &MaterialAnalysis, node: usize) -> Option<Self> {
         let Op::Sample { wrap, filter } = surface.nodes[node].op else { return None };
         Some(Self { node, texture: surface.nodes[node].texture?, wrap, filter })
     }
@@ -34,7 +34,7 @@ impl Read {
 /// One input of a surface, on some triangles.
 #[derive(Clone)]
 pub struct Layer<'a> {
-    pub surface: &'a Surface,
+    pub surface: &'a MaterialAnalysis,
     pub input: Input,
     pub images: &'a Images,
     /// The reads that are baked, with the way from the lead's coordinates to their own.
@@ -47,7 +47,7 @@ pub struct Layer<'a> {
 
 impl<'a> Layer<'a> {
     /// An input with every texture but the palettes at its mean.
-    pub fn plain(surface: &'a Surface, input: Input, images: &'a Images) -> Self {
+    pub fn plain(surface: &'a MaterialAnalysis, input: Input, images: &'a Images) -> Self {
         Self {
             surface,
             input,
@@ -60,7 +60,13 @@ impl<'a> Layer<'a> {
     }
 
     /// `triangles` number the vertices of `site`.
-    pub fn new(surface: &'a Surface, input: Input, images: &'a Images, site: Site, triangles: &[[u32; 3]]) -> Self {
+    pub fn new(
+        surface: &'a MaterialAnalysis,
+        input: Input,
+        images: &'a Images,
+        site: Site,
+        triangles: &[[u32; 3]],
+    ) -> Self {
         let mut layer = Self::plain(surface, input, images);
         let mut used = surface.roots(input).map(|root| used_by(&surface.nodes, root)).concat();
         used.sort_unstable();

@@ -12,5 +12,5 @@ pub use images::Images;
 pub use layer::Layer;
 pub use picture::{Baked, Picture, Scale};
 pub use site::Site;
-pub use surface::{Coverage, Input, Surface};
+pub use surface::{Coverage, Input, MaterialAnalysis};
 pub use trackside_scene::material::at;

@@ -21,7 +21,7 @@ pub enum Input {
     Normal,
 }
 
-pub struct Surface {
+pub struct MaterialAnalysis {
     pub name: String,
     pub nodes: Vec<Node>,
     pub coverage: Coverage,
@@ -53,7 +53,7 @@ impl Nodes {
     }
 }
 
-impl Surface {
+impl MaterialAnalysis {
     pub fn new(material: &Material) -> Self {
         let mut nodes = Nodes(material.nodes.clone());
         let channel = |channel| material.channels.get(&channel).copied();

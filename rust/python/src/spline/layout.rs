@@ -4,18 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec3;
-use numpy::IntoPyArray;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
 use trackside_scene::Key;
-use trackside_spline::mesh::{self, Vertices};
 use trackside_spline::{Aspects, Footprints, Geometry, Part, Surroundings, Warning};
 
 use super::arrays::{Any, export};
 use super::curve::{Spline, unwrapped};
 use super::junction::Network;
-use super::source::{Source, Terrain, export_attributes, ground_of, library_of};
+use super::source::{Source, Terrain, ground_of, library_of};
 use super::style::parse;
+use super::surface::Surface;
 use crate::refused;
 
 /// Builds a style along some splines.
@@ -178,81 +176,4 @@ pub struct Instances {
     key: String,
     transforms: Py<PyAny>,
     variation: Py<PyAny>,
-}
-
-/// A mesh whose arrays are made when they are asked for.
-#[pyclass(frozen, module = "trackside.spline")]
-pub struct Surface {
-    #[pyo3(get)]
-    layer: usize,
-    #[pyo3(get)]
-    source: Option<String>,
-    #[pyo3(get)]
-    mesh: usize,
-    #[pyo3(get)]
-    material: Option<String>,
-    #[pyo3(get)]
-    origin: [f64; 3],
-    surface: trackside_spline::Surface,
-}
-
-impl From<trackside_spline::Surface> for Surface {
-    fn from(surface: trackside_spline::Surface) -> Self {
-        Self { layer: 0, source: None, mesh: 0, material: None, origin: [0.0; 3], surface }
-    }
-}
-
-#[pymethods]
-impl Surface {
-    #[getter]
-    fn topology_key(&self) -> String {
-        self.surface.topology_key.to_string()
-    }
-
-    #[getter]
-    fn vertices_key(&self) -> String {
-        self.surface.vertices_key.to_string()
-    }
-
-    /// Its faces, edges and attributes.
-    fn topology(&self, py: Python) -> PyResult<Topology> {
-        Topology::new(py, py.detach(|| self.surface.topology()))
-    }
-
-    /// Its positions, its normals, and whether those belong to "POINT" or "CORNER".
-    fn vertices(&self, py: Python) -> PyResult<(Py<PyAny>, Py<PyAny>, &'static str)> {
-        let Vertices { positions, normals, normals_at_corners } = py.detach(|| self.surface.vertices());
-        let domain = if normals_at_corners { "CORNER" } else { "POINT" };
-        Ok((export::<f32, _>(py, positions, &[3])?, export::<f32, _>(py, normals, &[3])?, domain))
-    }
-}
-
-/// Everything about a mesh but its positions and normals.
-#[pyclass(frozen, get_all, module = "trackside.spline")]
-pub struct Topology {
-    vertex_count: usize,
-    face_starts: Py<PyAny>,
-    corner_vertices: Py<PyAny>,
-    corner_edges: Py<PyAny>,
-    edges: Py<PyAny>,
-    sharp_edges: Py<PyAny>,
-    materials: Py<PyAny>,
-    attributes: Py<PyDict>,
-    variation: Py<PyAny>,
-}
-
-impl Topology {
-    pub fn new(py: Python, topology: mesh::Topology) -> PyResult<Self> {
-        Ok(Self {
-            vertex_count: topology.vertex_count,
-            face_starts: export::<i32, _>(py, topology.face_starts, &[])?,
-            corner_vertices: export::<i32, _>(py, topology.corner_vertices, &[])?,
-            corner_edges: export::<i32, _>(py, topology.corner_edges, &[])?,
-            edges: export::<i32, _>(py, topology.edges, &[2])?,
-            sharp_edges: topology.sharp_edges.into_pyarray(py).into_any().unbind(),
-            materials: export::<i32, _>(py, topology.materials, &[])?,
-            attributes: export_attributes(py, topology.attributes)?,
-            variation: export::<f32, _>(py, topology.variation, &[2])?,
-        })
-    }
 }

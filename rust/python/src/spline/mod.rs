@@ -7,6 +7,7 @@ mod junction;
 mod layout;
 mod source;
 mod style;
+mod surface;
 mod world;
 
 use pyo3::prelude::*;
@@ -25,8 +26,8 @@ pub fn module(py: Python) -> PyResult<Bound<PyModule>> {
     module.add_class::<layout::Layout>()?;
     module.add_class::<layout::Notice>()?;
     module.add_class::<layout::Piece>()?;
-    module.add_class::<layout::Surface>()?;
-    module.add_class::<layout::Topology>()?;
+    module.add_class::<surface::Surface>()?;
+    module.add_class::<surface::Topology>()?;
     module.add_class::<source::Mesh>()?;
     module.add_class::<source::Source>()?;
     module.add_class::<source::Terrain>()?;

@@ -13,18 +13,8 @@ use trackside_spline::{Ground, Library, SourceParts, presets};
 
 use super::arrays::{self, Any, export, flat, optional, rows};
 use super::curve::Spline;
-use super::layout::{Surface, Topology};
+use super::surface::{Surface, Topology};
 use crate::refused;
-
-/// Each attribute's domain and values, by name.
-pub fn export_attributes(py: Python, attributes: Vec<Attribute>) -> PyResult<Py<PyDict>> {
-    let by_name = PyDict::new(py);
-    for Attribute { name, domain, width, values } in attributes {
-        let domain: &str = domain.into();
-        by_name.set_item(name, (domain, export::<f32, _>(py, values, &[width])?))?;
-    }
-    Ok(by_name.unbind())
-}
 
 fn attribute(name: String, domain: &str, values: &Any) -> PyResult<Attribute> {
     let domain = domain.parse().map_err(|_| refused(format!("\"{name}\" must be on POINT, FACE or CORNER")))?;

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles, vec2};
 
 use super::finishes::Finishes;
 use super::streets::Streets;
-use super::{ORIGIN, world};
+use super::{ORIGIN, Spent, world};
 use crate::forza::{Category, Instance, Lod, Model, Placement, Track};
 use crate::modelling::{Mesh, Vertex, raised};
 use crate::random::noise;
@@ -12,14 +12,6 @@ use crate::random::noise;
 const CELL: f32 = 512.0;
 const CLUSTER: f32 = 128.0;
 const QUADS_PER_METRE: f32 = 0.7;
-
-/// What part of the city's counts is used up.
-#[derive(Clone, Copy)]
-pub struct Spent {
-    pub models: usize,
-    pub placements: usize,
-    pub triangles: usize,
-}
 
 pub fn add(track: &mut Track, streets: &Streets, finishes: &mut Finishes) -> Spent {
     let (side, mut triangles) = (streets.side(), 0);

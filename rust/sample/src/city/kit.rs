@@ -5,8 +5,7 @@ use std::f32::consts::PI;
 use glam::Vec3;
 
 use super::finishes::Finishes;
-use super::ground::Spent;
-use super::{Counts, MEAN_TRIANGLES};
+use super::{Counts, MEAN_TRIANGLES, Spent};
 use crate::forza::{Asset, Category, Family, Lod, Model, Template, Track, Value};
 use crate::modelling::nature::{self, Crown};
 use crate::modelling::{Mesh, Vertex};

@@ -84,3 +84,11 @@ pub fn add(track: &mut Track, scale: f64, factors: Factors) -> Summary {
     let region = [ORIGIN.x, ORIGIN.z, ORIGIN.x + f64::from(side), ORIGIN.z + f64::from(side)];
     Summary { format: 1, region, race: RACE, views }
 }
+
+/// What part of the city's counts is used up.
+#[derive(Clone, Copy)]
+pub struct Spent {
+    pub models: usize,
+    pub placements: usize,
+    pub triangles: usize,
+}

@@ -8,15 +8,15 @@ use crate::paint::surfaces::{self, Texel};
 use crate::paint::{Image, rgb};
 use crate::random::{ease, tiling};
 
-pub trait Surface: Fn(Vec2) -> Texel + Copy + Sync + 'static {}
-impl<F: Fn(Vec2) -> Texel + Copy + Sync + 'static> Surface for F {}
+pub trait TexelFn: Fn(Vec2) -> Texel + Copy + Sync + 'static {}
+impl<F: Fn(Vec2) -> Texel + Copy + Sync + 'static> TexelFn for F {}
 
 /// A surface's colour for each season, with `alpha` beside it. In winter a share `snow` of it is covered.
 pub fn colour_maps(
     track: &mut Track,
     name: &str,
     size: usize,
-    surface: impl Surface,
+    surface: impl TexelFn,
     snow: f32,
     alpha: fn(Texel) -> f32,
 ) -> [Value; 4] {
@@ -34,7 +34,7 @@ pub fn colour_maps(
     [bare, bare, bare, if snow > 0.0 { map(format!("{name}_xwinterx_bclr"), snow) } else { bare }]
 }
 
-pub fn normal_map(track: &mut Track, name: &str, size: usize, surface: impl Surface) -> Value {
+pub fn normal_map(track: &mut Track, name: &str, size: usize, surface: impl TexelFn) -> Value {
     track.texture(&format!("{name}_nrml"), Encoding::Normal, move || Image::normals(size, |uv| surface(uv).height))
 }
 
@@ -44,7 +44,7 @@ pub fn surfaced(
     name: &str,
     family: Family,
     size: usize,
-    surface: impl Surface,
+    surface: impl TexelFn,
     snow: f32,
 ) -> Parent {
     let roughness = move || Image::paint(64, |uv| Vec4::new(surface(uv).roughness, 0.0, 1.0, 1.0));
@@ -55,7 +55,7 @@ pub fn surfaced(
 }
 
 /// A parent of a family that keeps roughness in the colour's alpha: rock or bark.
-pub fn natural(track: &mut Track, name: &str, family: Family, size: usize, surface: impl Surface) -> Parent {
+pub fn natural(track: &mut Track, name: &str, family: Family, size: usize, surface: impl TexelFn) -> Parent {
     Parent::new(name, family)
         .seasonal("DiffuseA", colour_maps(track, name, size, surface, 0.0, |texel| texel.roughness))
         .with("NormalA", normal_map(track, name, size, surface))

@@ -24,7 +24,13 @@ pub enum Bend {
     Upright,
 }
 
-crate::key_bytes!(enum Bend { Rigid = 0, Banked = 1, Upright = 2 });
+crate::key_bytes!(
+    enum Bend {
+        Rigid = 0,
+        Banked = 1,
+        Upright = 2,
+    }
+);
 
 /// Unchecked triangles of one material, in scene axes, as a reader decoded them.
 #[derive(Debug, Clone, Default)]

@@ -1,4 +1,4 @@
-use crate::{Bend, Piece};
+use crate::{Bend, RunPiece};
 use glam::{Affine3A, DAffine3, DMat3, DVec3, Mat3A, Vec3, Vec3A};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -17,7 +17,7 @@ pub struct Module<'a> {
 
 impl Module<'_> {
     /// The positions, relative to `zero`, and the normals of one copy for each piece, one copy after the other.
-    pub fn bend(&self, pieces: &[Piece], zero: DVec3) -> (Vec<Vec3>, Vec<Vec3>) {
+    pub fn bend(&self, pieces: &[RunPiece], zero: DVec3) -> (Vec<Vec3>, Vec<Vec3>) {
         // A modelled piece has few distinct X, and all the vertices at one share a frame.
         let (mut stations, mut numbers) = (Vec::new(), FxHashMap::default());
         let station = |(vertex, position): (usize, &Vec3)| {
@@ -56,7 +56,7 @@ impl Module<'_> {
 /// What places the vertices at one X of a model on a piece, and what turns their normals.
 ///
 /// `t` is not arc length and the side vector is not normalised, because the game does neither.
-fn frame(piece: &Piece, x_range: [f64; 2], bend: Bend, x: f64) -> (DAffine3, DMat3) {
+fn frame(piece: &RunPiece, x_range: [f64; 2], bend: Bend, x: f64) -> (DAffine3, DMat3) {
     if bend == Bend::Rigid {
         let transform = piece.placement.transform;
         let [x, y, z] = [0, 1, 2].map(|axis| transform.matrix3.col(axis).normalize_or_zero());
@@ -70,7 +70,7 @@ fn frame(piece: &Piece, x_range: [f64; 2], bend: Bend, x: f64) -> (DAffine3, DMa
 }
 
 /// Where a model's vertex and its normal go on a piece. The add-on's run node group is the same formula.
-pub fn bend_vertex(piece: &Piece, x_range: [f64; 2], bend: Bend, point: DVec3, normal: DVec3) -> (DVec3, DVec3) {
+pub fn bend_vertex(piece: &RunPiece, x_range: [f64; 2], bend: Bend, point: DVec3, normal: DVec3) -> (DVec3, DVec3) {
     let (place, turn) = frame(piece, x_range, bend, point.x);
     (place.transform_point3(point), (turn * normal).normalize_or_zero())
 }

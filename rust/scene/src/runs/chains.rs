@@ -1,4 +1,4 @@
-use crate::{Bounds, Chain, Piece};
+use crate::{Bounds, Chain, RunPiece};
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
@@ -11,7 +11,7 @@ const PIECES_IN_A_PATH: usize = 140;
 const PATH_EXTENT: f64 = 500.0;
 
 /// Links pieces whose ends meet. The game stores no links and promises no order.
-pub fn chain(pieces: &[Piece]) -> Vec<Chain> {
+pub fn chain(pieces: &[RunPiece]) -> Vec<Chain> {
     let starts =
         pieces.iter().enumerate().map(|(index, piece)| GeomWithData::new(piece.path.at(0.0).to_array(), index));
     let mut free_starts = RTree::bulk_load(starts.collect());
@@ -73,7 +73,7 @@ mod tests {
     use super::*;
     use crate::runs::straight;
 
-    fn line(y: f64, count: usize) -> Vec<Piece> {
+    fn line(y: f64, count: usize) -> Vec<RunPiece> {
         (0..count).map(|k| straight(dvec3(k as f64, y, 0.0), dvec3(k as f64 + 1.0, y, 0.0))).collect()
     }
 
@@ -81,14 +81,14 @@ mod tests {
     fn order_is_recovered_and_only_ends_within_five_millimetres_join() {
         let piece = |from: f64, to: f64| straight(DVec3::X * from, DVec3::X * to);
         let [a, b, c, d] = [piece(0.0, 4.0), piece(4.004, 8.0), piece(8.0, 12.0), piece(12.006, 16.0)];
-        let open = |pieces: &[Piece]| Chain { pieces: pieces.into(), closed: false };
+        let open = |pieces: &[RunPiece]| Chain { pieces: pieces.into(), closed: false };
         assert_eq!(chain(&[c, a, d, b]), [open(&[a, b, c]), open(&[d])]);
     }
 
     #[test]
     fn a_ring_closes() {
         let corners = [DVec3::ZERO, DVec3::X, DVec3::Y];
-        let pieces: Vec<Piece> = (0..3).map(|k| straight(corners[k], corners[(k + 1) % 3])).collect();
+        let pieces: Vec<RunPiece> = (0..3).map(|k| straight(corners[k], corners[(k + 1) % 3])).collect();
         assert_eq!(chain(&pieces), [Chain { pieces, closed: true }]);
     }
 
@@ -101,7 +101,7 @@ mod tests {
 
     #[test]
     fn short_chains_share_a_path_and_a_long_one_stays_whole() {
-        let mut pieces: Vec<Piece> = (0..40).flat_map(|row| line(f64::from(row), 10)).collect();
+        let mut pieces: Vec<RunPiece> = (0..40).flat_map(|row| line(f64::from(row), 10)).collect();
         pieces.extend(line(900.0, 300));
         let sizes: Vec<usize> =
             pack(chain(&pieces)).iter().map(|path| path.iter().map(|chain| chain.pieces.len()).sum()).collect();

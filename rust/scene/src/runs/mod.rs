@@ -9,11 +9,11 @@ pub use chains::{JOIN_DISTANCE, chain, pack};
 pub use path::{PathPoint, RunPath};
 
 #[cfg(test)]
-pub(crate) fn straight(from: glam::DVec3, to: glam::DVec3) -> crate::Piece {
-    use crate::{Cubic, Key, Piece, Placement};
+pub(crate) fn straight(from: glam::DVec3, to: glam::DVec3) -> crate::RunPiece {
+    use crate::{Cubic, Key, Placement, RunPiece};
     use glam::{DAffine3, DVec3};
     let id = Key::of(from.to_array().map(f64::to_bits));
-    Piece {
+    RunPiece {
         placement: Placement { id, transform: DAffine3::from_translation(from), variation: [0.0; 2] },
         path: Cubic([from, to - from, DVec3::ZERO, DVec3::ZERO]),
         up: Cubic([DVec3::Z, DVec3::ZERO, DVec3::ZERO, DVec3::ZERO]),

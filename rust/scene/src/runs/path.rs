@@ -1,6 +1,6 @@
 //! Chains as one editable Bézier path. `docs/runs.md` describes how the node group reads it.
 
-use crate::{Bounds, Chain, Key, Piece};
+use crate::{Bounds, Chain, Key, RunPiece};
 use glam::{DAffine3, DVec3};
 
 /// A point of a run's path, and the piece that starts there. The last point of an open chain repeats the piece before.
@@ -109,14 +109,14 @@ fn order(index: usize, next: Option<usize>) -> DVec3 {
     DVec3::new(number as f64, (number % 251).pow(2) as f64, next.map_or(0.0, |next| next as f64 + 1.0))
 }
 
-fn length(piece: &Piece) -> f64 {
+fn length(piece: &RunPiece) -> f64 {
     const STEPS: u32 = 32;
     let at = |step: u32| piece.path.at(f64::from(step) / f64::from(STEPS));
     (0..STEPS).map(|step| at(step).distance(at(step + 1))).sum()
 }
 
 /// The chord frame is the game's usual rigid transform: X along the chord and Z along Up, both as long as Up.
-fn rigid_departure(piece: &Piece) -> [DVec3; 4] {
+fn rigid_departure(piece: &RunPiece) -> [DVec3; 4] {
     let (start, up) = (piece.path.at(0.0), piece.up.at(0.0));
     let chord = (piece.path.at(1.0) - start).normalize_or_zero();
     let frame = DAffine3::from_cols(chord * up.length(), up.cross(chord), up, start);

@@ -57,7 +57,7 @@ pub struct Crown {
     pub(super) centre: Vec3,
     pub(super) cards: Vec<Card>,
     pub(super) leaves: Vec<Leaf>,
-    pub(super) quads: usize,
+    pub(crate) quads: usize,
     card_of: FxHashMap<Vec<[u32; 2]>, usize>,
 }
 

@@ -11,7 +11,7 @@ use glam::{Vec2, Vec3};
 pub use crown::{Card, Crown, Fit, Leaf, Quad};
 pub use skeleton::{Branch, Joint};
 
-use crate::{Bounds, Key, Mesh, ModelId, Part, Plan};
+use crate::{Bounds, Key, Mesh, Part};
 
 /// One kind of tree, in its own frame. Slot 0 of its model is the bark and slot 1 the leaves.
 ///
@@ -88,19 +88,5 @@ fn part_of(vertices: Vec<(Vec3, Vec3, Vec2)>, triangles: Vec<[u32; 3]>) -> Part 
         uvs: BTreeMap::from([(0, vertices.iter().map(|vertex| vertex.2).collect())]),
         triangles,
         ..Part::default()
-    }
-}
-
-impl Plan {
-    /// How many leaves all placed trees have together.
-    pub fn placed_leaves(&self) -> usize {
-        let leaves = |model: ModelId| self[model].tree.as_ref().map_or(0, |tree| tree.crown.quads);
-        let each = self.groups.iter().map(|group| (group, group.shown.iter().map(|s| leaves(s.model)).sum::<usize>()));
-        each.map(|(group, leaves)| leaves * group.placements().count()).sum()
-    }
-
-    /// Whether there are too many leaves to instance them one by one.
-    pub fn realizes_crowns(&self) -> bool {
-        self.placed_leaves() > Tree::MOST_INSTANCED_LEAVES
     }
 }

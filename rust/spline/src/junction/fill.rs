@@ -21,7 +21,7 @@ const MITRED: f64 = 0.01;
 const PARALLEL: f64 = 1.0;
 
 /// A connection on one line.
-struct Piece<'a> {
+struct LaneConnection<'a> {
     /// The arm whose layer it is.
     arm: usize,
     line: ArmLane<'a>,
@@ -87,7 +87,7 @@ fn wrapped(path: &Path, [from, to]: [f64; 2]) -> impl Iterator<Item = [f64; 2]> 
 }
 
 /// Cuts every layer of an arm, but for the pieces that follow its lines.
-fn cut(arm: &Arm, pieces: &[&Piece], infill: &mut Infill) {
+fn cut(arm: &Arm, pieces: &[&LaneConnection], infill: &mut Infill) {
     let layers = arm.corridor.style.layers.iter().enumerate().filter(|(_, layer)| arm.is_ours && layer.enabled);
     for line in layers.flat_map(|(layer, _)| arm.lines(layer, Side::Both)) {
         let Some(lane) = line.lane else { continue };
@@ -155,7 +155,12 @@ impl<'a> Filler<'a, '_> {
     }
 
     /// Nothing if its anchors are in one place.
-    fn piece(&self, arm: usize, line: ArmLane<'a>, connection: &Connection) -> Result<Option<Piece<'a>>, String> {
+    fn piece(
+        &self,
+        arm: usize,
+        line: ArmLane<'a>,
+        connection: &Connection,
+    ) -> Result<Option<LaneConnection<'a>>, String> {
         let start = line.locate(&connection.start, &self.arms[1 - arm])?;
         if connection.course != Course::Along {
             return self.link(arm, line, start, connection);
@@ -164,7 +169,13 @@ impl<'a> Filler<'a, '_> {
             [(start, connection.start_face), (line.locate(&connection.end, &self.arms[1 - arm])?, connection.end_face)];
         ends.sort_by(|a, b| a.0.total_cmp(&b.0));
         let stretch = Stretch { ends: ends.map(|(distance, _)| distance), ..line.cut }.clamped();
-        let piece = Piece { arm, line, ends: ends_of(&stretch, ends.map(|end| end.1)), link: None, joints: Vec::new() };
+        let piece = LaneConnection {
+            arm,
+            line,
+            ends: ends_of(&stretch, ends.map(|end| end.1)),
+            link: None,
+            joints: Vec::new(),
+        };
         Ok((stretch.ends[1] - stretch.ends[0] > SAME_PLACE).then_some(piece))
     }
 
@@ -175,7 +186,7 @@ impl<'a> Filler<'a, '_> {
         line: ArmLane<'a>,
         start: f64,
         connection: &Connection,
-    ) -> Result<Option<Piece<'a>>, String> {
+    ) -> Result<Option<LaneConnection<'a>>, String> {
         let (own, opposite, from) = (&self.arms[arm], &self.arms[1 - arm], line.cut.at(start));
         let layer = &own.corridor.style.layers[line.lane.map_or(0, |lane| lane.layer)];
         let targets =
@@ -227,11 +238,17 @@ impl<'a> Filler<'a, '_> {
         let path = Arc::new(path.map_err(|error| error.to_string())?);
         let ends =
             ends_of(&Stretch { path: &path, shift: DVec3::ZERO, ends: [0.0, path.length()] }, ends.map(|end| end.2));
-        Ok(Some(Piece { arm, line, ends, link: Some(path), joints: vec![(arm, line, start), (1 - arm, target, end)] }))
+        Ok(Some(LaneConnection {
+            arm,
+            line,
+            ends,
+            link: Some(path),
+            joints: vec![(arm, line, start), (1 - arm, target, end)],
+        }))
     }
 
     /// The normal of the plane on which a piece ends, if it is turned.
-    fn face(&mut self, piece: &Piece, end: &End, pieces: &[Piece]) -> Option<DVec3> {
+    fn face(&mut self, piece: &LaneConnection, end: &End, pieces: &[LaneConnection]) -> Option<DVec3> {
         match end.face {
             Face::Unchanged => None,
             Face::FaceOther => {
@@ -254,7 +271,7 @@ impl<'a> Filler<'a, '_> {
     }
 
     /// Hands a piece's turned ends, and the piece itself if it is a link, to the curve being built.
-    fn finish(&mut self, piece: &Piece, pieces: &[Piece]) {
+    fn finish(&mut self, piece: &LaneConnection, pieces: &[LaneConnection]) {
         let faces = piece.ends.iter().filter_map(|end| Some((end.distance, self.face(piece, end, pieces)?)));
         let faces: Vec<(f64, DVec3)> = faces.collect();
         for (arm, line, distance) in &piece.joints {

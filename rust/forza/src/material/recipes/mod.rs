@@ -12,7 +12,7 @@ use trackside_scene::Material;
 pub use ground::Mapping;
 pub use recipe::Site;
 
-use super::{Parameters, Surface, Textures};
+use super::{MeshTraits, Parameters, Textures};
 use crate::shared::Log;
 use recipe::Recipe;
 
@@ -67,7 +67,7 @@ fn unconfirmed_colour(parameters: &Parameters) -> Option<&'static str> {
 pub fn build(
     name: &str,
     parameters: &Parameters,
-    surface: Surface,
+    surface: MeshTraits,
     site: Site,
     textures: &Textures,
     log: &Log,

@@ -6,7 +6,7 @@ use glam::{DVec2, IVec2};
 use trackside_scene::Material;
 use trackside_scene::material::{Channel, Filter, Graph, Math, UNPACK_NORMAL, Value, Wrap};
 
-use crate::material::{Parameters, Surface, Textures};
+use crate::material::{MeshTraits, Parameters, Textures};
 use crate::shared::Log;
 
 /// What a missing map reads as.
@@ -144,7 +144,7 @@ impl Map<'_> {
 pub struct Recipe<'a> {
     pub g: Graph,
     pub p: &'a Parameters,
-    pub surface: Surface,
+    pub surface: MeshTraits,
     pub site: Site<'a>,
     pub textures: &'a Textures,
     pub log: &'a Log,
@@ -156,7 +156,7 @@ impl<'a> Recipe<'a> {
     pub fn new(
         name: &'a str,
         p: &'a Parameters,
-        surface: Surface,
+        surface: MeshTraits,
         site: Site<'a>,
         textures: &'a Textures,
         log: &'a Log,

@@ -7,9 +7,8 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
-use trackside_scene::{Bend, Cubic, Guess, Progress, Result, Verdict};
+use trackside_scene::{Bend, Cubic, Guess, Progress, Result, Season, Verdict};
 
-use super::placements::TemplateName;
 use super::{Tally, guess};
 use crate::assemble::can_bend;
 use crate::format::pgeo::Block;
@@ -140,3 +139,6 @@ fn length(path: &Cubic) -> f64 {
     (0..STEPS).map(|step| speed(step, 0.0) + 4.0 * speed(step, 0.5) + speed(step, 1.0)).sum::<f64>()
         / f64::from(6 * STEPS)
 }
+
+/// A season, a category and a name.
+pub type TemplateName = (Season, String, String);

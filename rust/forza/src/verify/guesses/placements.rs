@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 use trackside_scene::{Guess, Season, Seasons, Verdict};
 
-use super::curves::Pieces;
+use super::curves::{Pieces, TemplateName};
 use super::{Tally, guess};
 use crate::format::pgeo::Whole;
 use crate::format::pvs::World;
+use crate::model::ModelSource;
 use crate::model::TrackModels;
-use crate::world::Source;
 use crate::world::hand_placed::{Instances, Kind};
 use crate::world::templates::Libraries;
 
@@ -25,9 +25,6 @@ pub struct ModelFacts {
 
 /// By file number.
 pub type Models = FxHashMap<usize, ModelFacts>;
-
-/// A season, a category and a name.
-pub type TemplateName = (Season, String, String);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Gate {
@@ -124,7 +121,7 @@ impl PlacementFacts {
         let objects = self.objects.iter().filter(|object| object.variant > 0);
         let mut has_it: Tally<bool> = objects.map(|object| usize::from(object.variant) < rows(&object.file)).collect();
         for ((season, category, name), uses) in &self.variants {
-            if let Ok(Source::Template { files, .. }) = libraries.source(models, *season, category, name, 0) {
+            if let Ok(ModelSource::Template { files, .. }) = libraries.source(models, *season, category, name, 0) {
                 let rows = files.iter().map(rows).max().unwrap_or_default();
                 uses.0.iter().for_each(|(&variant, &count)| has_it.add(usize::from(variant) < rows, count));
             }
