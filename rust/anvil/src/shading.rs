@@ -241,6 +241,6 @@ mod tests {
 
     #[test]
     fn grey_world_is_unchanged_under_its_name() {
-        GREY_WORLD.assert_pinned("Grey World", 0);
+        GREY_WORLD.assert_pinned("Grey World", 0x0dca05a8f7578fd3);
     }
 }

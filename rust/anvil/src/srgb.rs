@@ -38,11 +38,11 @@ mod tests {
 
     #[test]
     fn decode_is_unchanged_under_its_name() {
-        DECODE.assert_pinned("sRGB to Linear", 0);
+        DECODE.assert_pinned("sRGB to Linear", 0xad8f93df5cfa3f33);
     }
 
     #[test]
     fn encode_is_unchanged_under_its_name() {
-        ENCODE.assert_pinned("Linear to sRGB", 0);
+        ENCODE.assert_pinned("Linear to sRGB", 0x17a6f3a48a5b521b);
     }
 }

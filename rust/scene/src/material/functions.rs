@@ -28,11 +28,11 @@ mod tests {
 
     #[test]
     fn unpack_normal_is_unchanged_under_its_name() {
-        UNPACK_NORMAL.assert_pinned("Unpack Normal", 0);
+        UNPACK_NORMAL.assert_pinned("Unpack Normal", 0x60a04e0f03f4aa89);
     }
 
     #[test]
     fn detail_is_unchanged_under_its_name() {
-        DETAIL.assert_pinned("Ground Detail", 0);
+        DETAIL.assert_pinned("Ground Detail", 0x82a59764fc0189c3);
     }
 }

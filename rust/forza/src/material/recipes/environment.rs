@@ -209,6 +209,6 @@ mod tests {
 
     #[test]
     fn modulate_is_unchanged_under_its_name() {
-        MODULATE.assert_pinned("Modulate", 0);
+        MODULATE.assert_pinned("Modulate", 0xd8239e34c85e5939);
     }
 }

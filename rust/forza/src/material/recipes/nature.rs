@@ -191,11 +191,11 @@ mod tests {
 
     #[test]
     fn mid_layer_is_unchanged_under_its_name() {
-        MID_LAYER.assert_pinned("Rock Mid Layer", 0);
+        MID_LAYER.assert_pinned("Rock Mid Layer", 0x0c064f9a86962ec5);
     }
 
     #[test]
     fn cover_normal_is_unchanged_under_its_name() {
-        COVER_NORMAL.assert_pinned("Rock Cover Normal", 0);
+        COVER_NORMAL.assert_pinned("Rock Cover Normal", 0xdc13aeb8539afc7a);
     }
 }
