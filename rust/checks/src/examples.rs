@@ -27,7 +27,7 @@ static ALL: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
     let mut all = Vec::new();
     for source in [data().join("forza"), data().join("anvil"), data().join("anvil-look"), sample.path().into()] {
         all.extend(files(&source).iter().map(|path| (path.display().to_string(), fs::read(path).unwrap())));
-        let catalogue = trackside_source::Source::open(&source).unwrap().catalogue().unwrap();
+        let catalogue = trackside_source::GameFiles::open(&source).unwrap().catalogue().unwrap();
         all.extend(
             catalogue
                 .entries
