@@ -11,7 +11,7 @@ import bpy
 from . import names, versions
 from .nodes import crown_normal, run, scatter, settings, style_modifiers, tree
 from .scene import scatters
-from .styles import library
+from .styles import library, outputs
 from .styles.groups import has_style, style_of
 
 NODE_GROUPS: dict[str, Callable[[], object]] = {
@@ -52,7 +52,13 @@ def mark_race_lines() -> None:
             obj[names.CURVE_KIND] = names.RACE_LINE
 
 
-MIGRATIONS = [rebuild_old_node_groups, give_picked_scatters_their_model, mark_race_lines]
+def record_what_styles_wrote() -> None:
+    """Outputs used to be rewritten whole, so what they hold is what their style asked for."""
+    for curve in [obj for obj in bpy.data.objects if has_style(obj) and obj.is_editable]:
+        outputs.adopt_unrecorded(curve)
+
+
+MIGRATIONS = [rebuild_old_node_groups, give_picked_scatters_their_model, mark_race_lines, record_what_styles_wrote]
 
 
 def migrate(*_: object) -> None:

@@ -52,4 +52,5 @@ def test_a_placed_barrier_is_laid_with_its_materials(tracks, track, barrier, hei
     bpy.ops.trackside.lay(curve=(curve := line(80)).name, module=barrier)
     laid = built(curve)
     assert set(laid.materials) == {material.name for material in scatters.model_of(scatter).data.materials}
-    assert np.ptp(laid.points, axis=(0, 1))[[0, 2]] == pytest.approx((80, height * scale), rel=0.05)
+    # The heights are published from the level of the model's origin, and posts reach below that.
+    assert laid.points.max(axis=(0, 1))[[0, 2]] == pytest.approx((80, height * scale), rel=0.01)

@@ -90,7 +90,7 @@ def test_it_follows_its_settings_and_its_module(curve):
     bpy.data.objects.remove(bpy.data.objects["Cap"])
     assert extent(built(curve))[1, 2] == approx(3)
     layer.enabled = False
-    assert len(built(curve)) == 0 and len(bpy.data.meshes) == 2
+    assert len(built(curve)) == 0 and [len(child.data.vertices) for child in curve.children] == [0]
 
 
 def test_only_what_changed_is_written(curve, writes):

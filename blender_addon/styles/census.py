@@ -11,7 +11,7 @@ from bpy.types import ID, Collection, Object
 
 from .curves import column
 
-FLAGS = ("hide_render", "visible_shadow")
+FLAGS = ("hide_render", "hide_viewport", "visible_shadow")
 """The switches of an object that styles read."""
 
 

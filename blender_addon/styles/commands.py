@@ -165,7 +165,8 @@ def remove_style(curve: Object) -> None:
 
 def apply(curve: Object, depsgraph: Depsgraph, keep_instances: bool) -> list[Object]:
     """Turn the output into plain objects, which are returned, and remove the style."""
-    objects = list(outputs.owned(curve).values())
+    resting = {obj for layer in style_of(curve).layers if not layer.enabled for obj in outputs.of_layer(curve, layer)}
+    objects = [obj for obj in outputs.owned(curve).values() if obj not in resting]
     for obj in objects:
         place = Matrix(curves.world_matrix(obj).tolist())
         outputs.release(obj)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Curve, Curves, Mesh, Object
+from bpy.types import Collection, Curve, Curves, Depsgraph, Mesh, Object
 from mathutils import Vector
 from numpy.typing import NDArray
 
@@ -46,8 +46,26 @@ def attribute(data: Mesh | Curves, name: str, count: int, default: float, dtype:
 
 def read(obj: Object, matrix: NDArray[np.float64] | None = None) -> list[Spline]:
     """The splines as they are now, in Edit Mode too, and after `matrix` if given."""
+    return _splines(obj.data, matrix)
+
+
+def read_deformed(obj: Object, depsgraph: Depsgraph, matrix: NDArray[np.float64]) -> list[Spline]:
+    """As `read`, with the points where shape keys, hooks and other modifiers put them."""
+    evaluated = obj.evaluated_get(depsgraph)
+    if not evaluated.is_evaluated or not (obj.modifiers or getattr(obj.data, "shape_keys", None)):
+        return read(obj, matrix)
+    if obj.type == "CURVES":
+        # Nodes that turn the curve into something else leave no splines to follow.
+        return _splines(evaluated.data, matrix) or read(obj, matrix)
+    try:
+        return _splines(evaluated.to_curve(depsgraph, apply_modifiers=True), matrix)
+    finally:
+        evaluated.to_curve_clear()
+
+
+def _splines(data: Curve | Curves, matrix: NDArray[np.float64] | None) -> list[Spline]:
     splines: list[Spline] = []
-    arguments = map(_legacy_arguments, obj.data.splines) if obj.type == "CURVE" else _curves_arguments(obj.data)
+    arguments = _curves_arguments(data) if isinstance(data, Curves) else map(_legacy_arguments, data.splines)
     for given in arguments:
         try:
             splines.append(Spline(**given) if matrix is None else Spline(**given).transformed(matrix))

@@ -97,19 +97,20 @@ def read(curve: Object, skip_unused: bool = False) -> Document:
     return document
 
 
-def _write(group: Group, values: dict[str, Any], find: Finder) -> None:
+def update(group: Group, values: dict[str, Any], find: Finder) -> None:
+    """Set those settings of a group that `values` has."""
     for name, kind in fields(group.core_name):
         if name not in values:
             continue
         value = values[name]
         match kind:
             case "group":
-                _write(getattr(group, name), value, find)
+                update(getattr(group, name), value, find)
                 continue
             case "list":
                 getattr(group, name).clear()
                 for row in value:
-                    _write(getattr(group, name).add(), row, find)
+                    update(getattr(group, name).add(), row, find)
                 continue
             case "Object" | "Material" | "Collection":
                 value = find(kind, value) if value else None
@@ -124,7 +125,16 @@ def _write(group: Group, values: dict[str, Any], find: Finder) -> None:
 
 def write(curve: Object, style: dict[str, Any] | str | bytes, find: Finder) -> None:
     """Replace the style of a curve. One that the core refuses changes nothing."""
-    _write(style_of(curve), spline.loads(style), find)
+    checked, own = spline.loads(style), style_of(curve)
+    earlier = [(layer.name, layer.kind, layer.identity) for layer in own.layers]
+    update(own, checked, find)
+    # A new layer takes over the outputs of the old one of its name, or else of the next of its kind.
+    for by_name in (True, False):
+        for layer in (layer for layer in own.layers if not layer.identity):
+            alike = (old for old in earlier if old[1] == layer.kind and (old[0] == layer.name or not by_name))
+            if match := next(alike, None):
+                earlier.remove(match)
+                layer.identity = match[2]
     start(curve)
 
 

@@ -4,6 +4,8 @@ from .. import names
 
 OUTPUT = names.STYLE_OUTPUT
 """On an object that a style builds and rewrites."""
+WRITTEN = "trackside_written"
+"""Beside it: the materials, switches and collections that the style last asked for."""
 TOPOLOGY_KEY = "trackside_topology_key"
 VERTICES_KEY = "trackside_vertices_key"
 """On its mesh: what was last written there."""

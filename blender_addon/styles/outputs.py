@@ -1,5 +1,6 @@
 """The children of a styled curve: making, updating and removing them to match a layout."""
 
+import re
 import uuid
 import zlib
 from collections import Counter
@@ -9,7 +10,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Collection, Curve, Material, Mesh, NodeTree, Object, Scene
+from bpy.types import ID, Collection, Curve, Material, Mesh, NodeTree, Object, Scene, ViewLayer
 from mathutils import Matrix
 from numpy.typing import NDArray
 
@@ -19,9 +20,9 @@ from .. import names
 from ..nodes import modifiers, scatter
 from ..nodes.style_modifiers import KEEP_EVALUATED, REPLACE_MATERIAL, keep_evaluated_group, replace_material_group
 from ..scene import seasons
-from . import decals, marks, writing
+from . import decals, marks, writing, written
 from .census import Census
-from .groups import style_of
+from .groups import Group, style_of
 from .sources import Member, Module
 
 
@@ -47,6 +48,37 @@ def owned(curve: Object) -> dict[str, Object]:
     return {key: obj for key, obj in links if obj and marks.OUTPUT in obj and obj.parent == curve}
 
 
+def of_layer(curve: Object, layer: Group) -> list[Object]:
+    return [obj for key, obj in owned(curve).items() if key.startswith(f"layer {layer.identity},")]
+
+
+def is_edited(obj: Object) -> bool:
+    """Whether the artist has given an output a material, a modifier or a property."""
+    ours = (KEEP_EVALUATED, REPLACE_MATERIAL, scatter.NAME)
+    has_modifier = len(obj.modifiers) > sum(modifiers.find(obj, name) is not None for name in ours)
+    has_property = any(not key.startswith(("trackside_", "cycles")) for key in obj.keys())  # noqa: SIM118
+    return has_modifier or has_property or bool(written.own_materials(obj))
+
+
+def _hiding(curve: Object) -> dict[str, bool]:
+    """The switches by which a curve hides its outputs. A Curves object is never rendered itself."""
+    return {"hide_viewport": curve.hide_viewport, "hide_render": curve.hide_render and curve.type == "CURVE"}
+
+
+def adopt_unrecorded(curve: Object) -> None:
+    """Take outputs that were saved without a record as they are."""
+    for obj in (obj for obj in owned(curve).values() if marks.WRITTEN not in obj):
+        written.adopt(obj, _hiding(curve) | {"visible_shadow": obj.visible_shadow}, homes(obj))
+
+
+def follow_eyes(curves: Iterable[Object], view_layer: ViewLayer) -> None:
+    """Hide or show the outputs of curves that were just hidden or shown in the viewport."""
+    for curve in curves:
+        is_hidden = curve.hide_get(view_layer=view_layer)
+        for obj in (obj for obj in owned(curve).values() if obj.name in view_layer.objects):
+            obj.hide_set(is_hidden, view_layer=view_layer)
+
+
 def remove(objects: Iterable[Object]) -> None:
     """Remove objects, and the meshes that only they used."""
     objects = list(objects)
@@ -58,6 +90,7 @@ def remove(objects: Iterable[Object]) -> None:
 def release(obj: Object) -> None:
     """Make an output an ordinary object."""
     obj.pop(marks.OUTPUT, None)
+    obj.pop(marks.WRITTEN, None)
     _set_modifier(obj, KEEP_EVALUATED, keep_evaluated_group, "Module", None)
     obj.lock_location = obj.lock_rotation = obj.lock_scale = (False,) * 3
 
@@ -112,6 +145,8 @@ class _Children:
     def __init__(self, curve: Object, blocks: Blocks, scene: Scene, census: Census) -> None:
         self._curve, self._blocks, self._scene, self._census = curve, blocks, scene, census
         self._spare = owned(curve)
+        self._originals = {link.name: link.object for link in style_of(curve).outputs if link.object}
+        """The outputs of the curve that this one was copied from, or else its own."""
         self._uses = Counter(obj.data for obj in self._spare.values())
         self._kept: dict[str, Object] = {}
         self._taken: set[Mesh] = set()
@@ -127,7 +162,9 @@ class _Children:
         members = members or [None]
         objects = self._objects(surface, f"mesh {surface.mesh}", members)
         own = [member.materials if member else [] for member in members]
-        writing.write_materials(objects, [[override] * max(len(slots), 1) if override else slots for slots in own])
+        wanted = [[override] * max(len(slots), 1) if override else slots for slots in own]
+        pairs = zip(objects, wanted, strict=True)
+        writing.write_materials(objects, [written.materials(obj, slots, override is not None) for obj, slots in pairs])
         module_mesh = module.meshes[surface.mesh] if module and members[0] else None
         writing.write_surface(objects[0].data, surface, module_mesh)
         if self._is_decals(surface):
@@ -163,20 +200,24 @@ class _Children:
         mesh = self._spare[keys[0]].data if keys[0] in self._spare else None
         if mesh is None or mesh.users != self._uses[mesh] or mesh in self._taken:
             mesh = bpy.data.meshes.new(name)
+            for material in pattern.data.materials if (pattern := self._pattern(keys[0])) else ():
+                mesh.materials.append(material)
         self._taken.add(mesh)
         for key, member in zip(keys, members, strict=True):
             mask = member.seasons if member else seasons.ALL_YEAR
             is_new = key not in self._spare
-            obj = self._kept[key] = self._new(name, mask, mesh) if is_new else self._spare.pop(key)
+            obj = self._kept[key] = self._new(key, name, mask, mesh) if is_new else self._spare.pop(key)
             _assign(obj, "data", mesh)
-            _assign(obj, "visible_shadow", member.obj.visible_shadow if member else not self._is_decals(part))
+            casts_shadow = member.obj.visible_shadow if member else not self._is_decals(part)
+            written.switch(obj, "visible_shadow", casts_shadow)
+            self._show(obj, is_on=True)
             if self._is_decals(part):
                 obj[marks.DECAL] = names.FORMAT_VERSION
             else:
                 obj.pop(marks.DECAL, None)
             _assign(obj, "matrix_parent_inverse", self._undo_linear)
             _assign(obj, "matrix_basis", Matrix.Translation(part.origin))
-            self._house(obj, mask, is_new)
+            self._house(obj, mask)
         return [self._kept[key] for key in keys]
 
     def _origin_of(self, part: spline.Surface | spline.Instances) -> str:
@@ -191,23 +232,40 @@ class _Children:
             known.append(part.source)
         return f"layer {layer.identity}, source {known.index(part.source)}"
 
-    def _new(self, name: str, mask: int, mesh: Mesh) -> Object:
-        obj = bpy.data.objects.new(name if mask == seasons.ALL_YEAR else f"{name} ({seasons.label(mask)})", mesh)
+    def _pattern(self, key: str) -> Object | None:
+        """The output that a new one takes after: that of the curve that was copied, or else its layer's first part."""
+        found = self._originals.get(key) or self._kept.get(re.sub(r"part \d+", "part 1", key))
+        return found if found and marks.OUTPUT in found else None
+
+    def _new(self, key: str, name: str, mask: int, mesh: Mesh) -> Object:
+        name = name if mask == seasons.ALL_YEAR else f"{name} ({seasons.label(mask)})"
+        if pattern := self._pattern(key):
+            obj = pattern.copy()
+            obj.name, obj.data = name, mesh
+            for home in homes(pattern):
+                home.objects.link(obj)
+        else:
+            obj = bpy.data.objects.new(name, mesh)
         obj.parent, obj[marks.OUTPUT] = self._curve, names.FORMAT_VERSION
         obj.lock_location = obj.lock_rotation = obj.lock_scale = (True,) * 3
         return obj
 
-    def _house(self, obj: Object, mask: int, is_new: bool) -> None:
+    def _show(self, obj: Object, is_on: bool) -> None:
+        for name, is_hidden in _hiding(self._curve).items():
+            written.switch(obj, name, is_hidden or not is_on)
+
+    def _house(self, obj: Object, mask: int) -> None:
         if mask not in self._homes:
             self._homes[mask] = [self._season_home(home, mask) for home in self._homes[seasons.ALL_YEAR][:1]]
-        wanted = self._homes[mask]
-        if self._census.homes(obj) == wanted:
-            return
-        present = [] if is_new else homes(obj)
-        for home in set(wanted).difference(present):
-            home.objects.link(obj)
-        for home in set(present).difference(wanted):
-            home.objects.unlink(obj)
+        wanted, present = self._homes[mask], self._census.homes(obj)
+        if present != wanted:
+            present = homes(obj)
+        if mask != seasons.ALL_YEAR and not set(wanted) <= set(present):
+            # Appending puts it beside its curve, where it would show in every season.
+            for home in set(present).intersection(self._homes[seasons.ALL_YEAR]):
+                home.objects.unlink(obj)
+            present = homes(obj)
+        written.collections(obj, present, wanted)
 
     def _season_home(self, parent: Collection, mask: int) -> Collection:
         """The collection beside the curve that only the view layers of these seasons show."""
@@ -224,6 +282,11 @@ class _Children:
 
     def finish(self) -> list[Object]:
         style = style_of(self._curve)
+        resting = tuple(f"layer {layer.identity}," for layer in style.layers if not layer.enabled)
+        for key in [key for key in self._spare if key.startswith(resting)]:
+            obj = self._kept[key] = self._spare.pop(key)
+            self._show(obj, is_on=False)
+            writing.clear(obj.data)
         _set_links(style.outputs, self._kept)
         children = [obj for module in self._blocks.modules.values() for obj in module.family[1:]]
         _set_links(style.members, {str(place): obj for place, obj in enumerate(children)})

@@ -4,12 +4,12 @@ Objects, scenes and collections go by session identifier. All of this can be wor
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Object, Scene
+from bpy.types import Depsgraph, Object, Scene, ViewLayer
 
 from trackside import TracksideError, spline
 
@@ -70,6 +70,8 @@ class Tracker:
         self._waiting: set[int] = set()
         """Curves whose output is out of date, but which the last view layer did not evaluate."""
         self._depsgraph = 0
+        self._hidden: dict[str, dict[int, bool]] = {}
+        """For each view layer, whether each curve was hidden in the viewport when it was last looked at."""
 
     def status(self, curve: Object) -> Status:
         known = self._curves.get(curve.session_uid)
@@ -82,6 +84,8 @@ class Tracker:
         if changes.has_regrouped or changes.has_scene_changed or self._depsgraph != depsgraph.as_pointer():
             stale |= self._waiting
         self._depsgraph = depsgraph.as_pointer()
+        if view_layer := depsgraph.view_layer:
+            self._follow_eyes(view_layer, self._curves if changes.has_scene_changed else stale)
 
         read = set()
         for uid in filter(self._curves.__contains__, stale):
@@ -103,6 +107,16 @@ class Tracker:
             self._write(
                 sorted((self._curves[uid] for uid in due), key=lambda curve: curve.obj.name_full), depsgraph.scene
             )
+
+    def _follow_eyes(self, view_layer: ViewLayer, uids: Iterable[int]) -> None:
+        known, switched = self._hidden.setdefault(view_layer.name, {}), []
+        for uid in filter(self._curves.__contains__, uids):
+            curve = self._curves[uid].obj
+            is_hidden = curve.hide_get(view_layer=view_layer)
+            if known.get(uid, is_hidden) != is_hidden:
+                switched.append(curve)
+            known[uid] = is_hidden
+        outputs.follow_eyes(switched, view_layer)
 
     def _apply(self, changes: Changes) -> set[int]:
         """Forget what the changes have made out of date, and return the curves to read again."""
@@ -197,7 +211,7 @@ class Tracker:
             curve.session_uid,
             curve.name_full,
             style.style,
-            curves.read(curve, matrix),
+            curves.read_deformed(curve, depsgraph, matrix),
             {name: module.source for name, module in modules.items()},
             scene=scene.session_uid,
             ground=ground.session_uid if ground else None,

@@ -83,6 +83,13 @@ def write_instances(mesh: Mesh, instances: spline.Instances, matrix: NDArray[np.
     mesh.update()
 
 
+def clear(mesh: Mesh) -> None:
+    if mesh.vertices and not mesh.is_editmode:
+        mesh.clear_geometry()
+        for key in (marks.TOPOLOGY_KEY, marks.VERTICES_KEY):
+            mesh.pop(key, None)
+
+
 def write_materials(objects: list[Object], materials: list[list[Material | None]]) -> None:
     """Give objects that share a mesh their materials. The mesh has the first's, and the others override them."""
     slots, first = objects[0].data.materials, materials[0]

@@ -11,7 +11,7 @@ from bpy.types import Context, Event, Menu, Object, Operator
 
 from trackside import TracksideError, spline
 
-from ...styles import commands, curves, document, library, live, originals, relay, replaced, settings
+from ...styles import commands, curves, document, library, live, originals, presets, relay, replaced, settings
 from ...styles.groups import Group, active, has_style, style_of, styled_curve
 from . import base
 from .base import StyleOperator, object_name
@@ -151,11 +151,7 @@ class TRACKSIDE_OT_style_preset(StyleOperator):
             base.select_only(context, targets)
         style, find = spline.preset(self.preset.lower()), cache(library.find_preset_block)
         for curve in targets:
-            own = style_of(curve)
-            # How the curve meets the ground is no part of a preset.
-            ground = (own.ground, own.conform)
-            document.write(curve, style, find)
-            own.ground, own.conform = ground
+            presets.apply(curve, style, find)
         self.refresh(context, *targets)
 
 

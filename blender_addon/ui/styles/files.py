@@ -10,6 +10,7 @@ from bpy.types import ID, Context, Event
 
 from trackside import TracksideError, spline
 
+from ... import whole_files
 from ...styles import decals, document, library
 from . import base
 from .base import StyleOperator
@@ -103,7 +104,7 @@ class TRACKSIDE_OT_save_style(StyleFile):
     def run(self, context: Context) -> None:
         path, text = Path(bpy.path.abspath(self.filepath)), spline.dumps(document.read(self.shown(context)).style)
         try:
-            path.write_text(text, encoding="utf-8")
+            whole_files.write(path, text.encode())
         except OSError as error:
             raise TracksideError(f"{path}: it cannot be written: {error.strerror}") from None
 

@@ -10,6 +10,7 @@ from bpy.types import Context, Event, Menu
 
 from trackside import TracksideError, spline
 
+from ... import whole_files
 from ...styles import curves
 from . import base
 from .base import StyleOperator
@@ -36,7 +37,7 @@ class MaskFile(StyleOperator):
 
 
 class TRACKSIDE_OT_import_mask(MaskFile):
-    """Make a curve from the white lines of a PNG mask. Each point's radius is half the width of its line"""
+    """Make a curve from the lines of a PNG mask, in any colour on a plain or clear ground. Each point's radius is half the width of its line"""
 
     bl_idname = "trackside.import_mask"
     bl_label = "Import Mask"
@@ -96,7 +97,7 @@ class TRACKSIDE_OT_export_mask(MaskFile):
         extent = np.nan_to_num([x1 - x0, y1 - y0], posinf=0).clip(1e-9)
         size = (self.resolution * extent / extent.max()).round().clip(1).astype(int).tolist()
         try:
-            path.write_bytes(spline.write_mask(splines, (x0, y0, x1, y1), size, self.width or None))
+            whole_files.write(path, spline.write_mask(splines, (x0, y0, x1, y1), size, self.width or None))
         except OSError as error:
             raise TracksideError(f"{path}: it cannot be written: {error.strerror}") from None
         except TracksideError as error:

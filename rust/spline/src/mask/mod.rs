@@ -1,4 +1,4 @@
-//! Curves to and from PNG masks, in which they are white lines on black.
+//! Curves to and from PNG masks, in which they are lines on a plain or clear background.
 //!
 //! A point's radius is half the width of its line there.
 
@@ -8,8 +8,8 @@ mod trace;
 
 use std::io::Cursor;
 
-use glam::DVec2;
-use png::{ColorType, Transformations};
+use glam::{DVec2, IVec4, UVec4};
+use png::Transformations;
 
 pub(crate) use draw::encode;
 pub use draw::write;
@@ -19,6 +19,9 @@ use crate::{Error, Result};
 
 /// The most pixels in a mask: those of a square of 8,192.
 const MOST_PIXELS: u64 = 1 << 26;
+
+/// The least contrast of a line with its background, out of 255. Less is the grain of the paper.
+const FAINTEST: i32 = 48;
 
 /// The rectangle of the world that a mask covers, with north at its top.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -74,22 +77,28 @@ impl Bitmap {
     }
 }
 
-/// The centre lines of a mask's pixels that are at least half bright, broken at branches, and simplified to a pixel.
+/// The centre lines of a mask, broken at branches, and simplified to a pixel. The background is the colour along the
+/// picture's edges, and a pixel belongs to a line if it has at least half of the strongest contrast with that.
 ///
 /// Lines shorter than `min_length` metres are left out.
 pub fn read(png: &[u8], area: Area, min_length: f64) -> Result<Vec<Spline>> {
     let (bitmap, pixel) = decode(png, area)?;
     if !bitmap.pixels.contains(&true) {
-        return Err(Error::Mask("it is blank: no pixel is at least half bright and opaque".into()));
+        return Err(Error::Mask("it is blank: nothing stands out from its background".into()));
     }
     let lines = skeleton::lines(&bitmap).into_iter();
     let splines = lines.filter_map(|line| trace::spline(&bitmap, &line, area.top_left(), pixel));
     let length = |spline: &Spline| spline.segments().map(|(a, b)| a.position.distance(b.position)).sum::<f64>();
     let splines: Vec<Spline> = splines.filter(|spline| length(spline) >= min_length).collect();
     if splines.is_empty() {
-        return Err(Error::Mask(format!("it has no line of {min_length} m or more; lines must be white on black")));
+        return Err(Error::Mask(format!("it has no line of {min_length} m or more")));
     }
     Ok(splines)
+}
+
+fn median(mut colours: Vec<IVec4>) -> IVec4 {
+    let middle = colours.len() / 2;
+    IVec4::from_array([0, 1, 2, 3].map(|part| colours.select_nth_unstable_by_key(middle, |own| own[part]).1[part]))
 }
 
 /// The bitmap, and the size of its pixels.
@@ -102,21 +111,28 @@ fn decode(png: &[u8], area: Area) -> Result<(Bitmap, DVec2)> {
     let mut reader = decoder.read_info().map_err(unreadable)?;
     let mut bytes = vec![0; reader.output_buffer_size().unwrap_or_default()];
     let frame = reader.next_frame(&mut bytes).map_err(unreadable)?;
-    let is_set = |pixel: &[u8]| {
-        let channel = |index: usize| u32::from(pixel[index]);
-        let (sum, alpha) = match frame.color_type {
-            ColorType::Grayscale | ColorType::Indexed => (3 * channel(0), 255),
-            ColorType::GrayscaleAlpha => (3 * channel(0), channel(1)),
-            ColorType::Rgb => ((0..3).map(channel).sum(), 255),
-            ColorType::Rgba => ((0..3).map(channel).sum(), channel(3)),
+    // Colours are weighed by their alpha, so that all clear pixels are alike.
+    let colour = |pixel: &[u8]| {
+        let [red, green, blue, alpha] = match *pixel {
+            [grey] => [grey, grey, grey, 255],
+            [grey, alpha] => [grey, grey, grey, alpha],
+            [red, green, blue] => [red, green, blue, 255],
+            _ => pixel.try_into().unwrap_or_default(),
         };
-        2 * sum * alpha >= 3 * 255 * 255
+        (UVec4::new(red.into(), green.into(), blue.into(), 255) * u32::from(alpha) / 255).as_ivec4()
     };
+    let samples = frame.color_type.samples();
+    let rows = || bytes.chunks_exact(frame.line_size).take(frame.height as usize);
+    let ends = rows().take(1).chain(rows().next_back()).flat_map(|row| row.chunks_exact(samples));
+    let sides = rows().flat_map(|row| [&row[..samples], &row[row.len() - samples..]]);
+    let background = median(ends.chain(sides).map(colour).collect());
+    let contrast = |pixel: &[u8]| (colour(pixel) - background).abs().max_element();
+    let strongest = rows().flat_map(|row| row.chunks_exact(samples)).map(contrast).fold(FAINTEST, i32::max);
+    let is_set = |pixel: &[u8]| 2 * contrast(pixel) >= strongest;
     let stride = width as usize + 2;
     let mut pixels = vec![false; stride * (height as usize + 2)];
-    let rows = bytes.chunks_exact(frame.line_size).take(frame.height as usize);
-    for (row, source) in pixels.chunks_exact_mut(stride).skip(1).zip(rows) {
-        let values = source.chunks_exact(frame.color_type.samples()).map(is_set);
+    for (row, source) in pixels.chunks_exact_mut(stride).skip(1).zip(rows()) {
+        let values = source.chunks_exact(samples).map(is_set);
         row[1..].iter_mut().zip(values).for_each(|(set, value)| *set = value);
     }
     Ok((Bitmap { stride, pixels }, pixel))
