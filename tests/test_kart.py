@@ -151,7 +151,8 @@ def test_an_add_on_is_the_same_from_a_folder_a_file_in_it_or_a_zip(tmp_path):
     files["track.xml"] = files["track.xml"].replace("R&D", "Café & Co").encode("latin-1")
     folder = kart.write(tmp_path / "downloads/mine", {name.title(): content for name, content in files.items()})
     paths = folder, folder / "Scene.Xml", zipped(tmp_path / "a.zip", files), zipped(tmp_path / "b.ZIP", files, "Mine/")
-    for path in paths:
+    (folder / "library/own").mkdir(parents=True)
+    for path in (*paths, zipped(tmp_path / "c.zip", files, "./"), folder / "library/own"):
         reset()
         import_track(path)
         assert len(drawn()) == 5 and {image.name.lower() for image in bpy.data.images} == {"own", "b"}
@@ -208,6 +209,7 @@ def test_what_cannot_be_read_is_refused_and_leaves_no_trace(tmp_path):
         assert "bad.zip: it has a path that leads outside" in refusal(
             zipped(tmp_path / "bad.zip", track_files() | {name: ""})
         )
+    assert "several tracks" in refusal(zipped(tmp_path / "two.zip", {"a/track.xml": "", "b/track.xml": ""}))
     assert "holds no track.xml" in refusal(zipped(tmp_path / "other.zip", {"notes.txt": ""}))
     assert "cut.zip: it is not a zip archive" in refusal(kart.write(tmp_path, {"cut.zip": b"PK"}) / "cut.zip")
     kart.game(tmp_path / "game", track_files())
@@ -261,6 +263,24 @@ def test_cameras_follow_the_imported_driveline_or_its_file(tmp_path):
     for options, name in (({}, "Driveline"), ({"filepath": str(folder / "quads.xml")}, "quads")):
         bpy.ops.trackside.cameras_along_race_line(spacing=20, eye_height=1, **options)
         assert np.allclose(bpy.data.objects[f"{name} 002"].location, (0, 20, 1.25), atol=0.01)
+
+
+def test_an_earlier_model_or_track_takes_over_neither_the_light_nor_the_cameras(tmp_path):
+    import_track(kart.write(tmp_path, {"loose.spm": spm(CORNER)}) / "loose.spm")
+    imported(tmp_path, ring('<sun sun-diffuse="255 0 0"/>'))
+    assert bpy.data.objects["Sun"].data.color[:] == (1, 0, 0)
+    import_track(kart.write(tmp_path / "small", track_files('<sun sun-diffuse="0 255 0"/>', about='name="Small"')))
+    assert bpy.data.objects["Sun"].data.color[:] == (0, 1, 0)
+    bpy.ops.trackside.cameras_along_race_line(spacing=20)
+    assert len(bpy.data.cameras) == math.ceil((40 + 30 + math.hypot(30, 80) + 40) / 20)
+
+
+def test_stills_are_never_written_into_a_games_folder(tmp_path):
+    folder = imported(tmp_path, ring())
+    bpy.ops.trackside.cameras_along_race_line()
+    with pytest.raises(RuntimeError, match="inside the game's folder"):
+        bpy.ops.trackside.render_stills(directory=str(folder / "stills"))
+    assert not (folder / "stills").exists()
 
 
 def test_a_second_import_brings_back_only_what_was_deleted(tmp_path):

@@ -176,3 +176,40 @@ def test_a_mask_is_traced_in_any_colour_on_any_plain_ground(paper, ink, tmp_path
     bpy.ops.trackside.import_mask(filepath=str(tmp_path / "drawing.png"), rectangle=(-128, -128, 128, 128))
     (spline,) = bpy.context.object.data.splines
     assert all(abs(point.co.y - 64) < 1.5 for point in spline.points)
+
+
+def lines_on_a_floor(*names):
+    floor = boxes("Floor", ((-99, -99, -2), (99, 99, -1)))
+    for row, name in enumerate(names):
+        (curve := line(20, name)).location.y = 9 * row
+        bpy.ops.trackside.style_preset(curve=curve.name, preset="SOLID_LINE")
+    bpy.context.view_layer.update()
+    return floor, *(bpy.data.objects[name] for name in names)
+
+
+def test_a_layer_that_a_script_removes_leaves_the_other_curves_live():
+    floor, emptied, other = lines_on_a_floor("0", "A")
+    emptied.trackside_style.layers.remove(0)
+    floor.location.z = 0.5
+    assert extent(built(other))[0, 2] == pytest.approx(-0.5 + 0.0176, abs=2e-3) and not len(built(emptied))
+
+
+def test_a_decal_takes_its_width_from_its_materials_new_picture():
+    _, curve = lines_on_a_floor("A")
+    (component,) = curve.trackside_style.layers[0].decals.components
+    component.width = 0
+    (node,) = (node for node in component.material.node_tree.nodes if node.type == "TEX_IMAGE")
+    widths = []
+    for size in ((8, 8), (8, 32)):
+        node.image = bpy.data.images.new("Picture", *size)
+        widths.append(np.ptp(extent(built(curve))[:, 1]))
+    assert max(widths) / min(widths) == pytest.approx(4, rel=0.01)
+
+
+def test_too_many_cameras_and_a_broken_point_are_refused_plainly():
+    curve = line(50_000)
+    with pytest.raises(RuntimeError, match=r"gives 5,000,\d+ cameras, and the limit is 1,000"):
+        bpy.ops.trackside.cameras_along_curve(curve=curve.name, spacing=0.01)
+    curve.data.splines[0].points[1].co.x = np.nan
+    with pytest.raises(RuntimeError, match="one of its points is not a number"):
+        bpy.ops.trackside.cameras_along_curve(curve=curve.name)

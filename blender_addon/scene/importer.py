@@ -229,7 +229,7 @@ class _Builder:
         if self.root is None:
             return f"{self._source.name}: the scene already has everything in this region; delete it to import it anew"
         if not self._placed:
-            return f"{self._source.name}: imported its curves, lamps and markers; the scene already has the rest"
+            return f"{self._source.name}: imported curves, lamps or markers, and no new model"
         counts = (
             (self._placed, "placement"),
             (sum(m is not None for m in self._meshes), "model"),

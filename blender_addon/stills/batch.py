@@ -10,9 +10,9 @@ from typing import Any, Literal
 import bpy
 from bpy.types import Object, Scene, ViewLayer
 
-from trackside import TracksideError
+from trackside import TracksideError, _core
 
-from .. import names
+from .. import names, whole_files
 from ..scene import seasons
 from . import camera_file, cameras, files, light, quality, sheet, space, visibility
 from .overrides import Overrides, overriding
@@ -129,6 +129,7 @@ class Batch:
         """Yield each still with the scene set up for it. The caller renders it with `write_still` and goes on, or
         closes this to cancel. Either way, the scene gets its settings back."""
         try:
+            _core.refuse_game_folder(self.options.folder)
             to_render = self._to_render()
             self.options.folder.mkdir(parents=True, exist_ok=True)
             self._write_camera_file()
@@ -160,7 +161,7 @@ class Batch:
                     yield still
                 if not output.exists():
                     raise TracksideError(f"Blender did not render {still.path.name}")
-                files.write(still.path, files.with_note(output.read_bytes(), still.note))
+                whole_files.write(still.path, files.with_note(output.read_bytes(), still.note))
                 output.unlink()
                 self.rendered += 1
 
@@ -174,7 +175,7 @@ class Batch:
             theirs = camera_file.written_names(other)
             return theirs is not None and (theirs <= ours if self._replaces else other.read_bytes() == content)
 
-        files.write(files.beside(self.options.folder / CAMERA_FILE, may_replace), content)
+        whole_files.write(files.beside(self.options.folder / CAMERA_FILE, may_replace), content)
 
     def _write_sheets(self, scratch: Path) -> None:
         columns = sheet.columns_for(len(self.stills), len(self._layers))
@@ -185,7 +186,7 @@ class Batch:
             path = self.options.folder / ("contact_sheet.png" if page == 1 else f"contact_sheet_page{page}.png")
             path = files.beside(path, partial(self._may_replace_sheet, note))
             picture = sheet.compose([(still.path, still.label) for still in stills], columns, self._size, scratch)
-            files.write(path, files.with_note(picture, note))
+            whole_files.write(path, files.with_note(picture, note))
 
     def _may_replace_sheet(self, note: str, path: Path) -> bool:
         """A sheet's note is a hash of its stills, followed by a hash of each camera's name."""

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 import struct
 import tempfile
@@ -46,19 +45,6 @@ def beside(path: Path, is_ours: Callable[[Path], bool]) -> Path:
 def scratch_folder() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="trackside-stills-", ignore_cleanup_errors=True) as folder:
         yield Path(folder)
-
-
-def write(path: Path, content: bytes) -> None:
-    """The file appears whole or not at all."""
-    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
-    try:
-        with partial.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def with_note(png: bytes, note: str) -> bytes:

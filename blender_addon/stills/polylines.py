@@ -20,6 +20,8 @@ from .space import Points
 
 CURVE_TYPES = {"CURVE", "CURVES"}
 MAX_CAMERAS = 1000
+MOST_STATIONS = 100_000
+"""Refused before the work. It is far above the limit, since most of a race can lie outside the region."""
 LOOK_AHEAD = 15.0
 """A driver looks this many metres into a bend, not along its tangent."""
 STEPS_PER_SEGMENT = 48
@@ -89,6 +91,10 @@ def _stations(line: Polyline, spacing: float, reverse: bool) -> tuple[Points, Po
     points = points[::-1] if reverse else points
     along = np.concatenate(([0.0], np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))))
     length = float(along[-1])
+    if not math.isfinite(length):
+        raise TracksideError("one of its points is not a number")
+    if length / spacing > MOST_STATIONS:
+        raise TracksideError(f"this spacing gives {int(length / spacing):,} cameras, and the limit is {MAX_CAMERAS:,}")
     if length < 2 * TOLERANCE:
         return np.empty((0, 3)), np.empty((0, 3))
 
@@ -105,9 +111,9 @@ def _stations(line: Polyline, spacing: float, reverse: bool) -> tuple[Points, Po
     return at(distances), directions
 
 
-def within_region(scene: Scene, eyes: Points, directions: Points) -> tuple[Points, Points]:
+def within_region(scene: Scene, track: str | None, eyes: Points, directions: Points) -> tuple[Points, Points]:
     """A race can run for kilometres beyond what was imported, where its cameras would see nothing."""
-    box = space.bounds(scene) if space.track_roots(scene) else None
+    box = space.bounds(scene, track) if space.track_roots(scene) else None
     if box is None:
         return eyes, directions
     inside = ((eyes >= box[0]) & (eyes <= box[1]))[:, :2].all(axis=1)

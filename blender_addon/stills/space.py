@@ -39,16 +39,19 @@ class GameSpace:
 
 
 def track_roots(scene: Scene) -> list[Collection]:
-    """The imports of the scene's main track: the first that has seasons, since a loose model may come before it."""
+    """The imports of the scene's main track, which a loose model may come before: the first that has seasons, or else
+    the last that has a sky."""
     roots = earlier.roots(scene)
     seasonal = (root for root in roots if any(names.SEASONS in child for child in root.children_recursive))
-    main = next(seasonal, roots[0] if roots else None)
+    with_sky = (root for root in reversed(roots) if names.SKY in root)
+    main = next(seasonal, next(with_sky, roots[0] if roots else None))
     return [root for root in roots if main and root.get(names.TRACK) == main.get(names.TRACK)]
 
 
-def bounds(scene: Scene) -> tuple[Points, Points] | None:
-    """The lowest and the highest corner of the imported regions, or else of the scene's meshes."""
-    corners = [np.reshape(root[names.BOUNDS], (2, 3)) for root in track_roots(scene) if names.BOUNDS in root]
+def bounds(scene: Scene, track: str | None = None) -> tuple[Points, Points] | None:
+    """The lowest and the highest corner of a track's regions, by default the main one's, or else of the meshes."""
+    roots = [root for root in earlier.roots(scene) if track and root.get(names.TRACK) == track] or track_roots(scene)
+    corners = [np.reshape(root[names.BOUNDS], (2, 3)) for root in roots if names.BOUNDS in root]
     if not corners:
         for obj in (obj for obj in scene.objects if obj.type == "MESH" and names.ROLE not in obj):
             matrix = np.array(obj.matrix_world)

@@ -102,11 +102,15 @@ def _picture(material: Material) -> Image | None:
     return next((node.image for node in sorted(textures, key=lambda node: node != nodes.active)), None)
 
 
-def aspects(style: dict[str, Any], materials: dict[str, Material]) -> dict[str, float]:
-    """The width over the height of each picture that gives a component its width."""
+def shaping_materials(style: dict[str, Any]) -> set[str]:
+    """The materials whose pictures give components their width."""
     components = (each for layer in style["layers"] for each in layer.get("decals", {}).get("components", ()))
-    shaping = {each["material"] for each in components if "material" in each and not each["width"]}
-    sizes = {name: picture.size[:] for name in shaping if (picture := _picture(materials[name]))}
+    return {each["material"] for each in components if "material" in each and not each["width"]}
+
+
+def aspects(style: dict[str, Any], materials: dict[str, Material]) -> dict[str, float]:
+    """The width over the height of each of those pictures."""
+    sizes = {name: picture.size[:] for name in shaping_materials(style) if (picture := _picture(materials[name]))}
     return {name: width / height for name, (width, height) in sizes.items() if width and height}
 
 

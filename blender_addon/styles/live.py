@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import bpy
-from bpy.types import Collection, Curve, Curves, Depsgraph, Mesh, Object, Scene
+from bpy.types import Collection, Curve, Curves, Depsgraph, Material, Mesh, Object, Scene
 
 from trackside import spline
 
@@ -61,7 +61,7 @@ def _note_changes(depsgraph: Depsgraph, changes: Changes) -> None:
             changes.objects.add(block.session_uid)
             if is_reshaped:
                 changes.reshaped.add(block.session_uid)
-        elif isinstance(block, Mesh | Curve | Curves):
+        elif isinstance(block, Mesh | Curve | Curves | Material):
             changes.data.add(block.session_uid)
         elif isinstance(block, Collection):
             changes.has_regrouped = True

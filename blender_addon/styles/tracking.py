@@ -28,7 +28,7 @@ class Changes:
     reshaped: set[int] = field(default_factory=set)
     """The objects whose geometry or place has changed."""
     data: set[int] = field(default_factory=set)
-    """Meshes and curve data."""
+    """Meshes, curve data and materials."""
     has_regrouped: bool = False
     """Whether the census must be taken again."""
     has_scene_changed: bool = False
@@ -53,6 +53,8 @@ class _Curve:
     outcome: spline.Layout | str | None = None
     """The solver's last layout or error."""
     outputs: set[int] = field(default_factory=set)
+    layers: list[tuple[str, str]] = field(default_factory=list)
+    """The name and kind of each layer that the solver has."""
 
 
 class Tracker:
@@ -99,7 +101,7 @@ class Tracker:
             if uid in read or curve.outcome is None:
                 self._read(curve, depsgraph)
         due = read.copy()
-        for uid, outcome in self.world.rebuild(lambda mesh: self.grounds.read_mesh(mesh, depsgraph)):
+        for uid, outcome in self._rebuild(depsgraph).items():
             self._curves[uid].outcome = outcome
             is_shown = uid in read or (uid not in self._waiting and not _is_elsewhere(self._curves[uid].obj, depsgraph))
             (due if is_shown else self._waiting).add(uid)
@@ -107,6 +109,18 @@ class Tracker:
             self._write(
                 sorted((self._curves[uid] for uid in due), key=lambda curve: curve.obj.name_full), depsgraph.scene
             )
+
+    def _rebuild(self, depsgraph: Depsgraph) -> dict[int, spline.Layout | str]:
+        """Blender reports nothing when a script removes or moves a layer, so that is only found out here."""
+        outcomes: dict[int, spline.Layout | str] = {}
+        while True:
+            rebuilt = dict(self.world.rebuild(lambda mesh: self.grounds.read_mesh(mesh, depsgraph)))
+            outcomes |= rebuilt
+            changed = [curve for uid in rebuilt if (curve := self._curves[uid]).layers != _layers(curve.obj)]
+            if not changed:
+                return outcomes
+            for curve in changed:
+                self._read(curve, depsgraph)
 
     def _follow_eyes(self, view_layer: ViewLayer, uids: Iterable[int]) -> None:
         known, switched = self._hidden.setdefault(view_layer.name, {}), []
@@ -181,6 +195,7 @@ class Tracker:
             self._dependents[uid].add(dependent.session_uid)
 
     def _read(self, curve: _Curve, depsgraph: Depsgraph) -> None:
+        curve.layers = _layers(curve.obj)
         try:
             curve.blocks = self._send(curve.obj, depsgraph)
         except TracksideError as error:
@@ -196,6 +211,7 @@ class Tracker:
         # Modules are watched before they are read, so that mending a broken module is noticed.
         named = [curve.data, ground, *objects.values(), *(obj.data for obj in objects.values())]
         self._watch([block.session_uid for block in named if block], curve)
+        self._watch([materials[name].session_uid for name in decals.shaping_materials(style.style)], curve)
         if curve in objects.values():
             raise TracksideError("a curve cannot be its own module or profile")
         modules = {name: self.module_of(obj, depsgraph) for name, obj in objects.items()}
@@ -251,6 +267,10 @@ class Tracker:
             # Our own changes are no news at the next update.
             self._census.update()
             self._outputs &= self._census.objects.keys()
+
+
+def _layers(curve: Object) -> list[tuple[str, str]]:
+    return [(layer.name, layer.kind) for layer in style_of(curve).layers]
 
 
 def _fail(curve: _Curve, cause: str) -> None:

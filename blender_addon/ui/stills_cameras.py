@@ -11,6 +11,7 @@ from bpy_extras.io_utils import ImportHelper
 
 from trackside import TracksideError, _core
 
+from .. import names
 from ..stills import camera_file, cameras, polylines, space
 from .enums import Icon, OperatorResult
 from .sidebar import SidebarPanel
@@ -116,17 +117,19 @@ class TRACKSIDE_OT_cameras_along_race_line(AlongLine, bpy.types.Operator, Import
         return {"RUNNING_MODAL"}
 
     def add(self, context: Context) -> Sequence[Object]:
+        track = None
         if self.filepath:
             path = Path(bpy.path.abspath(self.filepath))
             subject, name, lines = str(path), path.stem, [polylines.of_race_line(context.scene, path)]
         elif curve := polylines.imported_race_line(context):
+            track = curve.get(names.TRACK)
             subject, name, lines = f'The curve "{curve.name}"', curve.name, polylines.of_curve(context, curve)
         else:
             raise TracksideError("The scene has no imported race line, so choose a race line's file")
         try:
             stations = polylines.stations(lines, self.spacing, self.eye_height, self.reverse)
             return polylines.add_cameras(
-                context.scene, name, *polylines.within_region(context.scene, *stations), self.lens
+                context.scene, name, *polylines.within_region(context.scene, track, *stations), self.lens
             )
         except TracksideError as error:
             raise TracksideError(f"{subject}: {error}") from error

@@ -28,11 +28,13 @@ pub struct Files {
     listings: Mutex<FxHashMap<PathBuf, Arc<Listing>>>,
 }
 
-/// Where `track.xml` is in a zip: at the top, or in the one folder that was zipped.
-pub fn track_in(zip: &Zip) -> Option<&str> {
+/// The outermost folders of a zip that hold a `track.xml`: its top, or the folders that were zipped.
+pub fn tracks_in(zip: &Zip) -> Vec<&str> {
+    let depth = |folder: &&str| folder.matches('\\').count();
     let folders = zip.names().filter_map(|name| name.strip_suffix(TRACK_FILE));
-    let folders = folders.filter(|folder| folder.is_empty() || folder.ends_with('\\'));
-    folders.min_by_key(|folder| folder.matches('\\').count())
+    let folders: Vec<&str> = folders.filter(|folder| folder.is_empty() || folder.ends_with('\\')).collect();
+    let least = folders.iter().map(depth).min();
+    folders.into_iter().filter(|folder| Some(depth(folder)) == least).collect()
 }
 
 impl Files {
@@ -47,7 +49,11 @@ impl Files {
         if let Some(name) = zip.names().find(leaves) {
             return Err(Error::at(path, format!("it has a path that leads outside its folder ({name})")));
         }
-        let inside = track_in(&zip).ok_or_else(|| Error::at(path, "it is no track, as it holds no track.xml"))?;
+        let inside = match tracks_in(&zip)[..] {
+            [] => return Err(Error::at(path, "it is no track, as it holds no track.xml")),
+            [only] => only,
+            _ => return Err(Error::at(path, "it holds several tracks; unpack it, and choose the folder of one")),
+        };
         let track = inside.split_terminator('\\').fold(path.to_path_buf(), |folder, name| folder.join(name));
         Ok(Self { track, zip: Some(zip), ..Self::in_folder(path) })
     }

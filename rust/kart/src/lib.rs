@@ -56,8 +56,11 @@ impl Picked {
         match path.is_file() {
             true if has_extension(path, "spm") || has_extension(path, "b3d") => Some(Self::Model),
             true if has_extension(path, "zip") => Some(Self::Zip),
-            _ if install::is_track(folder) => Some(Self::Track(folder.into())),
-            _ => (!install::tracks_at(folder).is_empty()).then(|| Self::Tracks(folder.into())),
+            // A track's own libraries lie two folders down.
+            _ => match folder.ancestors().take(3).find(|folder| install::is_track(folder)) {
+                Some(track) => Some(Self::Track(track.into())),
+                None => (!install::tracks_at(folder).is_empty()).then(|| Self::Tracks(folder.into())),
+            },
         }
     }
 
@@ -88,7 +91,7 @@ impl Reader for Kart {
 
     fn recognise(&self, path: &Path) -> Claim {
         match Picked::at(&absolute(path)) {
-            Some(Picked::Zip) if !Zip::open(path).is_ok_and(|zip| files::track_in(&zip).is_some()) => Claim::Maybe,
+            Some(Picked::Zip) if !Zip::open(path).is_ok_and(|zip| !files::tracks_in(&zip).is_empty()) => Claim::Maybe,
             picked => picked.is_some().into(),
         }
     }

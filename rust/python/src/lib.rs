@@ -49,6 +49,12 @@ fn race_line(py: Python, path: PathBuf) -> PyResult<(Vec<[f64; 3]>, bool)> {
 }
 
 #[pyfunction]
+fn refuse_game_folder(output: PathBuf) -> PyResult<()> {
+    trackside_cli::output::refuse_game_folder(&output, None)
+        .map_err(|failure| refused(failure.message().unwrap_or_default()))
+}
+
+#[pyfunction]
 fn games(py: Python) -> PyResult<Py<PyAny>> {
     record(py, &Vec::from_iter(trackside_source::games()))
 }
@@ -79,6 +85,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("spline", spline::module(module.py())?)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
     module.add_function(wrap_pyfunction!(race_line, module)?)?;
+    module.add_function(wrap_pyfunction!(refuse_game_folder, module)?)?;
     module.add_function(wrap_pyfunction!(games, module)?)?;
     module.add_function(wrap_pyfunction!(installs, module)?)?;
     module.add_function(wrap_pyfunction!(options_at, module)?)?;

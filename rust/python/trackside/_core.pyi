@@ -26,6 +26,9 @@ def run_command(arguments: Sequence[str], *, main: bool = False) -> int:
 def race_line(path: str | PathLike[str]) -> tuple[list[list[float]], bool]:
     """The points of a race line file in absolute metres, and whether they form a loop."""
 
+def refuse_game_folder(output: str | PathLike[str]) -> None:
+    """Raise an error if a path that is to be written lies in a game's folder."""
+
 def games() -> list[_records.Game]: ...
 def installs() -> list[_records.Install]: ...
 def options_at(path: str | PathLike[str]) -> list[str]:

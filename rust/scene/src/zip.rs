@@ -34,7 +34,7 @@ pub struct Zip {
 impl Zip {
     /// The name by which the entry at `path` is known.
     pub fn normalise(path: &str) -> String {
-        path.to_ascii_lowercase().replace('/', "\\")
+        path.trim_start_matches("./").to_ascii_lowercase().replace('/', "\\")
     }
 
     /// Reads the directory.
