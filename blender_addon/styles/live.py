@@ -51,7 +51,7 @@ def _note_changes(depsgraph: Depsgraph, changes: Changes) -> None:
     has_scene_changed = False
     for update in depsgraph.updates:
         is_reshaped = update.is_updated_geometry or update.is_updated_transform
-        if has_scene_changed and not is_reshaped:
+        if has_scene_changed and not is_reshaped and not isinstance(update.id, Material):
             # After the scene, which comes first, Blender lists every object whenever one is added, removed or hidden.
             # The census finds those that have really changed.
             changes.has_regrouped = True
