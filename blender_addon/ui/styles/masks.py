@@ -37,7 +37,7 @@ class MaskFile(StyleOperator):
 
 
 class TRACKSIDE_OT_import_mask(MaskFile):
-    """Make a curve from the lines of a PNG mask, in any colour on a plain or clear ground. Each point's radius is half the width of its line"""
+    """Make a curve from the lines of a PNG mask, in any colour. Each point's radius is half its line's width"""
 
     bl_idname = "trackside.import_mask"
     bl_label = "Import Mask"
