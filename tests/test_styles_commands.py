@@ -253,6 +253,15 @@ def test_the_sidebar_shows_common_settings_first_and_every_setting_somewhere():
     assert wanted <= shown
 
 
+def test_a_setting_with_no_place_in_a_panel_is_still_shown(monkeypatch):
+    panels, curve = addon("ui.styles.panels"), line(8)
+    lay(curve, bar())
+    select(curve)
+    before = set(draw(panels.TRACKSIDE_PT_style_placement))
+    monkeypatch.setitem(panels.PLACED, "Modules", panels.PLACED["Modules"] - {"gap"})
+    assert set(draw(panels.TRACKSIDE_PT_style_placement)) - before == {"gap"} and "variation" not in before
+
+
 def test_numbers_in_a_style_file_are_kept_or_refused_by_name(tmp_path):
     def load(**modules):
         layer = {"scale": [1, 0.0002, 1], "modules": {"sources": [{"source": "Bar"}], "shape": "RIGID"} | modules}

@@ -12,8 +12,13 @@ from ...styles.groups import Group, active, style_of, styled_curve
 from ..sidebar import SidebarPanel
 from . import base
 
-COMMON_SETTINGS = {"name", "enabled", "kind", "side_offset", "height_offset", "mirror", "cuts"}
-"""The settings of a layer that the main panel shows. Any other appears under Scale, Trim and Material."""
+PLACED = {
+    "Layer": {"name", "enabled", "kind", "side_offset", "height_offset", "mirror", "cuts"},
+    "Modules": {"shape", "fit", "count", "gap", "spacing", "even", "upright", "stepped", "order", "seed", "jitter"},
+    "Extrusion": {"source", "forward", "outline", "caps", "upright", "uv_mode", "tile", "uv_scale"},
+    "Decals": {"length", "spacing", "order", "seed", "jitter", "bend", "lift"},
+}
+"""The settings that have a place in a panel, by group. Any other appears under Scale, Trim and Material."""
 
 
 def active_layer(context: Context) -> Group | None:
@@ -223,8 +228,9 @@ class TRACKSIDE_PT_style_placement(Section):
 
     def draw(self, context: Context) -> None:
         layer, form = shown_layer(context), form_in(self.layout)
-        plain = (setting["name"] for setting in layer.declared if setting["kind"] != "group")
-        draw_props(form, layer, *(name for name in plain if name not in COMMON_SETTINGS))
+        for group in (layer, getattr(layer, layer.kind.lower())):
+            plain = (one["name"] for one in group.declared if one["kind"] != "group" and one["unit"] != "json")
+            draw_props(form, group, *(name for name in plain if name not in PLACED[group.core_name]))
         form.prop(layer.bends, "enabled")
         if layer.bends.enabled:
             draw_props(form, layer.bends, "min_radius", "max_radius", "turn")
