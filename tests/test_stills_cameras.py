@@ -208,6 +208,7 @@ def test_names_that_blender_cannot_keep_still_find_their_cameras(tmp_path):
         ({"cameras": [GOOD | {"position": [math.nan, 0, 0]}]}, '"position" must be'),
         ({"cameras": [GOOD | {"forward": [0, 0, 0]}]}, "no direction"),
         ({"cameras": [GOOD | {"lens_mm": "wide"}]}, '"lens_mm" must be a number'),
+        ({"cameras": [GOOD | {"lens": 24, "Lens": 50}]}, '"lens_mm" is given twice'),
         ({"cameras": [GOOD | {"projection": "fisheye"}]}, "perspective, orthographic"),
         ({"cameras": [GOOD | {"clip_m": [5, 1]}]}, '"clip_m"'),
     ],
@@ -219,3 +220,13 @@ def test_a_faulty_camera_file_is_explained_and_adds_nothing(tmp_path, content, m
     with pytest.raises(RuntimeError, match=rf"faulty\.json: .*{message}"):
         bpy.ops.trackside.load_cameras(filepath=str(path))
     assert not bpy.data.objects and not bpy.data.collections
+
+
+@pytest.mark.parametrize("key", ["Lens_mm", "lens", "LENS (mm)", "lensMM", "lens-mm"])
+def test_a_camera_key_is_read_as_people_type_it_and_an_unknown_one_is_named(tmp_path, key, capfd):
+    shot = {"Name": "Shot", "Position": [1, 2, 3], "Target": [9, 2, 3], key: 24, "fov": 60}
+    (tmp_path / "typed.json").write_text(json.dumps({"Cameras": [shot]}))
+    bpy.ops.trackside.load_cameras(filepath=str(tmp_path / "typed.json"))
+    camera = bpy.data.objects["Shot"]
+    assert (camera.data.lens, tuple(camera.location)) == (24, (1, 2, 3))
+    assert "were not used: 'fov'\n" in capfd.readouterr().out

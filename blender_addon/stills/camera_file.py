@@ -24,6 +24,11 @@ VERSION = 1
 PROJECTIONS = {"perspective": "PERSP", "orthographic": "ORTHO"}
 SENSOR_FITS = {"auto": "AUTO", "horizontal": "HORIZONTAL", "vertical": "VERTICAL"}
 FARTHEST = 1e9
+FILE_KEYS = ("format", "version", "cameras", "track", "time_of_day", "resolution", "checksum")
+CAMERA_KEYS = (
+    *("name", "position", "forward", "target", "up", "projection", "lens_mm", "sensor_mm", "extent_m"),
+    *("fit", "shift", "clip_m", "resolution", "stills"),
+)
 
 
 def describe(camera: Object, space: GameSpace) -> dict[str, Any]:
@@ -83,12 +88,13 @@ class Shot:
     resolution: list[int] | None
 
 
-def read(path: Path, space: GameSpace) -> list[Shot]:
-    """All of the file's shots, or an error: nothing is set up from a file with a fault."""
+def read(path: Path, space: GameSpace) -> tuple[list[Shot], list[str]]:
+    """All of the file's shots and the keys that were not used, or an error: a file with a fault sets up nothing."""
+    unused: set[str] = set()
     try:
         # Given bytes, the parser accepts a byte-order mark, and the UTF-16 of some Windows editors.
         document = json.loads(path.read_bytes())
-        return _shots(document, space)
+        return _shots(document, space, unused), sorted(unused)
     except OSError as error:
         raise TracksideError(f"{path}: {error.strerror}") from error
     except json.JSONDecodeError as error:
@@ -99,7 +105,26 @@ def read(path: Path, space: GameSpace) -> list[Shot]:
         raise TracksideError(f"{path}: {error}") from error
 
 
-def _shots(document: object, space: GameSpace) -> list[Shot]:
+def _bare(key: str) -> str:
+    """A key without its letter case, separators and unit."""
+    return re.sub(r"[\W_]|(?<![a-z])mm?(?![a-z])|mm$", "", key.lower())
+
+
+def _known(typed: dict[str, Any], keys: Sequence[str], unused: set[str]) -> dict[str, Any]:
+    """The values under the format's own keys, which win over other spellings. The rest are added to `unused`."""
+    values = {key: typed[key] for key in keys if key in typed}
+    missing = {_bare(key): key for key in keys if key not in typed}
+    for spelling in (spelling for spelling in typed if spelling not in keys):
+        if (key := missing.get(_bare(spelling))) is None:
+            unused.add(spelling)
+        elif values.setdefault(key, typed[spelling]) != typed[spelling]:
+            raise ValueError(f'"{key}" is given twice, the second time as "{spelling}"')
+    return values
+
+
+def _shots(document: object, space: GameSpace, unused: set[str]) -> list[Shot]:
+    if isinstance(document, dict):
+        document = _known(document, FILE_KEYS, unused)
     if not isinstance(document, dict) or document.get("format", FORMAT) != FORMAT:
         raise ValueError("not a Trackside camera file")
     version = document.get("version", 1)
@@ -110,9 +135,10 @@ def _shots(document: object, space: GameSpace) -> list[Shot]:
     if not isinstance(document.get("cameras"), list) or not document["cameras"]:
         raise ValueError('"cameras" must be a list of at least one camera')
     shots = []
-    for number, entry in enumerate(document["cameras"], 1):
-        if not isinstance(entry, dict):
+    for number, typed in enumerate(document["cameras"], 1):
+        if not isinstance(typed, dict):
             raise ValueError(f"camera {number} must be an object")
+        entry = _known(typed, CAMERA_KEYS, unused)
         # JSON can hold what Blender cannot: half of a surrogate pair, and NUL.
         name = str(entry.get("name") or f"Shot {number}").encode(errors="replace").decode().replace("\0", "?")
         try:

@@ -170,7 +170,10 @@ class TRACKSIDE_OT_load_cameras(AddsCameras, bpy.types.Operator, ImportHelper): 
     )
 
     def add(self, context: Context) -> Sequence[Object]:
-        shots = camera_file.read(Path(bpy.path.abspath(self.filepath)), space.GameSpace.of(context.scene))
+        path = Path(bpy.path.abspath(self.filepath))
+        shots, unused = camera_file.read(path, space.GameSpace.of(context.scene))
+        if unused:
+            self.report({"WARNING"}, f"{path}: these keys were not used: {', '.join(map(repr, unused[:20]))}")
         return camera_file.set_up(context.scene, shots, self.replace)
 
 
