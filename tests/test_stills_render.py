@@ -1,6 +1,7 @@
 """Render Stills."""
 
 import json
+import sys
 from contextlib import contextmanager
 
 import bpy
@@ -278,3 +279,21 @@ def test_the_automatic_light_keeps_the_users_exposure_and_emission(tmp_path):
     with on("render_post", lambda: seen.append((view.exposure, shared.get_value("Emission")))):
         render_stills(tmp_path)
     assert seen == [(2, 3)] and (view.exposure, shared.get_value("Emission")) == (2, 3)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it fills the disk with a limit of Linux's")
+def test_a_disk_that_fills_at_the_contact_sheet_gives_a_message(tmp_path):
+    import resource
+
+    bpy.ops.mesh.primitive_monkey_add()
+    add_camera("Shot", (0, -4, 0), (0, 0, 0))
+    options = {"directory": str(tmp_path), "resolution": (160, 90), "samples": 2, "existing": "RESUME"}
+    bpy.ops.trackside.render_stills(contact_sheet=False, **options)
+    before, limits = listing(tmp_path), resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(RuntimeError, match=r"^Error: The stills cannot be written .* is the disk full"):
+        try:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+            bpy.ops.trackside.render_stills(contact_sheet=True, **options)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert listing(tmp_path) == before

@@ -49,8 +49,11 @@ def compose(stills: Sequence[tuple[Path, str]], columns: int, size: tuple[int, i
     with _temporary(bpy.data.images.new("Contact Sheet", pixels.shape[1], pixels.shape[0])) as image:
         image.pixels.foreach_set(pixels.ravel())
         image.file_format = "PNG"
-        image.save(filepath=str(path))
-    _write_labels(path, labels, text_size, width)
+        try:
+            image.save(filepath=str(path))
+            _write_labels(path, labels, text_size, width)
+        except (RuntimeError, ValueError) as error:
+            raise OSError("Blender could not save the contact sheet; is the disk full?") from error
     return path.read_bytes()
 
 
