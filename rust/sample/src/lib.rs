@@ -105,6 +105,9 @@ pub enum Error {
     /// The folder holds something that may be a real install.
     #[error("{}: this is not an earlier sample and may be a game, so nothing was written", .0.display())]
     NotASample(PathBuf),
+    /// The folder is no earlier sample, and holds a file with the name of one of the sample's.
+    #[error("{}: the sample would replace this file, so nothing was written; choose another folder", .0.display())]
+    Taken(PathBuf),
     /// A file or folder could not be written.
     #[error("{}: {source}", path.display())]
     Io {
@@ -121,7 +124,7 @@ type File = (String, Vec<u8>);
 /// Writes a preset to `dir/media`, or as a `.forge` to `dir`, and its summary to `dir/sample.json`.
 ///
 /// `scale` multiplies its counts; in the pass, those of scattered things. The same arguments always give the same bytes.
-/// An earlier sample is overwritten; any other `media` folder or `.forge` is refused.
+/// An earlier sample is overwritten; any other `media` folder, `.forge` or `sample.json` is refused.
 pub fn write(dir: &Path, preset: Preset, scale: f64) -> Result<Summary, Error> {
     let sample = make(preset, scale, Factors::default())?;
     sample.write(dir).try_for_each(|written| written)?;
@@ -139,7 +142,7 @@ impl Sample {
     /// The steps of [`write`]: marking `dir` as a sample, then each file. Stop at the first error.
     pub fn write<'a>(&'a self, dir: &'a Path) -> impl ExactSizeIterator<Item = Result<(), Error>> + 'a {
         (0..self.files.len() + 1).map(move |step| match step.checked_sub(1) {
-            None => claim(dir),
+            None => claim(dir, &self.files),
             Some(file) => save(&dir.join(&self.files[file].0), &self.files[file].1),
         })
     }
@@ -175,7 +178,7 @@ pub fn make(preset: Preset, scale: f64, factors: Factors) -> Result<Sample, Erro
 }
 
 /// Marks `dir` as a sample before anything else is written, so that an interrupted run can be repeated.
-fn claim(dir: &Path) -> Result<(), Error> {
+fn claim(dir: &Path, files: &[File]) -> Result<(), Error> {
     let dir = if dir.as_os_str().is_empty() { Path::new(".") } else { dir };
     fs::create_dir_all(dir).map_err(io_error(dir))?;
     for entry in fs::read_dir(dir).map_err(io_error(dir))? {
@@ -186,7 +189,12 @@ fn claim(dir: &Path) -> Result<(), Error> {
             return Err(Error::NotASample(entry.path()));
         }
     }
-    save(&dir.join("media").join(MARKER), b"A synthetic install. `trackside sample` may overwrite it.\n")
+    let marker = dir.join("media").join(MARKER);
+    let mut paths = files.iter().map(|(name, _)| dir.join(name));
+    if let Some(taken) = paths.find(|path| !marker.is_file() && path.exists() && !anvil::is_sample(path)) {
+        return Err(Error::Taken(taken));
+    }
+    save(&marker, b"A synthetic install. `trackside sample` may overwrite it.\n")
 }
 
 fn save(path: &Path, contents: &[u8]) -> Result<(), Error> {

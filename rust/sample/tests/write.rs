@@ -30,6 +30,15 @@ fn another_media_folder_is_left_alone() {
 }
 
 #[test]
+fn another_file_of_the_same_name_is_left_alone() {
+    let dir = tempfile::tempdir().unwrap();
+    let own = dir.path().join("sample.json");
+    fs::write(&own, "mine").unwrap();
+    assert!(matches!(write(dir.path(), Preset::Trees, 0.1), Err(Error::Taken(path)) if path == own));
+    assert_eq!((fs::read_dir(dir.path()).unwrap().count(), fs::read_to_string(own).unwrap()), (1, "mine".into()));
+}
+
+#[test]
 fn bad_scales_are_refused_before_anything_is_written() {
     let dir = tempfile::tempdir().unwrap();
     for scale in [0.0, -1.0, f64::NAN, f64::INFINITY, 1e6] {
