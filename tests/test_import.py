@@ -266,3 +266,10 @@ def test_a_saved_file_needs_neither_the_add_on_nor_the_game(tmp_path):
     command = [sys.executable, "-c", WITHOUT_THE_ADD_ON, tmp_path / "saved.blend", DATA.parent, DATA.parent.parent]
     result = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
     assert result.returncode == 0, result.stderr
+
+
+def test_a_failed_import_leaves_the_mode_as_it_was(tmp_path):
+    bpy.ops.mesh.primitive_cube_add(enter_editmode=True)
+    with pytest.raises(RuntimeError, match="nothing-here"):
+        bpy.ops.import_scene.trackside(filepath=str(tmp_path / "nothing-here"))
+    assert bpy.context.mode == "EDIT_MESH"

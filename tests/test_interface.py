@@ -73,7 +73,7 @@ def test_the_preferences_and_our_entries_in_blenders_menus_draw():
             if entry.__module__.startswith(addon("ui").__name__):
                 entry(SimpleNamespace(layout=Layout(shown)), bpy.context)
         assert any("trackside" in name for name in shown), menu
-    shown, own = [], addon("ui.preferences").get()
+    shown, own = [], addon("preferences").get()
     type(own).draw(SimpleNamespace(layout=Layout(shown), bl_rna=own.bl_rna), bpy.context)
     assert shown == ["folder", "memory_limit"]
 

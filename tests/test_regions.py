@@ -231,7 +231,7 @@ def test_the_dialogs_menus_come_from_the_track():
 
 
 def test_an_import_that_will_not_fit_waits_for_consent(monkeypatch):
-    monkeypatch.setattr(addon("ui.preferences"), "memory_limit", lambda: 2**20)
+    monkeypatch.setattr(addon("preferences"), "memory_limit", lambda: 2**20)
     before = snapshot()
     with pytest.raises(RuntimeError, match=r"placements and \d+ triangles need about \d+ MB, and there is 1 MB"):
         import_conformance()

@@ -8,7 +8,8 @@ import pytest
 from PIL import Image
 
 from support.scene import DATA, select
-from support.styles import boxes, built, extent, lay, line, link
+from support.styles import boxes, built, extent, lay, line, link, status
+from tools.in_blender.session import addon
 
 
 def panel_fence(length=40):
@@ -213,3 +214,22 @@ def test_too_many_cameras_and_a_broken_point_are_refused_plainly():
     curve.data.splines[0].points[1].co.x = np.nan
     with pytest.raises(RuntimeError, match="one of its points is not a number"):
         bpy.ops.trackside.cameras_along_curve(curve=curve.name)
+
+
+def test_a_slip_in_scale_that_needs_too_much_memory_keeps_the_last_result(monkeypatch):
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=10, y_subdivisions=10, size=4)
+    grid = bpy.context.object
+    layer, before = lay(curve := line(400), grid), built(curve).points
+    monkeypatch.setattr(addon("preferences"), "memory_limit", lambda: 16 * 2**20)
+    # 2,000 pieces of 400 corners, whose positions, indices, UVs and normals alone are over the limit.
+    layer.scale[0] = 0.05
+    assert np.array_equal(built(curve).points, before) and "the limit is 16 MB" in status(curve).error
+
+    monkeypatch.undo()
+    layer.side_offset = 1
+    bpy.context.view_layer.update()
+    assert sum(len(child.data.polygons) for child in curve.children) == 200_000
+    monkeypatch.setattr(addon("preferences"), "memory_limit", lambda: 16 * 2**20)
+    layer.side_offset = 2
+    bpy.context.view_layer.update()
+    assert not status(curve).error

@@ -14,7 +14,7 @@ from bpy.types import Depsgraph, Object, Scene, ViewLayer
 from trackside import TracksideError, spline
 
 from .. import versions
-from . import curves, decals, document, marks, outputs, sources
+from . import curves, decals, document, marks, memory, outputs, sources
 from .census import Census, exists
 from .ground import Grounds
 from .groups import has_style, style_of
@@ -253,6 +253,9 @@ class Tracker:
             if curve.blocks and isinstance(curve.outcome, str):
                 _fail(curve, curve.outcome)
             elif curve.blocks and isinstance(curve.outcome, spline.Layout):
+                if refusal := memory.refusal(curve.obj, curve.outcome):
+                    _fail(curve, refusal)
+                    continue
                 last, result = curve.status.result, outputs.Result(curve.outcome, curve.blocks)
                 curve.status = Status("", _warnings(curve.obj, result), result)
                 written = {obj.session_uid for obj in outputs.sync(curve.obj, result, scene, self._census)}

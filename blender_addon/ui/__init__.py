@@ -2,7 +2,7 @@
 
 import bpy
 
-from .. import migrations
+from .. import migrations, preferences
 from ..nodes import updates
 from . import (
     import_track,
@@ -10,7 +10,6 @@ from . import (
     materials,
     newer,
     overview,
-    preferences,
     preview,
     runs,
     scatters,

@@ -12,10 +12,10 @@ from bpy_extras.io_utils import poll_file_object_drop
 
 from trackside import TracksideError
 
-from .. import names
+from .. import names, preferences
 from ..scene import importer, overview, seasons, view
 from ..stills import light
-from . import game_options, preferences, preview, sidebar, source
+from . import game_options, preview, sidebar, source
 from .enums import OperatorResult
 from .overview import show_map
 from .progress import Stepped
@@ -143,6 +143,7 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
     def steps(self, context: Context) -> Generator[importer.Step, None, None]:
         self._outcomes: list[importer.Outcome] = []
         self._shows_map = False
+        self._mode = context.active_object.mode if context.active_object else "OBJECT"
         scene, view_layer, paths = context.scene, context.view_layer, self.chosen_paths()
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
@@ -176,6 +177,8 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
                 _frame_and_light(context, outcome.root)
         if (is_done := bool(self._outcomes) or self._shows_map) and self.options.is_invoke:
             source.remember(self.chosen_paths()[0])
+        if not is_done and self._mode != "OBJECT":
+            bpy.ops.object.mode_set(mode=self._mode)
         return is_done
 
     def _show_a_season(self, context: Context, imported: list[int]) -> None:

@@ -10,8 +10,8 @@ from bpy.types import UILayout
 
 from trackside import Estimate, Track, TracksideError, _core
 
+from .. import preferences
 from ..wording import size
-from . import preferences
 from .enums import Icon
 
 Result = TypeVar("Result")

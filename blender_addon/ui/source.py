@@ -13,7 +13,7 @@ from bpy_extras.io_utils import ImportHelper
 import trackside
 from trackside import TracksideError, _core
 
-from . import preferences
+from .. import preferences
 from .enums import Icon, OperatorResult
 
 EXTENSIONS = [f".{extension}" for game in _core.games() for extension in game["extensions"]]

@@ -322,6 +322,7 @@ class Surface:
     origin: list[float]
     topology_key: str
     vertices_key: str
+    corner_count: int
 
     def topology(self) -> Topology: ...
     def vertices(self) -> tuple[NDArray[np.float32], NDArray[np.float32], Literal["POINT", "CORNER"]]:

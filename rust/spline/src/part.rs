@@ -80,6 +80,7 @@ pub struct Surface {
 pub(crate) trait MeshArrays: Debug + Send + Sync {
     fn topology(&self) -> Topology;
     fn vertices(&self) -> Vertices;
+    fn corner_count(&self) -> usize;
 
     /// The mesh, if it is made already, as those of extrusions and decals are.
     fn finished(&self) -> Option<&PolyMesh> {
@@ -97,6 +98,10 @@ impl MeshArrays for PolyMesh {
         Vertices { positions, normals: self.normals.clone(), normals_at_corners: true }
     }
 
+    fn corner_count(&self) -> usize {
+        self.corners.len()
+    }
+
     fn finished(&self) -> Option<&PolyMesh> {
         Some(self)
     }
@@ -109,6 +114,11 @@ impl Surface {
         mesh.positions.iter_mut().for_each(|position| *position -= origin);
         let key = Key::of(&mesh);
         (origin, Geometry::Mesh(Self { topology_key: key, vertices_key: key, content: Arc::new(mesh) }))
+    }
+
+    /// How many face corners it has, without making them.
+    pub fn corner_count(&self) -> usize {
+        self.content.corner_count()
     }
 
     /// Its faces, edges and attributes.

@@ -41,6 +41,11 @@ impl Surface {
         self.surface.vertices_key.to_string()
     }
 
+    #[getter]
+    fn corner_count(&self) -> usize {
+        self.surface.corner_count()
+    }
+
     /// Its faces, edges and attributes.
     fn topology(&self, py: Python) -> PyResult<Topology> {
         Topology::new(py, py.detach(|| self.surface.topology()))

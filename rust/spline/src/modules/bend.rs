@@ -132,6 +132,10 @@ impl Bent {
 }
 
 impl MeshArrays for Bent {
+    fn corner_count(&self) -> usize {
+        self.pieces.iter().map(|piece| piece.template.topology.corner_vertices.len()).sum()
+    }
+
     fn topology(&self) -> Topology {
         let mut topology =
             Topology::concat(&self.pieces.iter().map(|piece| &piece.template.topology).collect::<Vec<_>>());

@@ -8,7 +8,7 @@ from bpy.types import Context
 
 from trackside import _core
 
-PACKAGE = __package__.rpartition(".")[0]
+PACKAGE = __package__
 
 
 class TRACKSIDE_Preferences(bpy.types.AddonPreferences):
@@ -21,7 +21,7 @@ class TRACKSIDE_Preferences(bpy.types.AddonPreferences):
     )
     memory_limit: FloatProperty(
         name="Memory Limit (GB)",
-        description="Ask before an import that needs more than this. At 0, the limit is the memory that is free",
+        description="The most that an import may take without asking, or an edit of a style. At 0, what is free",
         min=0,
         soft_max=256,
         precision=1,
