@@ -20,9 +20,6 @@ use crate::{Error, Result};
 /// The most pixels in a mask: those of a square of 8,192.
 const MOST_PIXELS: u64 = 1 << 26;
 
-/// The least contrast of a line with its background, out of 255. Less is the grain of the paper.
-const FAINTEST: i32 = 48;
-
 /// The rectangle of the world that a mask covers, with north at its top.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Area {
@@ -127,7 +124,7 @@ fn decode(png: &[u8], area: Area) -> Result<(Bitmap, DVec2)> {
     let sides = rows().flat_map(|row| [&row[..samples], &row[row.len() - samples..]]);
     let background = median(ends.chain(sides).map(colour).collect());
     let contrast = |pixel: &[u8]| (colour(pixel) - background).abs().max_element();
-    let strongest = rows().flat_map(|row| row.chunks_exact(samples)).map(contrast).fold(FAINTEST, i32::max);
+    let strongest = rows().flat_map(|row| row.chunks_exact(samples)).map(contrast).fold(1, i32::max);
     let is_set = |pixel: &[u8]| 2 * contrast(pixel) >= strongest;
     let stride = width as usize + 2;
     let mut pixels = vec![false; stride * (height as usize + 2)];

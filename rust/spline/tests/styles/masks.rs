@@ -75,7 +75,7 @@ fn picture(colour: ColorType, depth: BitDepth, [ground, line]: [&[u8]; 2]) -> Ve
 }
 
 #[test]
-fn every_kind_of_png_is_read_at_half_brightness() {
+fn every_kind_of_png_is_read_however_faint_its_line() {
     for png in [
         picture(ColorType::Grayscale, BitDepth::Eight, [&[127], &[128]]),
         picture(ColorType::Grayscale, BitDepth::Sixteen, [&[0x7f, 0xff], &[0x80, 0]]),
@@ -97,7 +97,7 @@ fn a_blank_broken_or_huge_png_gives_a_clear_message() {
     png::Encoder::new(&mut huge, 60_000, 60_000).write_header().unwrap().write_chunk(png::chunk::IDAT, &[0]).unwrap();
     for (png, expected) in [
         (&blank[..], "it is blank"),
-        (&picture(ColorType::Grayscale, BitDepth::Eight, [&[255], &[255]]), "it has no line of 10 m or more"),
+        (&picture(ColorType::Grayscale, BitDepth::Eight, [&[255], &[255]]), "it is blank"),
         (&blank[..blank.len() / 2], "it is not a readable PNG"),
         (b"GIF89a and so on", "it is not a readable PNG"),
         (&huge, "it is 60000 x 60000 pixels"),
@@ -105,6 +105,8 @@ fn a_blank_broken_or_huge_png_gives_a_clear_message() {
         let message = read(png, AREA, 10.0).unwrap_err().to_string();
         assert!(message.starts_with(expected), "{message}");
     }
+    let short = picture(ColorType::Grayscale, BitDepth::Eight, [&[0], &[255]]);
+    assert_eq!(read(&short, AREA, 500.0).unwrap_err().to_string(), "it has no line of 500 m or more");
     assert!(read(&blank, Area { min: AREA.max, max: AREA.min }, 1.0).unwrap_err().to_string().contains("rectangle"));
     let far = poly(&[[500.0, 0.0, 0.0], [600.0, 0.0, 0.0]], false);
     assert_eq!(write(&[far], AREA, [64, 64], None).unwrap_err().to_string(), "no curve lies within its rectangle");
