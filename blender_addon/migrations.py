@@ -53,7 +53,7 @@ def mark_race_lines() -> None:
 
 
 def record_what_styles_wrote() -> None:
-    """Outputs used to be rewritten whole, so what they hold is what their style asked for."""
+    """In version 1, an output's materials and switches are always those that its style asked for."""
     for curve in [obj for obj in bpy.data.objects if has_style(obj) and obj.is_editable]:
         outputs.adopt_unrecorded(curve)
 

@@ -168,7 +168,19 @@ def test_a_node_group_that_differs_from_its_saved_one_has_a_higher_revision():
         open_file()
         saved |= {key: outline(group) for group in bpy.data.node_groups if (key := group["trackside_key"]) in current}
     bpy.ops.wm.read_homefile(use_empty=True)
+    # Opening rebuilds a group whose revision is lower, so a difference means that one was not raised.
     assert len(saved) > 4 and saved == {name: outline(current[name]()) for name in saved}
+
+
+def test_an_output_that_version_1_saved_in_a_second_collection_stays_in_it():
+    posts = open_styles()["Posts"]
+    output, export = posts.children[0], bpy.data.collections.new("Export")
+    export.objects.link(output)
+    del output[addon("styles.marks").WRITTEN]
+    addon("migrations").record_what_styles_wrote()
+    posts.trackside_style.layers[0].side_offset += 1
+    built(posts)
+    assert set(output.users_collection) == {export, *posts.users_collection}
 
 
 def test_a_scatter_that_version_1_kept_as_a_module_is_laid(tmp_path, monkeypatch):

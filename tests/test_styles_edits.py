@@ -233,3 +233,74 @@ def test_a_slip_in_scale_that_needs_too_much_memory_keeps_the_last_result(monkey
     layer.side_offset = 2
     bpy.context.view_layer.update()
     assert not status(curve).error
+
+
+def test_a_material_stays_on_the_output_of_a_module_that_has_none():
+    bpy.ops.mesh.primitive_cube_add()
+    lay(curve := line(40), bpy.context.object)
+    built(curve)
+    curve.children[0].data.materials.append(bpy.data.materials.new("Rust"))
+    lengthen(curve, None)
+    assert set(built(curve).materials) == {"Rust"}
+
+
+def test_an_output_keeps_its_changes_through_another_shape():
+    edit(curve := panel_fence())
+    modules = curve.trackside_style.layers[0].modules
+    curve.children[0].modifiers["Soft"].show_viewport = False
+    before = built(curve).points
+    for shape in ("RIGID", "BEND"):
+        modules.shape = shape
+        assert len(built(curve).points) == len(before) and [child.name for child in curve.children] == ["North Wall"]
+    assert_edited(curve)
+    assert len(curve.children[0].modifiers) == 1
+
+
+def test_switching_a_layer_off_spares_a_linked_copy_and_is_copied_with_the_curve():
+    edit(curve := panel_fence())
+    select(curve.children[0])
+    bpy.ops.object.duplicate(linked=True)
+    (copy,) = bpy.context.selected_objects
+    built(curve)
+    copy.parent = None
+    curve.trackside_style.layers[0].enabled = False
+    assert not len(built(curve)) and len(copy.data.vertices) == 10 * 8
+
+    select(curve)
+    bpy.ops.object.duplicate()
+    (other,) = (obj for obj in bpy.data.objects if obj.type == "CURVE" and obj != curve)
+    built(other)
+    other.trackside_style.layers[0].enabled = True
+    assert_edited(other)
+
+
+def test_new_outputs_of_a_hidden_curve_are_hidden():
+    curve = panel_fence()
+    curve.hide_set(True)
+    bpy.context.view_layer.update()
+    curve.data.splines[0].points[1].co.x = 4000
+    bpy.context.view_layer.update()
+    assert len(curve.children) > 1 and all(child.hide_get() for child in curve.children)
+
+
+def rename(output):
+    output.name = "North Wall"
+
+
+def drop_shadow(output):
+    output.visible_shadow = False
+
+
+def collect(output):
+    bpy.data.collections.new("Export").objects.link(output)
+
+
+@pytest.mark.parametrize("change", [rename, drop_shadow, collect])
+def test_a_preset_neither_removes_nor_doubles_a_layer_whose_output_was_changed(change):
+    curve = line(40)
+    bpy.ops.trackside.style_preset(curve=curve.name, preset="WALL")
+    change(output := curve.children[0])
+    bpy.ops.trackside.style_preset(curve=curve.name, preset="WALL")
+    assert curve.children == (output,)
+    bpy.ops.trackside.style_preset(curve=curve.name, preset="FENCE")
+    assert output in curve.children and len(curve.children) > 1

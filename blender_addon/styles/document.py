@@ -11,7 +11,7 @@ from bpy.types import ID, Object
 
 from trackside import spline
 
-from .groups import Group, style_of
+from .groups import SettingGroup, style_of
 from .settings import GROUPS, choices
 
 VERSION: int = spline.loads({"layers": []})["version"]
@@ -55,7 +55,7 @@ def _tidy(number: float) -> float:
     return float(f"{number:.7g}")
 
 
-def _read(group: Group, document: Document, skip_unused: bool) -> dict[str, Any]:
+def _read(group: SettingGroup, document: Document, skip_unused: bool) -> dict[str, Any]:
     values: dict[str, Any] = {}
     unused: set[str] = set()
     if skip_unused and group.core_name == "Layer":
@@ -97,7 +97,7 @@ def read(curve: Object, skip_unused: bool = False) -> Document:
     return document
 
 
-def update(group: Group, values: dict[str, Any], find: Finder) -> None:
+def update(group: SettingGroup, values: dict[str, Any], find: Finder) -> None:
     """Set those settings of a group that `values` has."""
     for name, kind in fields(group.core_name):
         if name not in values:
@@ -138,7 +138,7 @@ def write(curve: Object, style: dict[str, Any] | str | bytes, find: Finder) -> N
     start(curve)
 
 
-def start(curve: Object) -> Group:
+def start(curve: Object) -> SettingGroup:
     """The style of a curve, which is an empty one if it had none."""
     style = style_of(curve)
     style.version = style.version or VERSION
@@ -149,8 +149,8 @@ def start(curve: Object) -> Group:
     return style
 
 
-def add_layer(curve: Object, name: str, kind: str) -> Group:
+def add_layer(curve: Object, name: str, kind: str) -> SettingGroup:
     style = start(curve)
-    layer: Group = style.layers.add()
+    layer: SettingGroup = style.layers.add()
     layer.name, layer.kind, style.active_layers = name, kind, len(style.layers) - 1
     return layer

@@ -8,7 +8,7 @@ from . import marks
 from .curves import is_curve
 
 
-class Group(PropertyGroup):
+class SettingGroup(PropertyGroup):
     """A style, a layer or any other group of settings. `settings` makes a subclass for each that the core declares."""
 
     core_name: ClassVar[str] = ""
@@ -21,8 +21,8 @@ class Group(PropertyGroup):
         def __setattr__(self, name: str, value: object) -> None: ...
 
 
-def style_of(curve: ID) -> Group:
-    style: Group = curve.trackside_style  # type: ignore[attr-defined]
+def style_of(curve: ID) -> SettingGroup:
+    style: SettingGroup = curve.trackside_style  # type: ignore[attr-defined]
     return style
 
 
@@ -37,7 +37,7 @@ def styled_curve(obj: Object | None) -> Object | None:
     return curve if has_style(curve) else None
 
 
-def active(owner: Group, name: str) -> Group | None:
+def active(owner: SettingGroup, name: str) -> SettingGroup | None:
     """The row being edited in one of a group's lists."""
     rows = getattr(owner, name)
     return rows[min(getattr(owner, f"active_{name}"), len(rows) - 1)] if rows else None

@@ -22,7 +22,7 @@ from ..nodes.style_modifiers import KEEP_EVALUATED, REPLACE_MATERIAL, keep_evalu
 from ..scene import seasons
 from . import decals, marks, writing, written
 from .census import Census
-from .groups import Group, style_of
+from .groups import SettingGroup, style_of
 from .sources import Member, Module
 
 
@@ -48,16 +48,19 @@ def owned(curve: Object) -> dict[str, Object]:
     return {key: obj for key, obj in links if obj and marks.OUTPUT in obj and obj.parent == curve}
 
 
-def of_layer(curve: Object, layer: Group) -> list[Object]:
+def of_layer(curve: Object, layer: SettingGroup) -> list[Object]:
     return [obj for key, obj in owned(curve).items() if key.startswith(f"layer {layer.identity},")]
 
 
 def is_edited(obj: Object) -> bool:
-    """Whether the artist has given an output a material, a modifier or a property."""
+    """Whether the artist has changed anything about an output that a rebuild keeps."""
     ours = (KEEP_EVALUATED, REPLACE_MATERIAL, scatter.NAME)
     has_modifier = len(obj.modifiers) > sum(modifiers.find(obj, name) is not None for name in ours)
     has_property = any(not key.startswith(("trackside_", "cycles")) for key in obj.keys())  # noqa: SIM118
-    return has_modifier or has_property or bool(written.own_materials(obj))
+    usual = homes(obj.parent) if obj.parent else []
+    has_home = any(home not in usual and marks.SEASON_HOME not in home for home in homes(obj))
+    has_setting = any(written.is_changed(obj, name) for name in ("name", "visible_shadow"))
+    return has_modifier or has_property or has_home or has_setting or bool(written.own_materials(obj))
 
 
 def _hiding(curve: Object) -> dict[str, bool]:
@@ -68,7 +71,8 @@ def _hiding(curve: Object) -> dict[str, bool]:
 def adopt_unrecorded(curve: Object) -> None:
     """Take outputs that were saved without a record as they are."""
     for obj in (obj for obj in owned(curve).values() if marks.WRITTEN not in obj):
-        written.adopt(obj, _hiding(curve) | {"visible_shadow": obj.visible_shadow}, homes(obj))
+        wanted = [home for home in homes(obj) if marks.SEASON_HOME in home] or homes(curve)
+        written.adopt(obj, _hiding(curve) | {"visible_shadow": obj.visible_shadow}, wanted)
 
 
 def follow_eyes(curves: Iterable[Object], view_layer: ViewLayer) -> None:
@@ -76,7 +80,8 @@ def follow_eyes(curves: Iterable[Object], view_layer: ViewLayer) -> None:
     for curve in curves:
         is_hidden = curve.hide_get(view_layer=view_layer)
         for obj in (obj for obj in owned(curve).values() if obj.name in view_layer.objects):
-            obj.hide_set(is_hidden, view_layer=view_layer)
+            if obj.hide_get(view_layer=view_layer) != is_hidden:
+                obj.hide_set(is_hidden, view_layer=view_layer)
 
 
 def remove(objects: Iterable[Object]) -> None:
@@ -149,6 +154,8 @@ class _Children:
         """The outputs of the curve that this one was copied from, or else its own."""
         self._uses = Counter(obj.data for obj in self._spare.values())
         self._kept: dict[str, Object] = {}
+        self._heirs: dict[Object, Object] = {}
+        """For each pattern, the first output that took after it."""
         self._taken: set[Mesh] = set()
         self._parts: Counter[str] = Counter()
         self._homes = {seasons.ALL_YEAR: census.homes(curve)}
@@ -172,6 +179,8 @@ class _Children:
         for obj, member in zip(objects, members, strict=True):
             modified = member.obj if member and member.obj.modifiers else None
             _set_modifier(obj, KEEP_EVALUATED, keep_evaluated_group, "Module", modified)
+            _set_modifier(obj, scatter.NAME, scatter.group, "Model", None)
+            _set_modifier(obj, REPLACE_MATERIAL, replace_material_group, "Material", None)
 
     def add_instances(self, instances: spline.Instances) -> None:
         override = self._blocks.materials.get(instances.material or "")
@@ -183,7 +192,12 @@ class _Children:
             key = f"{instances.key} {zlib.crc32(matrix)}"
             writing.write_instances(objects[0].data, instances, members[0].matrix, key)
             for obj, member in zip(objects, members, strict=True):
+                _set_modifier(obj, KEEP_EVALUATED, keep_evaluated_group, "Module", None)
+                is_new = modifiers.find(obj, scatter.NAME) is None
                 _set_modifier(obj, scatter.NAME, scatter.group, "Model", member.obj)
+                if is_new and len(obj.modifiers) > 1:
+                    # The artist's modifiers are not meant for the bare points.
+                    obj.modifiers.move(len(obj.modifiers) - 1, 0)
                 _set_modifier(obj, REPLACE_MATERIAL, replace_material_group, "Material", override)
 
     def _is_decals(self, part: spline.Surface | spline.Instances) -> bool:
@@ -199,9 +213,7 @@ class _Children:
         name = f"{self._curve.name} {style_of(self._curve).layers[part.layer].name}"
         mesh = self._spare[keys[0]].data if keys[0] in self._spare else None
         if mesh is None or mesh.users != self._uses[mesh] or mesh in self._taken:
-            mesh = bpy.data.meshes.new(name)
-            for material in pattern.data.materials if (pattern := self._pattern(keys[0])) else ():
-                mesh.materials.append(material)
+            mesh = _empty_mesh(name, self._pattern(keys[0]))
         self._taken.add(mesh)
         for key, member in zip(keys, members, strict=True):
             mask = member.seasons if member else seasons.ALL_YEAR
@@ -233,8 +245,11 @@ class _Children:
         return f"layer {layer.identity}, source {known.index(part.source)}"
 
     def _pattern(self, key: str) -> Object | None:
-        """The output that a new one takes after: that of the curve that was copied, or else its layer's first part."""
-        found = self._originals.get(key) or self._kept.get(re.sub(r"part \d+", "part 1", key))
+        """The output that a new one takes after: that of the curve that was copied, or else its layer's first part,
+        or else the one that it had before its Shape changed."""
+        other_shape = re.sub(r"mesh|instances", lambda kind: "instances" if kind[0] == "mesh" else "mesh", key)
+        first_part = re.sub(r"part \d+", "part 1", key)
+        found = self._originals.get(key) or self._kept.get(first_part) or self._originals.get(other_shape)
         return found if found and marks.OUTPUT in found else None
 
     def _new(self, key: str, name: str, mask: int, mesh: Mesh) -> Object:
@@ -244,8 +259,10 @@ class _Children:
             obj.name, obj.data = name, mesh
             for home in homes(pattern):
                 home.objects.link(obj)
+            self._heirs.setdefault(pattern, obj)
         else:
             obj = bpy.data.objects.new(name, mesh)
+        written.switch(obj, "name", obj.name)
         obj.parent, obj[marks.OUTPUT] = self._curve, names.FORMAT_VERSION
         obj.lock_location = obj.lock_rotation = obj.lock_scale = (True,) * 3
         return obj
@@ -280,18 +297,41 @@ class _Children:
         seasons.exclude_other_seasons(self._scene)
         return child
 
-    def finish(self) -> list[Object]:
-        style = style_of(self._curve)
-        resting = tuple(f"layer {layer.identity}," for layer in style.layers if not layer.enabled)
-        for key in [key for key in self._spare if key.startswith(resting)]:
-            obj = self._kept[key] = self._spare.pop(key)
+    def _keep_switched_off(self) -> None:
+        """A layer that is off keeps its outputs, empty and hidden."""
+        resting = tuple(f"layer {layer.identity}," for layer in style_of(self._curve).layers if not layer.enabled)
+        borrowed = {mesh for mesh, uses in self._uses.items() if mesh.users != uses}
+        for key in (key for key in self._originals if key.startswith(resting)):
+            if obj := self._spare.pop(key, None):
+                if obj.data in borrowed:
+                    obj.data = _empty_mesh(obj.name, obj)
+            elif pattern := self._pattern(key):
+                obj = self._new(key, pattern.name, seasons.ALL_YEAR, _empty_mesh(pattern.name, pattern))
+            else:
+                continue
+            self._kept[key] = obj
             self._show(obj, is_on=False)
             writing.clear(obj.data)
+
+    def finish(self) -> list[Object]:
+        style = style_of(self._curve)
+        self._keep_switched_off()
         _set_links(style.outputs, self._kept)
         children = [obj for module in self._blocks.modules.values() for obj in module.family[1:]]
         _set_links(style.members, {str(place): obj for place, obj in enumerate(children)})
-        remove(obj for obj in self._spare.values() if obj.mode == "OBJECT")
+        gone = [obj for obj in self._spare.values() if obj.mode == "OBJECT"]
+        renamed = {self._heirs[obj]: obj.name for obj in gone if obj in self._heirs and written.is_changed(obj, "name")}
+        remove(gone)
+        for heir, name in renamed.items():
+            heir.name = name
         return list(self._kept.values())
+
+
+def _empty_mesh(name: str, pattern: Object | None) -> Mesh:
+    mesh = bpy.data.meshes.new(name)
+    for material in pattern.data.materials if pattern else ():
+        mesh.materials.append(material)
+    return mesh
 
 
 def _assign(obj: Object, name: str, value: object) -> None:

@@ -8,7 +8,7 @@ from bpy.types import Object
 from trackside import spline
 
 from . import document, outputs
-from .groups import Group, has_style, style_of
+from .groups import SettingGroup, has_style, style_of
 
 
 @cache
@@ -23,7 +23,7 @@ def _in_use(layer: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in complete.items() if name not in document.LAYER_KINDS - {complete["kind"]}}
 
 
-def _is_stock(curve: Object, layer: Group, settings: dict[str, Any]) -> bool:
+def _is_stock(curve: Object, layer: SettingGroup, settings: dict[str, Any]) -> bool:
     """Whether a layer and what it builds are as some preset made them."""
     return _in_use(settings) in _stock_layers() and not any(map(outputs.is_edited, outputs.of_layer(curve, layer)))
 
@@ -50,7 +50,8 @@ def apply(curve: Object, preset: dict[str, Any], find: document.Finder) -> None:
         return
     for index in reversed(stock):
         style.layers.remove(index)
-    for layer in preset["layers"]:
+    kept = [_in_use(own) for index, own in enumerate(settings) if index not in stock]
+    for layer in (layer for layer in preset["layers"] if _in_use(layer) not in kept):
         document.update(document.add_layer(curve, layer["name"], layer["kind"].upper()), layer, find)
     if has_rules:
         document.update(style, {"junctions": preset["junctions"]}, find)

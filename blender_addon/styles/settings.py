@@ -11,7 +11,7 @@ from bpy.types import Context, Object
 from trackside import spline
 
 from . import atlases, library, marks
-from .groups import Group, style_of
+from .groups import SettingGroup, style_of
 
 BLOCK_TYPES = {"object": Object, "material": bpy.types.Material, "collection": bpy.types.Collection}
 """For each unit that is the name of a data-block, the type that Blender points to instead."""
@@ -46,7 +46,7 @@ BOOKKEEPING: dict[str, dict[str, object]] = {
 """Properties that belong to one curve and not to its style, by group."""
 
 
-def _source_changed(group: Group) -> None:
+def _source_changed(group: SettingGroup) -> None:
     """An imported object stands for its model: a scatter's own mesh is bare points."""
     if group.source and (module := library.as_module(group.source)) != group.source:
         group.source = module
@@ -60,8 +60,8 @@ REACTIONS = {
 }
 
 
-def _on_change(react: Callable[[Group], None] | None) -> Callable[[Group, Context], None]:
-    def update(group: Group, context: Context) -> None:
+def _on_change(react: Callable[[SettingGroup], None] | None) -> Callable[[SettingGroup, Context], None]:
+    def update(group: SettingGroup, context: Context) -> None:
         group.id_data.update_tag(refresh={"OBJECT"})
         if react:
             react(group)
@@ -69,11 +69,11 @@ def _on_change(react: Callable[[Group], None] | None) -> Callable[[Group, Contex
     return update
 
 
-def _can_be_source(group: Group, obj: Object) -> bool:
+def _can_be_source(group: SettingGroup, obj: Object) -> bool:
     return obj != group.id_data and marks.OUTPUT not in obj and obj.type not in {"CAMERA", "ARMATURE", "LATTICE"}
 
 
-def _layer_names(group: Group, context: Context, text: str) -> list[str]:
+def _layer_names(group: SettingGroup, context: Context, text: str) -> list[str]:
     return [layer.name for layer in style_of(group.id_data).layers]
 
 
@@ -121,11 +121,11 @@ def _property(group: str, setting: dict[str, Any]) -> object:
     return _number(setting, options)
 
 
-GROUPS: dict[str, type[Group]] = {}
+GROUPS: dict[str, type[SettingGroup]] = {}
 """By their names in the core, each after the groups that it holds."""
 
 
-def _group(declaration: dict[str, Any]) -> type[Group]:
+def _group(declaration: dict[str, Any]) -> type[SettingGroup]:
     name, settings = declaration["group"], declaration["settings"]
     if name not in GROUPS:
         properties = {setting["name"]: _property(name, setting) for setting in settings}
@@ -134,7 +134,7 @@ def _group(declaration: dict[str, Any]) -> type[Group]:
                 name=rows["group"], description="The row being edited", min=0, options=set()
             )
         members = {"__annotations__": properties | BOOKKEEPING.get(name, {}), "core_name": name, "declared": settings}
-        GROUPS[name] = type(f"TRACKSIDE_PG_{name.lower()}", (Group,), members | {"__module__": __name__})
+        GROUPS[name] = type(f"TRACKSIDE_PG_{name.lower()}", (SettingGroup,), members | {"__module__": __name__})
     return GROUPS[name]
 
 

@@ -106,9 +106,7 @@ class Tracker:
             is_shown = uid in read or (uid not in self._waiting and not _is_elsewhere(self._curves[uid].obj, depsgraph))
             (due if is_shown else self._waiting).add(uid)
         if due:
-            self._write(
-                sorted((self._curves[uid] for uid in due), key=lambda curve: curve.obj.name_full), depsgraph.scene
-            )
+            self._write(sorted((self._curves[uid] for uid in due), key=lambda curve: curve.obj.name_full), depsgraph)
 
     def _rebuild(self, depsgraph: Depsgraph) -> dict[int, spline.Layout | str]:
         """Blender reports nothing when a script removes or moves a layer, so that is only found out here."""
@@ -246,7 +244,20 @@ class Tracker:
         points = curves.hull(splines) + curves.world_matrix(curve)[:3, 3]
         return [self.grounds.read_mesh(uid, depsgraph) for uid in self.world.meshes_under(ground.session_uid, points)]
 
-    def _write(self, due: list[_Curve], scene: Scene) -> None:
+    def _sync(self, curve: Object, result: outputs.Result, depsgraph: Depsgraph) -> set[int]:
+        """New outputs are hidden in the viewport if the curve and all its others are."""
+        layer = depsgraph.view_layer
+        is_hidden = (
+            layer is not None
+            and self._hidden.get(layer.name, {}).get(curve.session_uid, False)
+            and all(obj.hide_get(view_layer=layer) for obj in outputs.owned(curve).values())
+        )
+        written = outputs.sync(curve, result, depsgraph.scene, self._census)
+        if layer and is_hidden:
+            outputs.follow_eyes([curve], layer)
+        return {obj.session_uid for obj in written}
+
+    def _write(self, due: list[_Curve], depsgraph: Depsgraph) -> None:
         outputs.stop_path_animation([curve.obj for curve in due if curve.blocks and not isinstance(curve.outcome, str)])
         has_new_outputs = has_dropped_material = False
         for curve in due:
@@ -258,7 +269,7 @@ class Tracker:
                     continue
                 last, result = curve.status.result, outputs.Result(curve.outcome, curve.blocks)
                 curve.status = Status("", _warnings(curve.obj, result), result)
-                written = {obj.session_uid for obj in outputs.sync(curve.obj, result, scene, self._census)}
+                written = self._sync(curve.obj, result, depsgraph)
                 has_new_outputs |= written != curve.outputs
                 has_dropped_material |= bool(last and last.blocks.materials.keys() - curve.blocks.materials.keys())
                 self._outputs |= written

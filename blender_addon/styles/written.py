@@ -17,12 +17,17 @@ def _record(obj: Object) -> Any:
     return obj[marks.WRITTEN]
 
 
-def switch(obj: Object, name: str, wanted: bool) -> None:
+def switch(obj: Object, name: str, wanted: bool | str) -> None:
     record = _record(obj)
     if record.get(name) != wanted:
         record[name] = wanted
         if getattr(obj, name) != wanted:
             setattr(obj, name, wanted)
+
+
+def is_changed(obj: Object, name: str) -> bool:
+    now = getattr(obj, name)
+    return bool(obj.get(marks.WRITTEN, {}).get(name, now) != now)
 
 
 def adopt(obj: Object, switches: dict[str, bool], homes: Sequence[Collection]) -> None:
@@ -43,9 +48,10 @@ def _last_materials(obj: Object) -> list[Material | None] | None:
 
 def own_materials(obj: Object) -> dict[int, Material | None]:
     """By slot, the materials that the artist put there."""
-    last = _last_materials(obj)
-    slots = enumerate(obj.material_slots if last is not None else ())
-    return {index: slot.material for index, slot in slots if last and last[index : index + 1] != [slot.material]}
+    if (last := _last_materials(obj)) is None:
+        return {}
+    slots = enumerate(slot.material for slot in obj.material_slots)
+    return {index: material for index, material in slots if material != (last[index] if index < len(last) else None)}
 
 
 def materials(obj: Object, wanted: Sequence[Material | None], is_override: bool) -> list[Material | None]:

@@ -12,7 +12,7 @@ from bpy.types import Context, Event, Menu, Object, Operator
 from trackside import TracksideError, spline
 
 from ...styles import commands, curves, document, library, live, originals, presets, relay, replaced, settings
-from ...styles.groups import Group, active, has_style, style_of, styled_curve
+from ...styles.groups import SettingGroup, active, has_style, style_of, styled_curve
 from . import base
 from .base import StyleOperator, object_name
 
@@ -57,7 +57,7 @@ def _sources(context: Context, name: str, targets: list[Object]) -> list[Object]
     return sorted(set(modules), key=lambda module: module.name)
 
 
-def _add_modules(curve: Object, modules: list[Object]) -> Group:
+def _add_modules(curve: Object, modules: list[Object]) -> SettingGroup:
     layer = document.add_layer(curve, modules[0].name.removesuffix(" module"), "MODULES")
     for module in modules:
         layer.modules.sources.add().source = module

@@ -9,7 +9,7 @@ from bpy.types import Context, Event, Material, Operator, UILayout
 from trackside import TracksideError, spline
 
 from ...styles import decals, document, library
-from ...styles.groups import Group, style_of
+from ...styles.groups import SettingGroup, style_of
 from . import base
 from .base import StyleOperator
 from .create import all_or_nothing, cuts_argument
@@ -90,7 +90,14 @@ class TRACKSIDE_OT_restart_decals(StyleOperator):
 
 class TRACKSIDE_UL_components(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
-        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, name: str
+        self,
+        context: Context,
+        layout: UILayout,
+        data: SettingGroup,
+        item: SettingGroup,
+        icon: int,
+        owner: SettingGroup,
+        name: str,
     ) -> None:
         label = item.material.name if item.material else "None"
         layout.label(text=f"{label}, frame {item.frame}" if item.rows * item.columns > 1 else label, icon="MATERIAL")

@@ -4,38 +4,52 @@ import bpy
 from bpy.types import Context, UILayout
 
 from ...styles import live
-from ...styles.groups import Group, active, style_of
+from ...styles.groups import SettingGroup, active, style_of
 from .panels import Section, active_layer, draw_list, draw_message, draw_props, form_in, shown_layer
 
 MOST_LISTED = 6
 
 
-def _rule(context: Context) -> Group | None:
+def _rule(context: Context) -> SettingGroup | None:
     layer = active_layer(context)
     return layer and active(style_of(layer.id_data).junctions, "rules")
 
 
-def _draw_anchor(form: UILayout, anchor: Group, label: str) -> UILayout:
+def _draw_anchor(form: UILayout, anchor: SettingGroup, label: str) -> UILayout:
     column = form.column(align=True)
     column.prop(anchor, "at", text=label)
     draw_props(column, anchor, *(["layer", "number"] if anchor.at == "CROSSING" else []), "offset")
     return column
 
 
-def _describe(anchor: Group) -> str:
+def _describe(anchor: SettingGroup) -> str:
     return f"{anchor.layer or 'Crossing'} {anchor.number}" if anchor.at == "CROSSING" else str(anchor.at[4:].title())
 
 
 class TRACKSIDE_UL_rules(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
-        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, name: str
+        self,
+        context: Context,
+        layout: UILayout,
+        data: SettingGroup,
+        item: SettingGroup,
+        icon: int,
+        owner: SettingGroup,
+        name: str,
     ) -> None:
         layout.prop(item, "name", text="", emboss=False)
 
 
 class TRACKSIDE_UL_connections(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
-        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, name: str
+        self,
+        context: Context,
+        layout: UILayout,
+        data: SettingGroup,
+        item: SettingGroup,
+        icon: int,
+        owner: SettingGroup,
+        name: str,
     ) -> None:
         layout.label(
             text=f"{item.layer or 'All'} ({item.curve.lower()}): {_describe(item.start)} to {_describe(item.end)}"
@@ -44,7 +58,14 @@ class TRACKSIDE_UL_connections(bpy.types.UIList):
 
 class TRACKSIDE_UL_placements(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
-        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, name: str
+        self,
+        context: Context,
+        layout: UILayout,
+        data: SettingGroup,
+        item: SettingGroup,
+        icon: int,
+        owner: SettingGroup,
+        name: str,
     ) -> None:
         layout.label(text=item.source.name if item.source else "None", icon="OBJECT_DATA")
 

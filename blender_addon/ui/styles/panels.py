@@ -8,7 +8,7 @@ from bpy.types import Context, Object, UILayout
 
 from ...styles import live, originals, replaced
 from ...styles.curves import is_curve
-from ...styles.groups import Group, active, style_of, styled_curve
+from ...styles.groups import SettingGroup, active, style_of, styled_curve
 from ..sidebar import SidebarPanel
 from . import base
 
@@ -21,12 +21,12 @@ PLACED = {
 """The settings that have a place in a panel, by group. Any other appears under Scale, Trim and Material."""
 
 
-def active_layer(context: Context) -> Group | None:
+def active_layer(context: Context) -> SettingGroup | None:
     curve = styled_curve(context.active_object)
     return active(style_of(curve), "layers") if curve else None
 
 
-def shown_layer(context: Context) -> Group:
+def shown_layer(context: Context) -> SettingGroup:
     """The active layer, for a section whose poll has found one."""
     layer = active_layer(context)
     assert layer
@@ -39,12 +39,12 @@ def form_in(layout: UILayout) -> UILayout:
     return column
 
 
-def draw_props(layout: UILayout, owner: Group, *names: str) -> None:
+def draw_props(layout: UILayout, owner: SettingGroup, *names: str) -> None:
     for name in names:
         layout.prop(owner, name)
 
 
-def draw_list(layout: UILayout, owner: Group, name: str, ordered: bool = False) -> Group | None:
+def draw_list(layout: UILayout, owner: SettingGroup, name: str, ordered: bool = False) -> SettingGroup | None:
     """A list with its buttons. Returns the active row."""
     row = layout.row()
     row.template_list(f"TRACKSIDE_UL_{name}", "", owner, name, owner, f"active_{name}", rows=3 if ordered else 2)
@@ -79,7 +79,7 @@ def draw_status(context: Context, layout: UILayout, curve: Object) -> None:
             box.label(text=f"and {len(status.warnings) - base.MOST_WARNINGS} more", icon="BLANK1")
 
 
-def _draw_modules(layout: UILayout, modules: Group) -> None:
+def _draw_modules(layout: UILayout, modules: SettingGroup) -> None:
     module = active(modules, "sources")
     row = layout.row(align=True)
     if module:
@@ -98,7 +98,7 @@ def _draw_modules(layout: UILayout, modules: Group) -> None:
         draw_props(layout, modules, "fit", *(["count"] if modules.fit == "COUNT" else []), "gap", "upright", "stepped")
 
 
-def _draw_extrusion(layout: UILayout, extrusion: Group) -> None:
+def _draw_extrusion(layout: UILayout, extrusion: SettingGroup) -> None:
     row = layout.row(align=True)
     row.prop(extrusion, "source")
     row.operator("trackside.show_module", text="", icon="EDITMODE_HLT")
@@ -107,7 +107,7 @@ def _draw_extrusion(layout: UILayout, extrusion: Group) -> None:
     draw_props(layout, extrusion, "uv_mode", "tile" if extrusion.uv_mode == "TILE" else "uv_scale", "caps", "upright")
 
 
-def _draw_decals(layout: UILayout, decals: Group) -> None:
+def _draw_decals(layout: UILayout, decals: SettingGroup) -> None:
     if component := active(decals, "components"):
         draw_props(layout, component, "material", "width")
     else:
@@ -116,7 +116,7 @@ def _draw_decals(layout: UILayout, decals: Group) -> None:
     draw_props(layout, decals, "length", "spacing", "lift", "bend")
 
 
-def draw_layer(layout: UILayout, layer: Group) -> None:
+def draw_layer(layout: UILayout, layer: SettingGroup) -> None:
     layout.row().prop(layer, "kind", expand=True)
     form = form_in(layout)
     if layer.kind == "MODULES":

@@ -10,7 +10,7 @@ from bpy.types import Context, Object, UILayout
 from trackside import TracksideError
 
 from ...styles import curves, decals, document, live, outputs
-from ...styles.groups import Group, active, style_of
+from ...styles.groups import SettingGroup, active, style_of
 from . import base
 from .base import StyleOperator
 
@@ -25,14 +25,14 @@ ACTIONS = [
 ]
 
 
-def _active_layer(curve: Object) -> Group:
+def _active_layer(curve: Object) -> SettingGroup:
     layer = active(style_of(curve), "layers")
     if layer is None:
         raise TracksideError(f'"{curve.name}" has no layer')
     return layer
 
 
-def _owner(curve: Object, name: str) -> Group:
+def _owner(curve: Object, name: str) -> SettingGroup:
     """The group of settings that holds a list."""
     style = style_of(curve)
     if name in {"connections", "placements"}:
@@ -42,7 +42,7 @@ def _owner(curve: Object, name: str) -> Group:
         return rule
     if name in {"layers", "rules"}:
         return style if name == "layers" else style.junctions
-    owner: Group = _active_layer(curve).decals if name == "components" else _active_layer(curve).modules
+    owner: SettingGroup = _active_layer(curve).decals if name == "components" else _active_layer(curve).modules
     return owner
 
 
@@ -138,7 +138,14 @@ class TRACKSIDE_OT_show_module(StyleOperator):
 
 class TRACKSIDE_UL_layers(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
-        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, name: str
+        self,
+        context: Context,
+        layout: UILayout,
+        data: SettingGroup,
+        item: SettingGroup,
+        icon: int,
+        owner: SettingGroup,
+        name: str,
     ) -> None:
         layout.prop(item, "name", text="", emboss=False, icon=KIND_ICONS[item.kind])
         layout.prop(item, "enabled", text="", emboss=False, icon="HIDE_OFF" if item.enabled else "HIDE_ON")
@@ -146,7 +153,14 @@ class TRACKSIDE_UL_layers(bpy.types.UIList):
 
 class TRACKSIDE_UL_sources(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
-        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, name: str
+        self,
+        context: Context,
+        layout: UILayout,
+        data: SettingGroup,
+        item: SettingGroup,
+        icon: int,
+        owner: SettingGroup,
+        name: str,
     ) -> None:
         layout.label(text=item.source.name if item.source else "None", icon="OBJECT_DATA")
         layout.prop(item, "role", text="", emboss=False)
@@ -154,14 +168,28 @@ class TRACKSIDE_UL_sources(bpy.types.UIList):
 
 class TRACKSIDE_UL_overrides(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
-        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, name: str
+        self,
+        context: Context,
+        layout: UILayout,
+        data: SettingGroup,
+        item: SettingGroup,
+        icon: int,
+        owner: SettingGroup,
+        name: str,
     ) -> None:
         layout.label(text=f"Piece {item.piece}: {item.source.name if item.source else 'removed'}")
 
 
 class TRACKSIDE_UL_wires(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
-        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, name: str
+        self,
+        context: Context,
+        layout: UILayout,
+        data: SettingGroup,
+        item: SettingGroup,
+        icon: int,
+        owner: SettingGroup,
+        name: str,
     ) -> None:
         layout.label(text=item.anchor, icon="EMPTY_AXIS")
 

@@ -195,8 +195,12 @@ macro_rules! integer {
             fn read<'de, D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
                 let number = f64::deserialize(from)?;
                 let whole = Some(number as Self).filter(|&whole| f64::from(whole) == number);
-                let (low, high) = (Self::MIN, i32::MAX);
-                whole.ok_or_else(|| Error::custom(format!("{number} is not a whole number between {low} and {high}")))
+                let fault = match number {
+                    _ if number.fract() != 0.0 => "is not a whole number",
+                    ..0.0 => "is too low",
+                    _ => "is too high",
+                };
+                whole.ok_or_else(|| Error::custom(format!("{number} {fault}")))
             }
         }
     };

@@ -35,7 +35,7 @@ fn a_malformed_file_says_what_is_wrong_and_where() {
         (r#"{"layers": [{"modules": {"gap": "wide"}}]}"#, "layers[0].modules.gap: invalid type"),
         (r#"{"layers": [{"modules": {"spacing": 0}}]}"#, "layers[0].modules.spacing: 0 is not between"),
         (r#"{"layers": [{"modules": {"count": 2.5}}]}"#, "layers[0].modules.count: 2.5 is not a whole number"),
-        (r#"{"layers": [{"modules": {"seed": -1}}]}"#, "layers[0].modules.seed: -1 is not a whole number between 0"),
+        (r#"{"layers": [{"modules": {"seed": -1}}]}"#, "layers[0].modules.seed: -1 is too low"),
         (r#"{"layers": [{"decals": {"seed": 3000000000}}]}"#, "layers[0].decals.seed: 3000000000 is not between"),
         (r#"{"layers": [{"modules": {"wires": [{}, {"sag": 2}]}}]}"#, "layers[0].modules.wires[1].sag: 2 is not"),
         (r#"{"layers": [{"cuts": true, "cuts": false}]}"#, "layers[0]: duplicate field `cuts`"),
