@@ -11,6 +11,7 @@ import bpy
 from . import names, versions
 from .nodes import crown_normal, run, scatter, settings, style_modifiers, tree
 from .scene import scatters
+from .stills import light
 from .styles import library, outputs
 from .styles.groups import has_style, style_of
 
@@ -58,7 +59,19 @@ def record_what_styles_wrote() -> None:
         outputs.adopt_unrecorded(curve)
 
 
-MIGRATIONS = [rebuild_old_node_groups, give_picked_scatters_their_model, mark_race_lines, record_what_styles_wrote]
+def record_what_the_light_wrote() -> None:
+    """In version 1, nothing tells an edited sky from a preset's."""
+    for scene in bpy.data.scenes:
+        light.adopt_unrecorded_world(scene)
+
+
+MIGRATIONS = [
+    rebuild_old_node_groups,
+    give_picked_scatters_their_model,
+    mark_race_lines,
+    record_what_styles_wrote,
+    record_what_the_light_wrote,
+]
 
 
 def migrate(*_: object) -> None:

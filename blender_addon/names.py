@@ -85,6 +85,8 @@ LIGHT_STATE = "trackside_light_state"
 LIGHT_PARTS = "trackside_light_parts"
 """The light's own objects and collections. On its collection, which can be appended, and on the scene, in case the
 collection is deleted."""
+WRITTEN_SKY = "trackside_written_sky"
+"""On the light's world: a stamp of it as Trackside left it, and the inputs that each sky node was given."""
 EARLIER_WORLD = "trackside_earlier_world"
 EARLIER_SETTINGS = "trackside_earlier_settings"
 """On the scene, like the world above: what removing the light gives back."""

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from support.patches import EEVEE
-from support.scene import EXPECTED, FORZA, SEASONS, depsgraph, import_conformance, import_track
+from support.scene import DATA, EXPECTED, FORZA, SEASONS, depsgraph, import_conformance, import_track
 from support.stills import add_camera, forward, ground, pixels, plain_render, render_stills, settings
 from tools.in_blender.session import PACKAGE, addon
 
@@ -193,3 +193,69 @@ def test_a_duplicate_of_the_sun_is_the_users_and_keeps_its_season():
     assert (len(to_suns("Summer")), len(to_suns("Winter"))) == (2, 1)
     bpy.ops.trackside.remove_light()
     assert [obj.name for obj in bpy.context.scene.objects if obj.type == "LIGHT"] == ["Fill"]
+
+
+def sky_inputs(world=None):
+    nodes = (world or bpy.context.scene.world).node_tree.nodes
+    return next(node.inputs for node in nodes if node.type == "GROUP")
+
+
+def copies():
+    return [world for world in bpy.data.worlds if world.use_fake_user]
+
+
+def test_another_preset_keeps_edits_to_the_world_in_place_or_in_a_copy(tmp_path):
+    bpy.ops.trackside.set_light(time_of_day="NIGHT")
+    night = sky_inputs()["Zenith"].default_value[:]
+    bpy.ops.trackside.set_light(time_of_day="NOON")
+    sky_inputs()["Cloud Cover"].default_value = 0.875
+    bpy.context.scene.world.node_tree.nodes.new("ShaderNodeTexNoise").name = "Mine"
+    bpy.ops.trackside.set_light(time_of_day="SUNSET")
+    assert sky_inputs()["Cloud Cover"].default_value == 0.875 and not copies()
+    (to_sun,) = to_suns()
+    np.testing.assert_allclose(sky_inputs()["Sun Direction"].default_value, to_sun, atol=1e-5)
+
+    sky_inputs()["Zenith"].default_value = (1, 0, 1, 1)
+    bpy.ops.trackside.set_light(time_of_day="NIGHT")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "night.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "night.blend"))
+    assert sky_inputs()["Zenith"].default_value[:] == night and "Mine" in bpy.context.scene.world.node_tree.nodes
+    (copy,) = copies()
+    bpy.context.scene.world = copy
+    bpy.context.view_layer.update()
+    assert sky_inputs()["Zenith"].default_value[:] == (1, 0, 1, 1)
+    np.testing.assert_allclose(sky_inputs()["Sun Direction"].default_value, to_sun, atol=1e-5)
+    bpy.ops.trackside.set_light()
+    assert bpy.context.scene.world != copy and sky_inputs(copy)["Zenith"].default_value[:] == (1, 0, 1, 1)
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_whole_new_sky_leaves_a_copy_of_the_last_only_if_it_was_edited(tmp_path, is_edited):
+    steps = (
+        lambda: import_track(DATA / "kart"),
+        lambda: bpy.ops.trackside.set_light(time_of_day="NOON"),
+        lambda: import_conformance(texture_limit=0, seasons={"WINTER"}),
+        bpy.ops.trackside.remove_light,
+    )
+    for number, step in enumerate(steps):
+        if number and is_edited:
+            bpy.context.scene.world.node_tree.nodes.new("ShaderNodeTexNoise").name = f"Mine {number}"
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "lit.blend"))
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "lit.blend"))
+        step()
+    kept = [name for world in copies() for name in world.node_tree.nodes.keys() if name.startswith("Mine")]  # noqa: SIM118
+    assert kept == ["Mine 1", "Mine 2", "Mine 3"] if is_edited else not copies()
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_version_1_world_is_known_to_be_edited_or_not(tmp_path, is_edited):
+    bpy.ops.wm.open_mainfile(filepath=str(DATA / "saved/version_1.blend"), load_ui=False)
+    if is_edited:
+        sky_inputs()["Zenith"].default_value = (1, 0, 1, 1)
+    # As version 1 would have saved that edit.
+    del bpy.context.scene.world["trackside_written_sky"]
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "old.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "old.blend"))
+    bpy.ops.trackside.set_light(time_of_day="NIGHT")
+    bpy.ops.trackside.remove_light()
+    assert [sky_inputs(world)["Zenith"].default_value[:] for world in copies()] == [(1, 0, 1, 1)] * is_edited

@@ -260,14 +260,17 @@ def test_the_state_of_a_level_and_the_season_of_its_light_are_part_of_the_shot(t
     render_stills(tmp_path, existing="RESUME")
     assert sorted(stamps(tmp_path)) == ["shot_afternoon.png", "shot_grey_afternoon.png"]
     switch(growth=0.5)
-    with pytest.raises(RuntimeError, match="not this shot"):
+    with pytest.raises(RuntimeError, match="the scene has changed"):
         render_stills(tmp_path, existing="RESUME")
-    switch(growth=1.0)
+    switch(growth=1.0, grey=False)
+    render_stills(tmp_path, existing="RESUME")
+    bpy.ops.trackside.set_light()
+    render_stills(tmp_path, existing="UPDATE")
+    bpy.ops.trackside.set_light(season="WINTER")
+    with pytest.raises(RuntimeError, match="the scene has changed"):
+        render_stills(tmp_path, existing="RESUME")
     bpy.ops.trackside.set_light()
     render_stills(tmp_path, existing="RESUME")
-    bpy.ops.trackside.set_light(season="WINTER")
-    with pytest.raises(RuntimeError, match="not this shot"):
-        render_stills(tmp_path, existing="RESUME")
 
 
 def test_the_automatic_light_keeps_the_users_exposure_and_emission(tmp_path):

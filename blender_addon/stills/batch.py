@@ -15,6 +15,7 @@ from trackside import TracksideError, _core
 from .. import names, whole_files
 from ..scene import seasons
 from . import camera_file, cameras, files, light, quality, sheet, space, visibility
+from .fingerprint import Fingerprints
 from .overrides import Overrides, overriding
 
 CAMERA_FILE = "cameras.json"
@@ -44,8 +45,8 @@ class Still:
     size: tuple[int, int]
     path: Path
     label: str
-    note: str
-    """A hash of the shot and its settings, so that resuming never keeps a picture of something else."""
+    shot: str
+    """A hash of the camera and of what was asked for."""
 
 
 class Batch:
@@ -63,6 +64,7 @@ class Batch:
         self._entries: list[dict[str, Any]] = []
         self.stills: list[Still] = []
         view_layer.update()
+        self._prints = Fingerprints(scene, view_layer, options.engine, self._quality, options.samples)
         game = space.GameSpace.of(scene)
         # Named among all the scene's cameras, so that a still's name does not depend on the selection.
         all_cameras = cameras.in_order([obj for obj in scene.objects if obj.type == "CAMERA"])
@@ -99,17 +101,19 @@ class Batch:
         state = (season is not None and seasons.NAMES[season], scene.get(names.GREY) and "Grey", self.time)
         words = [word.title() for word in state if word]
         size = cameras.own_resolution(camera) or self._size
-        light_season, hazy = light.choices(scene)
-        look = [light_season if season is None else season, hazy, scene.get(names.GROWTH)]
-        shot = [entry, words, look, size, options.quality, options.engine, options.samples]
+        shot = [entry, words, size, options.quality, options.engine, options.samples]
         name = "_".join((stem, *words)).lower() if words else f"{stem}_still"
         path, label = options.folder / f"{name}.png", "  ·  ".join((camera.name, *words))
         return Still(camera, self._layers[season], season, size, path, label, files.digest(shot))
 
+    def _note(self, still: Still) -> str:
+        """What a picture says of itself, so that resuming never keeps one of something else."""
+        return f"{still.shot} {files.digest(self._prints.of(still.camera, still.layer))}"
+
     def existing(self) -> tuple[list[Still], list[Still]]:
         """The stills whose files are there: those that show this very shot, and the others."""
         there = [still for still in self.stills if still.path.exists()]
-        is_same = [files.note_of(still.path) == still.note for still in there]
+        is_same = [files.note_of(still.path) == self._note(still) for still in there]
         pairs = list(zip(there, is_same, strict=True))
         return [still for still, same in pairs if same], [still for still, same in pairs if not same]
 
@@ -117,9 +121,9 @@ class Batch:
         """A season at a time, since Cycles keeps its scene from one camera to the next."""
         same, other = ([], []) if self.options.existing == "OVERWRITE" else self.existing()
         if other and not self._replaces:
-            raise TracksideError(
-                f"{other[0].path} exists, and is not this shot at this quality. Choose Update, or another folder"
-            )
+            is_this_shot = files.note_of(other[0].path).startswith(other[0].shot)
+            fault = "the scene has changed since" if is_this_shot else "is not this shot at this quality"
+            raise TracksideError(f"{other[0].path} exists, and {fault}. Choose Update, or another folder")
         if same and self.options.existing == "STOP":
             raise TracksideError(f"{same[0].path} exists. Choose Resume or Overwrite, or another folder")
         self.kept, done = len(same), {still.path for still in same}
@@ -131,24 +135,25 @@ class Batch:
         try:
             _core.refuse_game_folder(self.options.folder)
             to_render = self._to_render()
+            # Before the batch changes any setting.
+            notes = {still.path: self._note(still) for still in self.stills}
             self.options.folder.mkdir(parents=True, exist_ok=True)
             self._write_camera_file()
             with files.scratch_folder() as scratch:
-                yield from self._render(to_render, scratch / "still.png")
+                yield from self._render(to_render, notes, scratch / "still.png")
                 if self.options.contact_sheet:
-                    self._write_sheets(scratch)
+                    self._write_sheets(notes, scratch)
         except OSError as error:
             cause = error.strerror or error
             raise TracksideError(f"The stills cannot be written to {self.options.folder}: {cause}") from error
 
-    def _render(self, stills: Sequence[Still], output: Path) -> Iterator[Still]:
+    def _render(self, stills: Sequence[Still], notes: dict[Path, str], output: Path) -> Iterator[Still]:
         scene, options = self._scene, self.options
         with ExitStack() as undo:
             if self.needs_light:
                 undo.enter_context(light.temporary_default(scene))
             for layer in self._layers.values():
-                if layer != self._active:
-                    undo.enter_context(visibility.following(self._active, layer))
+                undo.enter_context(visibility.following(self._active, layer))
             change = Overrides(undo)
             quality.apply(change, scene, options.engine, self._quality, options.samples)
             change.set(scene.render, filepath=str(output))
@@ -161,7 +166,7 @@ class Batch:
                     yield still
                 if not output.exists():
                     raise TracksideError(f"Blender did not render {still.path.name}")
-                whole_files.write(still.path, files.with_note(output.read_bytes(), still.note))
+                whole_files.write(still.path, files.with_note(output.read_bytes(), notes[still.path]))
                 output.unlink()
                 self.rendered += 1
 
@@ -177,11 +182,11 @@ class Batch:
 
         whole_files.write(files.beside(self.options.folder / CAMERA_FILE, may_replace), content)
 
-    def _write_sheets(self, scratch: Path) -> None:
+    def _write_sheets(self, notes: dict[Path, str], scratch: Path) -> None:
         columns = sheet.columns_for(len(self.stills), len(self._layers))
         for page, first in enumerate(range(0, len(self.stills), sheet.PER_PAGE), 1):
             stills = self.stills[first : first + sheet.PER_PAGE]
-            note = " ".join((files.digest([still.note for still in stills]), *sorted(_camera_hashes(stills))))
+            note = " ".join((files.digest([notes[still.path] for still in stills]), *sorted(_camera_hashes(stills))))
             # No season or time of day is called "sheet", so no still has this name.
             path = self.options.folder / ("contact_sheet.png" if page == 1 else f"contact_sheet_page{page}.png")
             path = files.beside(path, partial(self._may_replace_sheet, note))

@@ -14,7 +14,7 @@ from trackside import TracksideError, _records
 from .. import names
 from ..nodes import settings
 from ..scene import seasons
-from . import game_sky, haze, owned, presets, sky, space
+from . import game_sky, haze, owned, presets, space, worlds
 from .overrides import overriding
 
 ROLE = "Light"
@@ -170,6 +170,7 @@ def remove(scene: Scene) -> None:
     if world is None or names.ROLE in world:
         scene.world = scene.get(names.EARLIER_WORLD)
         if world and not world.users:
+            worlds.keep_edits(world)
             bpy.data.worlds.remove(world)
     _release_world(scene)
     _restore_settings(scene)
@@ -208,7 +209,16 @@ def temporary_default(scene: Scene) -> Iterator[None]:
 
 
 def _new_world() -> World:
-    return _mark(bpy.data.worlds.new("Trackside Sky"))
+    world = _mark(bpy.data.worlds.new("Trackside Sky"))
+    worlds.mark_as_new(world)
+    return world
+
+
+def adopt_unrecorded_world(scene: Scene) -> None:
+    """Without its light's collection nothing says what a world was, and it counts as edited."""
+    world, time = scene.world, time_of_day(scene)
+    if world and world.is_editable and _has_our_sky(scene) and names.WRITTEN_SKY not in world and time in presets.TIMES:
+        worlds.adopt(world, _presets(scene, time, choices(scene)[0]))
 
 
 def _release_world(scene: Scene) -> None:
@@ -257,7 +267,7 @@ def _add_suns(scene: Scene, rig: Collection, time: str, season: int) -> list[Par
     """The suns and their seasonal collections. The sky follows them, unless the user has put another in its place."""
     if time == GAME and (own := game_sky.find(scene)):
         if scene.world and _has_our_sky(scene):
-            game_sky.fill_world(scene.world, own)
+            worlds.show_game_sky(scene.world, own)
         return [_add_sun(rig, "Sun", own["sun"])]
     chosen = _presets(scene, time, season)
     collections = {index: _season_collection(rig, index) for index in chosen} if seasons.available(scene) else {}
@@ -267,7 +277,7 @@ def _add_suns(scene: Scene, rig: Collection, time: str, season: int) -> list[Par
     }
     seasons.exclude_other_seasons(scene)
     if scene.world and _has_our_sky(scene):
-        sky.fill_world(scene.world, chosen, suns)
+        worlds.show_presets(scene.world, chosen, suns)
     return [*suns.values(), *collections.values()]
 
 

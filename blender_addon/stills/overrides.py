@@ -2,6 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Protocol
+
+
+class Setter(Protocol):
+    def set(self, owner: object, **values: object) -> None: ...
 
 
 class Overrides:

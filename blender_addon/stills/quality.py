@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Scene
 
 from .light import TRANSPARENT_BOUNCES
-from .overrides import Overrides
+from .overrides import Setter
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ EEVEE_SAMPLES = 64
 """More change nothing that can be seen."""
 
 
-def apply(change: Overrides, scene: Scene, engine: str, quality: Quality, samples: int) -> None:
+def apply(change: Setter, scene: Scene, engine: str, quality: Quality, samples: int) -> None:
     """Set up for one plain PNG of one camera and one view layer. The device and the colour management stay."""
     render = scene.render
     eevee = "BLENDER_EEVEE" if bpy.app.version >= (5, 0, 0) else "BLENDER_EEVEE_NEXT"

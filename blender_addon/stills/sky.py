@@ -3,32 +3,44 @@
 from collections.abc import Iterator, Mapping
 from typing import cast
 
-from bpy.types import FCurve, NodeSocket, Object, World
+from bpy.types import FCurve, Node, NodeSocketVector, Object, World
 
 from .. import names
 from ..nodes.builder import Field, Input, Tree, shared_group
 from ..scene import seasons
 from .presets import Preset
 
+GROUP = "Sky"
 SUN_DIRECTION = "Sun Direction"
 
 
-def fill_world(world: World, presets: Mapping[int, Preset], suns: Mapping[int, Object]) -> None:
+def inputs(season: int, preset: Preset) -> dict[str, float | tuple[float, ...]]:
+    """What a preset gives the inputs of its node, but for the sun's direction."""
+    colours = preset.colours
+    named = {"Zenith": colours.zenith, "Horizon": colours.horizon, "Ground": preset.ground}
+    named |= {"Glow": colours.glow, "Cloud": colours.cloud}
+    clouds = {"Cloud Cover": preset.clouds, "Cloud Seed": float(season)}
+    return {**{name: (*colour[:], 1.0) for name, colour in named.items()}, **clouds}
+
+
+def fill_world(world: World, presets: Mapping[int, Preset], suns: Mapping[int, Object | None]) -> None:
     """One sky for each season, of which the view layer picks its own."""
-    group = shared_group("Sky", "Shader", _build)
-    skies = {}
+    group = shared_group(GROUP, "Shader", _build)
     with Tree.rewriting(world) as t:
-        for season, preset in presets.items():
-            colours = preset.colours
-            values = (preset.to_sun, colours.zenith, colours.horizon, preset.ground, colours.glow, colours.cloud)
-            sky = t.group(group, (*(value[:] for value in values), preset.clouds, float(season)))
-            skies[season] = sky[0].labelled(seasons.NAMES[season])
+        skies = {
+            season: t.group(group, inputs(season, preset))[0].labelled(seasons.NAMES[season])
+            for season, preset in presets.items()
+        }
         t.node("ShaderNodeOutputWorld", (by_season(t, skies),))
     for season, shader in skies.items():
-        _follow(shader.socket.node.input(SUN_DIRECTION).made, suns[season])
-    world.color = next(iter(presets.values())).colours.horizon[:]
+        follow(shader.socket.node.made, presets[season], suns[season])
+    colour_viewport(world, presets)
     # So even a sky needs no samples of its own, which leaves them all to the sun.
     world.cycles.sampling_method = "NONE"
+
+
+def colour_viewport(world: World, presets: Mapping[int, Preset]) -> None:
+    world.color = next(iter(presets.values())).colours.horizon[:]
 
 
 def by_season(t: Tree, shaders: Mapping[int, Field]) -> Field:
@@ -43,12 +55,23 @@ def by_season(t: Tree, shaders: Mapping[int, Field]) -> Field:
     return chosen
 
 
-def _follow(socket: NodeSocket, sun: Object) -> None:
+def follow(node: Node, preset: Preset, sun: Object | None) -> None:
     """Turning the sun moves its glow. Drivers without an expression work where scripts may not run."""
+    socket = cast(NodeSocketVector, node.inputs[SUN_DIRECTION])
+    socket.driver_remove("default_value")
+    socket.default_value = preset.to_sun[:]
     for axis, curve in enumerate(cast(list[FCurve], socket.driver_add("default_value"))):
         curve.driver.type = "SUM"
         target = curve.driver.variables.new().targets[0]
         target.id, target.data_path = sun, f"matrix_world[2][{axis}]"
+
+
+def follows_a_sun(node: Node) -> bool:
+    """Whether the glow is still driven by a sun of ours, or by one that has been removed."""
+    animation, path = node.id_data.animation_data, node.inputs[SUN_DIRECTION].path_from_id("default_value")
+    curve = animation and animation.drivers.find(path)
+    suns = [variable.targets[0].id for variable in curve.driver.variables] if curve else []
+    return len(suns) == 1 and (suns[0] is None or names.ROLE in suns[0])
 
 
 def _build(t: Tree) -> None:

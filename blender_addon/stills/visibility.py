@@ -13,6 +13,9 @@ SWITCHES = ("exclude", "holdout", "indirect_only")
 @contextmanager
 def following(active: ViewLayer, layer: ViewLayer) -> Iterator[None]:
     """For a while, a season's layer has the active one's switches, except on collections that the two do not share."""
+    if layer == active:
+        yield
+        return
     # Excluding a collection switches its children too, and forgets which of its objects were hidden.
     before = [(child, _switches(child)) for child in _descendants(layer.layer_collection)]
     hidden = [obj for obj in layer.objects if obj and obj.hide_get(view_layer=layer)]

@@ -130,7 +130,7 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
         layout = self.layout
         layout.label(text=self._question, icon="INFO" if self._can_resume else "ERROR")
         if not self._can_resume:
-            layout.label(text="Some show another shot or quality, and will be replaced.", icon="BLANK1")
+            layout.label(text="Some are of an earlier scene, shot or quality.", icon="BLANK1")
         row = layout.row(align=True)
         row.prop_enum(self, "existing", "RESUME" if self._can_resume else "UPDATE")
         row.prop_enum(self, "existing", "OVERWRITE")

@@ -1,5 +1,8 @@
 """The light of the stills."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import bpy
 from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context
@@ -21,6 +24,15 @@ TIMES = [
     ("NIGHT", "Night", "Moonlight, with windows and signs lit"),
     (light.GAME, "Game", "The sun and the sky that came with the track"),
 ]
+
+
+@contextmanager
+def _naming_copies(operator: bpy.types.Operator) -> Iterator[None]:
+    before = {world.session_uid for world in bpy.data.worlds}
+    yield
+    for world in bpy.data.worlds:
+        if world.session_uid not in before and world.use_fake_user:
+            operator.report({"INFO"}, f'The sky as you edited it is kept as the world "{world.name}"')
 
 
 class TRACKSIDE_OT_set_light(bpy.types.Operator):
@@ -51,7 +63,8 @@ class TRACKSIDE_OT_set_light(bpy.types.Operator):
 
     def execute(self, context: Context) -> OperatorResult:
         try:
-            light.set_up(context.scene, self.time_of_day, seasons.NAMES.index(self.season.title()), self.haze)
+            with _naming_copies(self):
+                light.set_up(context.scene, self.time_of_day, seasons.NAMES.index(self.season.title()), self.haze)
         except TracksideError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
@@ -72,7 +85,8 @@ class TRACKSIDE_OT_remove_light(bpy.types.Operator):
         return light.is_removable(context.scene)
 
     def execute(self, context: Context) -> OperatorResult:
-        light.remove(context.scene)
+        with _naming_copies(self):
+            light.remove(context.scene)
         return {"FINISHED"}
 
 
