@@ -25,7 +25,9 @@ UNSEEN = re.compile(
     r"|original|library.*|override_library|asset_data|annotation|grease_pencil|paint_.*|texture_paint_.*|user|id_data"
     # What Blender works out when it evaluates.
     r"|matrix(_world|_local|_basis)?|dimensions|(child_)?particles|point_cache|node_warnings|motion_path|is_valid"
-    r"|texspace_.*|(position|curve_offset)_data|curves|normals|color_attributes|grids"
+    r"|texspace_.*|(position|curve_offset)_data|curves|normals|color_attributes|grids|trail_count|material_slot"
+    # Reading it can end Blender 4.5.
+    r"|paired_output"
     # What differs between the machines of a farm.
     r"|threads(_mode)?|device|denoising_use_gpu|(use_auto_)?tile(_size)?|debug_.*"
 )
@@ -182,9 +184,9 @@ def _files(path: str, owner: ID) -> list[str]:
     """By content, since paths and dates change when a project is copied. The tiles of an image are many files."""
     pattern = re.sub(r"<UDIM>|<UVTILE>", "*", glob.escape(bpy.path.abspath(path, library=owner.library)))
     digests = []
-    for found in sorted(glob.glob(pattern)):  # noqa: PTH207
+    for found in filter(Path.is_file, map(Path, sorted(glob.glob(pattern)))):  # noqa: PTH207
         try:
-            with Path(found).open("rb") as file:
+            with found.open("rb") as file:
                 digests.append(hashlib.file_digest(file, "sha256").hexdigest())
         except OSError:
             digests.append("unreadable")
@@ -238,6 +240,8 @@ class _Reading:
     def nodes(self, tree: NodeTree) -> None:
         found = self._found
         for name, node in sorted(tree.nodes.items(), key=lambda pair: pair[0]):
+            if node.type == "FRAME":
+                continue
             found.append(name)
             self._struct(node)
             # A node without inputs keeps its value in its output.
