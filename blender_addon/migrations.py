@@ -10,7 +10,7 @@ import bpy
 
 from . import names, versions
 from .nodes import crown_normal, run, scatter, settings, style_modifiers, tree
-from .scene import scatters
+from .scene import adoption, earlier, material_stamps, scatters
 from .stills import light
 from .styles import library, outputs
 from .styles.groups import has_style, style_of
@@ -65,12 +65,21 @@ def record_what_the_light_wrote() -> None:
         light.adopt_unrecorded_world(scene)
 
 
+def remember_origins() -> None:
+    """Version 1 kept an origin only on its import, and so does a file that an import is appended to."""
+    for scene in (scene for scene in bpy.data.scenes if scene.is_editable):
+        earlier.remember_origins(scene)
+
+
 MIGRATIONS = [
     rebuild_old_node_groups,
     give_picked_scatters_their_model,
     mark_race_lines,
     record_what_styles_wrote,
     record_what_the_light_wrote,
+    adoption.adopt_imports,
+    material_stamps.stamp_unknown,
+    remember_origins,
 ]
 
 

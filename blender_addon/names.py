@@ -16,6 +16,28 @@ LIBRARY = "trackside_library"
 """The collection, in no scene, of the objects that scatters and runs repeat."""
 SKY = "trackside_sky"
 """The game's own sun and sky, in the shape of `_records.Sky`."""
+HISTORY = "trackside_history"
+"""What was imported, in the shape that `scene/history.py` gives it."""
+
+# On the collections below the root.
+CATEGORY = "trackside_category"
+"""The track's identity and the collection's path, a line each. Later imports find it by this, wherever it is."""
+
+# On the scene.
+ORIGINS = "trackside_origins"
+"""JSON: the origin of each track that the scene has ever had."""
+
+# On placed objects.
+LOOK = "trackside_look"
+"""JSON: the model and the materials that it was imported with, in the shape of `scene.looks.Look`."""
+THING = "trackside_thing"
+"""A token that a model's seasons and decals share. One of them is the parent of the others."""
+REST = "trackside_rest"
+"""Its matrix and two of its vertices when the others last followed it."""
+HIDDEN_AS = "trackside_hidden_as"
+"""Its eye (1), viewport switch (2) and render switch (4) when the others last followed it."""
+HIDDEN_BY_RACE = "trackside_hidden_by_race"
+"""Marks what a race has hidden. On a path, the ids of those pieces."""
 
 # On imported curves.
 CURVE_KIND = "trackside_curve_kind"
@@ -26,7 +48,7 @@ KEY = "trackside_key"
 """Identifies the content, so that a later import shares it. On a curve, a lamp or a marker: its track, a space and
 its id."""
 STAMP = "trackside_stamp"
-"""On a mesh: a later import shares it only while it is as it was imported."""
+"""On a mesh or a material: tells whether it is still as it was imported."""
 REVISION = "trackside_revision"
 """On a shared node group: how often the code that builds it has changed. A group without one has revision 1."""
 FAMILY = "trackside_family"

@@ -109,8 +109,7 @@ def test_overlapping_regions_line_up_share_data_and_double_nothing():
 
     import_conformance(region=(X0, Z0, X0 + 130, Z1))
     import_conformance(region=(X0 + 70, Z0, X1, Z1))
-    first, second = roots()
-    assert first["trackside_origin"][:] == second["trackside_origin"][:]
+    assert len(roots()) == 1
     for season in SEASONS:
         assert_season(drawn(season), season)
     assert {kind: len(getattr(bpy.data, kind)) for kind in whole} == whole
@@ -140,7 +139,7 @@ def test_what_was_deleted_can_be_imported_again(purge):
         bpy.data.batch_remove([*roots()[0].children_recursive, *roots()])
         bpy.data.orphans_purge(do_recursive=True)
         assert not bpy.data.objects and not bpy.data.meshes
-    import_conformance()
+    import_conformance(restore_deleted=not purge)
     assert_season(drawn("Autumn"), "Autumn")
 
 
@@ -248,12 +247,13 @@ assert not any("trackside" in name for name in bpy.context.preferences.addons.ke
 bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
 for season in SEASONS:
     assert_season(drawn(season), season)
-before = drawn("Winter", only=lambda obj: obj.parent).points
+is_barrier = lambda obj: obj.parent and obj.parent.type == "CURVES"
+before = drawn("Winter", only=is_barrier).points
 for curves in bpy.data.hair_curves:
     for name in ("position", "handle_left", "handle_right"):
         for point in curves.attributes[name].data:
             point.vector.z += 3
-assert abs(drawn("Winter", only=lambda obj: obj.parent).points - before - (0, 0, 3)).max() < 1e-4
+assert abs(drawn("Winter", only=is_barrier).points - before - (0, 0, 3)).max() < 1e-4
 os._exit(0)
 """
 

@@ -283,13 +283,15 @@ def test_stills_are_never_written_into_a_games_folder(tmp_path):
     assert not (folder / "stills").exists()
 
 
-def test_a_second_import_brings_back_only_what_was_deleted(tmp_path):
+def test_a_second_import_brings_back_what_was_deleted_only_when_asked(tmp_path):
     folder = imported(tmp_path, ring('<light id="Lamp" xyz="0 3 0" energy="2"/>'))
     before = snapshot()
     import_track(folder)
     assert snapshot() == before
     bpy.data.objects.remove(bpy.data.objects["Lamp"])
     import_track(folder)
+    assert "Lamp" not in bpy.data.objects
+    bpy.ops.trackside.restore_deleted()
     assert sorted(bpy.data.objects.keys()) == before[0]["objects"]
 
 

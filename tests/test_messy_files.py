@@ -121,7 +121,7 @@ def test_a_library_zip_that_shrinks_during_an_import(tmp_path):
     source = trackside._core.load(media := track.write(tmp_path), trackside._core.Request()).wait()
     os.truncate(media / "_library/Textures.zip", 10)
     with pytest.raises(trackside.TracksideError, match=r"Textures\.zip: .*size changed"):
-        list(addon("scene.importer").build(bpy.context.scene, bpy.context.view_layer, source))
+        list(addon("scene.importer").build(bpy.context.scene, bpy.context.view_layer, source, {}))
 
 
 def textured(track, name, colour, x=0, texture="wall"):
@@ -169,8 +169,8 @@ def test_ids_above_24_bits_survive_saving(tmp_path):
     import_conformance(seasons={"SUMMER"})
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
-    found = (addon("scene.earlier")._ids(obj) for obj in bpy.context.scene.objects)
-    assert min(wanted) > 2**24 and {int(id) for ids in found if ids is not None for id in ids.view(np.uint64)} >= wanted
+    held = addon("scene.holdings").of_track(bpy.context.scene, lambda track: True)
+    assert min(wanted) > 2**24 and {int(id) for each in held for id in each.ids} >= wanted
 
 
 def test_the_users_objects_and_settings_are_left_alone():

@@ -95,12 +95,12 @@ def test_a_race_is_a_corridor_with_its_additions_and_its_line_and_without_its_re
         import_track(raced, route=9)
 
 
-def test_a_race_over_an_earlier_import_doubles_nothing_and_owns_up_to_what_it_cannot_remove(raced):
+def test_a_race_over_an_earlier_import_doubles_nothing_and_hides_what_it_removes(raced):
     import_track(raced, region=(0, -50, 400, 400), gated=True)
     before = seen()
     import_track(raced, route=7, width=40, without="Race")
-    assert seen() == before and "removed" in before
-    assert "The race removes 1 of the placements that the scene already has" in report()
+    before.remove("removed")
+    assert seen() == before and "1 placement hidden for the race" in report()
     import_track(raced, route=7, width=80)
     assert seen() == ["arch", *before] and bpy.data.curves.keys() == ["Route 7"]
 

@@ -18,7 +18,7 @@ def keys_of(install):
         if isinstance(image := stream.poll(1.0), _core.Image):
             images.append(image.key)
     materials = scene.materials([(name, [0.5] * 4) for name in scene.texture_names()])
-    singles = [layout for group in scene.groups() if isinstance(layout := group.layout(), _core.Single)]
+    singles = [layout for group in scene.groups() for layout in group.layouts() if isinstance(layout, _core.Single)]
     keys = {
         "meshes": scene.mesh_keys(),
         "images": images,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, TypeVar
 
 import bpy
-from bpy.types import ID, Material, Mesh, Object
+from bpy.types import ID, Image, Material, Mesh, Object
 
 from .. import names
 
@@ -61,21 +61,35 @@ class Ledger:
     def remove_all(self) -> None:
         """Node groups are made on demand from many places, so the new ones are found by comparison."""
         groups = [group for group in bpy.data.node_groups if group.session_uid not in self._groups_before]
-        bpy.data.batch_remove(
-            [*filter(_still_exists, self._blocks), *(group for group in groups if names.KEY in group)]
-        )
+        bpy.data.batch_remove([*filter(exists, self._blocks), *(group for group in groups if names.KEY in group)])
         self._blocks.clear()
 
     def remove_unused(self) -> None:
-        """Remove the materials, and then the images, that only unreadable models would have used."""
-        for kind in (bpy.types.Material, bpy.types.Image):
-            unused = {block for block in self._blocks if isinstance(block, kind) and block.users == 0}
+        """Remove the meshes, materials and images that nothing came to use."""
+        for kind in (Mesh, Material, Image):
+            unused = {block for block in self._blocks if isinstance(block, kind) and exists(block) and not block.users}
             if unused:
                 self._blocks = [block for block in self._blocks if block not in unused]
                 bpy.data.batch_remove(list(unused))
 
+    def take_free_names(self) -> None:
+        """Blender numbered the blocks whose names belonged to those that they have since replaced."""
+        data = bpy.data
+        for kind, blocks in (
+            (Object, data.objects),
+            (Mesh, data.meshes),
+            (Material, data.materials),
+            (Image, data.images),
+        ):
+            taken = set(blocks.keys())
+            for block in (block for block in self._blocks if isinstance(block, kind) and exists(block)):
+                stem, _, number = block.name.rpartition(".")
+                if stem and number.isdigit() and stem not in taken:
+                    block.name = stem
+                    taken.add(stem)
 
-def _still_exists(block: ID) -> bool:
+
+def exists(block: ID) -> bool:
     try:
         return bool(block.session_uid)
     except ReferenceError:

@@ -1,42 +1,55 @@
-"""What earlier imports left in a scene, so that a new one lines up with them and doubles nothing."""
+"""The tracks that a scene has or had, so that a new import lines up with them."""
 
-from collections import defaultdict
+import json
 
 import bpy
-import numpy as np
-from bpy.types import Collection, Mesh, Object, Scene
-from numpy.typing import NDArray
-
-from trackside import _core
+from bpy.types import Collection, Mesh, Scene
 
 from .. import names
 from . import meshes
 
 
 def roots(scene: Scene) -> list[Collection]:
-    """The root collection of each import."""
+    """The root collection of each track. Files of format version 1 have one for each import."""
     return [collection for collection in scene.collection.children_recursive if names.ORIGIN in collection]
 
 
-def find(scene: Scene) -> list[_core.Earlier]:
-    """The placements and fixtures of each track. Objects are the record, so deleted ones can be imported again."""
-    placements: dict[str, list[tuple[NDArray[np.int32], int]]] = defaultdict(list)
-    origins = {root.get(names.TRACK, ""): tuple(root[names.ORIGIN]) for root in roots(scene)}
-    keys = []
-    for obj in scene.objects:
-        if names.KEY in obj and obj.type != "MESH":
-            keys.append(obj[names.KEY])
-            if names.TRACK in obj:
-                origins.setdefault(obj[names.TRACK], tuple(obj[names.ORIGIN]))
-        elif names.TRACK in obj and (ids := _ids(obj)) is not None:
-            placements[obj[names.TRACK]].append((ids, obj.get(names.SEASONS, 0)))
-            if names.ORIGIN in obj:
-                origins.setdefault(obj[names.TRACK], tuple(obj[names.ORIGIN]))
-    return [_core.Earlier(track, origin, placements[track], _ids_in(keys, track)) for track, origin in origins.items()]
+def name_of(track: str) -> str:
+    return track.split(":", 2)[-1]
 
 
-def _ids_in(fixture_keys: list[str], track: str) -> list[str]:
-    return [key.removeprefix(f"{track} ") for key in fixture_keys if key.startswith(f"{track} ")]
+def is_same(track: str, other: str, is_lone_model: bool = False) -> bool:
+    """A track keeps its name through a patch and a move. Models share names, so one must keep its place or content."""
+    keys = zip(track.split(":", 2)[:2], other.split(":", 2)[:2], strict=False)
+    return name_of(track) == name_of(other) and (not is_lone_model or any(a == b for a, b in keys))
+
+
+def origins(scene: Scene) -> dict[str, list[float]]:
+    """For each track. Those that it has come before those that it remembers."""
+    found: dict[str, list[float]] = {}
+    for block in (*roots(scene), *scene.objects):
+        if (track := block.get(names.TRACK)) and track not in found and names.ORIGIN in block:
+            found[track] = list(block[names.ORIGIN])
+    for track, origin in json.loads(scene.get(names.ORIGINS, "{}")).items():
+        found.setdefault(track, origin)
+    return found
+
+
+def origin_of(scene: Scene, track: str) -> list[float] | None:
+    return next((origin for other, origin in origins(scene).items() if is_same(track, other)), None)
+
+
+def remember_origins(scene: Scene) -> None:
+    """The artist's curves and cameras stay when the import is deleted, and the next must meet them."""
+    if (found := origins(scene)) and scene.get(names.ORIGINS) != (text := json.dumps(found)):
+        scene[names.ORIGINS] = text
+
+
+def fixture_ids(scene: Scene, track: str) -> set[str]:
+    """Of the curves, lamps and markers of a track. The key of one is its track, a space and its id."""
+    keys = (obj[names.KEY] for obj in scene.objects if obj.type != "MESH" and names.KEY in obj)
+    start = f"{name_of(track)} "
+    return {name_of(key).removeprefix(start) for key in keys if name_of(key).startswith(start)}
 
 
 def unedited_meshes(keys: list[str]) -> list[Mesh | None]:
@@ -47,14 +60,3 @@ def unedited_meshes(keys: list[str]) -> list[Mesh | None]:
         if key in found and not found[key] and mesh.library is None and mesh.get(names.STAMP) == meshes.stamp(mesh):
             found[key] = mesh
     return [found[key] for key in keys]
-
-
-def _ids(obj: Object) -> NDArray[np.int32] | None:
-    if names.ID in obj:
-        return np.array(obj[names.ID], np.int32)
-    # Through its barriers, because a path whose barriers were deleted shows nothing.
-    if obj.parent and obj.parent.type == "CURVES" and names.IMPORTED_IDS in obj.parent.data:
-        return np.array(obj.parent.data[names.IMPORTED_IDS], np.int32)
-    if obj.type == "MESH" and names.ID in obj.data.attributes:
-        return meshes.get(obj.data, names.ID, 2, np.int32).ravel()
-    return None

@@ -12,6 +12,7 @@ from trackside import _core
 from .. import names
 from ..nodes import shader, updates
 from ..nodes.draft import fit_value
+from . import material_stamps
 from .blocks import ImportedBlocks, Ledger, is_intact
 
 BATCH = 400
@@ -25,6 +26,7 @@ class _Template:
     """The key of the last material of this shape, which the template itself becomes."""
     bindings: shader.Bindings
     constants: dict[int, list[float]]
+    stamp_total: int
 
 
 def pack(image: Image, source: _core.Image) -> None:
@@ -82,20 +84,21 @@ class MaterialMaker:
         nodes = material.node_tree.nodes
         # Solid shading shows the active image, and the first belongs to the base colour.
         nodes.active = next((nodes[name] for name in bindings.images.values()), None)
-        return _Template(material, source.key, bindings, dict(source.constants()))
+        return _Template(material, source.key, bindings, dict(source.constants()), material_stamps.total(material))
 
     def _copy(self, sources: list[_core.Material], templates: dict[str, _Template], images: list[Image | None]) -> None:
         for source in sources:
             template = templates[source.shape]
             material = template.material if source.key == template.key else self._ledger.add(template.material.copy())
             assert material.node_tree
-            nodes = material.node_tree.nodes
+            nodes, total = material.node_tree.nodes, template.stamp_total
             for index, value in source.constants():
                 if value != template.constants[index]:
                     for node, place, kind in template.bindings.constants.get(index, ()):
-                        nodes[node].inputs[place].default_value = fit_value(kind, value)
+                        total += material_stamps.set_input(nodes[node], place, fit_value(kind, value))
             for index, image in source.images():
-                nodes[template.bindings.images[index]].image = images[image]
+                total += material_stamps.set_image(nodes[template.bindings.images[index]], images[image])
+            material[names.STAMP] = material_stamps.stamp(total)
             material.name, material.diffuse_color = source.name, (*source.preview, 1.0)
             material[names.KEY], material[names.FAMILY] = source.key, source.family
             self._materials[source.key] = material

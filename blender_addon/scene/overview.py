@@ -46,8 +46,7 @@ def add(scene: Scene, path: str, source: _core.Overview, places: Sequence[Place]
     remove(scene)
     collection = bpy.data.collections.new(f"{source.name} Map")
     centre, half = _centre_and_half(source.suggested)
-    imports = [root for root in earlier.roots(scene) if root.get(names.TRACK) == source.track]
-    origin = Vector(imports[0][names.ORIGIN][:2] if imports else (round(centre.x), round(centre.y)))
+    origin = Vector((earlier.origin_of(scene, source.track) or (round(centre.x), round(centre.y)))[:2])
     collection[names.VERSION], collection[names.MAP_SOURCE] = names.FORMAT_VERSION, path
     collection[names.MAP_ORIGIN], collection[names.TRACK] = origin.to_tuple(), source.track
     collection.hide_render = True
@@ -83,7 +82,7 @@ def add(scene: Scene, path: str, source: _core.Overview, places: Sequence[Place]
 def hide_after_import(scene: Scene, root: Collection) -> None:
     """Hide the map of an import's track, and move it under that import."""
     collection, track = find(scene), root.get(names.TRACK)
-    if not collection or not track or collection.get(names.TRACK, track) != track:
+    if not collection or not track or not earlier.is_same(collection.get(names.TRACK, track), track):
         return
     origin = Vector(root[names.ORIGIN][:2])
     shift = (Vector(collection[names.MAP_ORIGIN]) - origin).to_3d()

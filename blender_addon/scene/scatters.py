@@ -1,5 +1,7 @@
 """Turning the points of a scatter into ordinary objects."""
 
+from collections import defaultdict
+
 import bmesh
 import bpy
 import numpy as np
@@ -9,7 +11,7 @@ from numpy.typing import NDArray
 
 from .. import names
 from ..nodes import modifiers, scatter
-from . import levels, meshes
+from . import levels, meshes, things
 
 
 def model_of(obj: Object | None) -> Object | modifiers.MaybeNone:
@@ -37,29 +39,45 @@ def make_editable(points: Mesh, chosen: NDArray[np.bool_]) -> list[Object]:
     """Replace the chosen points with objects, in every season that uses them."""
     users = [obj for obj in bpy.data.objects if obj.data == points and model_of(obj)]
     rows = (matrices(points), meshes.get(points, names.ID, 2, np.int32), meshes.get(points, names.VARIATION, 3))
-    made = []
+    made: dict[tuple[Object, int], list[Object]] = defaultdict(list)
     sheared: dict[tuple[Mesh, bytes], Mesh] = {}
     for user in users:
         model, collections, place = model_of(user), user.users_collection, world_matrix(user)
         has_mesh = model.type == "MESH" and model.data.vertices
         reach = float(np.abs(meshes.get(model.data, "position", 3)).max()) if has_mesh else 0
-        for matrix, identity, variation in zip(*(values[chosen].tolist() for values in rows), strict=True):
+        for point, (matrix, identity, variation) in enumerate(
+            zip(*(row[chosen].tolist() for row in rows), strict=True)
+        ):
             obj = model.copy()
             obj.name = user.name
             obj.pop(names.KEY, None)
             obj[names.ID], obj[names.VARIATION] = identity, variation
-            for key in {names.TRACK, names.ORIGIN, names.SEASONS}.intersection(user.keys()):
+            for key in {names.TRACK, names.ORIGIN, names.SEASONS, names.LOOK}.intersection(user.keys()):
                 obj[key] = user[key]
             levels.show_only_in(obj, user.get(names.ONLY_IN))
             _place(obj, place @ Matrix(matrix), reach, sheared)
             for collection in collections:
                 collection.objects.link(obj)
-            made.append(obj)
+            made[things.lead_of(user), point].append(obj)
+    for thing in (thing for thing in made.values() if len(thing) > 1):
+        things.link(thing)
     if chosen.all():
         bpy.data.batch_remove([*users, points] if points.users == len(users) else users)
     else:
         delete_points(points, chosen)
-    return made
+    return [obj for thing in made.values() for obj in thing]
+
+
+def split_off(users: list[Object], chosen: NDArray[np.bool_]) -> list[Object]:
+    """Move the chosen points of a scatter into copies of its objects, which come in the same order."""
+    points = users[0].data
+    taken = points.copy()
+    delete_points(taken, ~chosen)
+    delete_points(points, chosen)
+    copies: dict[Object, Object] = {}
+    for thing in things.among(users).values():
+        copies.update(zip(thing, things.copy(thing, taken), strict=True))
+    return [copies[user] for user in users]
 
 
 def world_matrix(obj: Object) -> Matrix:

@@ -23,10 +23,14 @@ def is_tree(obj: Object | None) -> bool:
 def grow(obj: Object, materials: Sequence[Material]) -> None:
     """Make an object whose mesh is a skeleton show its tree."""
     bark, leaves = materials
-    if hasattr(leaves, "cycles"):
-        # The correction would bend the crown normal back towards each card's own.
-        leaves.cycles.use_bump_map_correction = False
+    prepare_leaves(leaves)
     modifiers.add(obj, "Tree", tree.group(), {"Bark": bark, "Leaves": leaves})
+
+
+def prepare_leaves(leaves: Material | None) -> None:
+    if cycles := getattr(leaves, "cycles", None):
+        # The correction would bend the crown normal back towards each card's own.
+        cycles.use_bump_map_correction = False
 
 
 def raise_transparent_bounces(scene: Scene) -> None:

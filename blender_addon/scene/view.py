@@ -6,19 +6,17 @@ from typing import cast
 from bpy.types import Collection, Object, Scene, SpaceView3D, WindowManager
 from mathutils import Euler, Vector
 
-from .. import names
-
 LOOKING_NORTH_AND_DOWN = Euler((math.radians(55), 0, math.radians(-20)))
 
 
-def frame(window_manager: WindowManager, scene: Scene, root: Collection) -> None:
+def frame(window_manager: WindowManager, scene: Scene, root: Collection, bounds: list[list[float]] | None) -> None:
     """Frame the region. The near clip grows with it, or decals a few millimetres above the road would flicker."""
     # Backdrops stand far outside what is framed.
     farthest = max((obj.location.length for obj in root.all_objects), default=0)
     for space in _spaces(window_manager, scene):
         space.clip_end = max(space.clip_end, 2 * farthest)
-        if names.BOUNDS in root:
-            _look_at(space, Vector(root[names.BOUNDS][:3]), Vector(root[names.BOUNDS][3:]))
+        if bounds:
+            _look_at(space, *map(Vector, bounds))
 
 
 def look_down(window_manager: WindowManager, scene: Scene, picture: Object) -> None:

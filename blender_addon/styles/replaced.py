@@ -36,7 +36,7 @@ def hider(users: list[Object], chosen: NDArray[np.bool_]) -> Callable[[str], Non
     def hide(token: str) -> None:
         now = chosen if wanted is None else np.isin(places(), wanted)
         if now.any():
-            hide_objects(users if now.all() else _split_off(users, now), token)
+            hide_objects(users if now.all() else scatters.split_off(users, now), token)
 
     return hide
 
@@ -110,17 +110,3 @@ def _flag(path: Object, points: NDArray[Any], hidden: bool) -> None:
     flags[points] = hidden
     meshes.put(path.data, names.HIDDEN, "FLOAT", "POINT", flags)
     path.data.update_tag()
-
-
-def _split_off(users: list[Object], chosen: NDArray[np.bool_]) -> list[Object]:
-    """Move the chosen points of a scatter into copies of its objects."""
-    points = users[0].data
-    taken = points.copy()
-    scatters.delete_points(taken, ~chosen)
-    scatters.delete_points(points, chosen)
-    copies = [user.copy() for user in users]
-    for user, copy in zip(users, copies, strict=True):
-        copy.data = taken
-        for collection in user.users_collection:
-            collection.objects.link(copy)
-    return copies

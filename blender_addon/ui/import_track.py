@@ -12,8 +12,9 @@ from bpy_extras.io_utils import poll_file_object_drop
 
 from trackside import TracksideError
 
-from .. import names, preferences
+from .. import names, preferences, sources
 from ..scene import importer, overview, seasons, view
+from ..scene.update import Deleted
 from ..stills import light
 from . import game_options, preview, sidebar, source
 from .enums import OperatorResult
@@ -64,6 +65,11 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
         precision=1,
         step=100,
     )
+    restore_deleted: BoolProperty(
+        name="Restore Deleted",
+        description="Bring back what you have deleted from earlier imports of this region",
+        options={"SKIP_SAVE"},
+    )
     allow_oversize: BoolProperty(description="Import even if it may not fit in memory", options=source.UNSAVED)
     question: StringProperty(description="Why the import may not fit", options=source.UNSAVED)
 
@@ -93,6 +99,8 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
         for name in (name for name in ("lod", "lod_distance", "texture_limit") if name in applying):
             layout.prop(self, name)
         self.draw_game_options(layout, applying, advanced=False)
+        if names.ORIGINS in context.scene:
+            layout.prop(self, "restore_deleted")
         if "categories" in applying:
             self.draw_categories(layout, game_options.INCLUDES)
         shared = [name for name in ("bend_budget", "decal_lift") if name in applying]
@@ -153,7 +161,10 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
             return
         for path in paths:
             memory = math.inf if self.allow_oversize else preferences.memory_limit()
-            self._outcomes.append((yield from importer.steps(scene, view_layer, path, self._options(scene), memory)))
+            deleted = Deleted.RETURNS if self.restore_deleted else Deleted.STAYS
+            outcome = yield from importer.steps(scene, view_layer, path, self._options(scene), memory, deleted)
+            self._outcomes.append(outcome)
+            sources.remember(outcome.track, path)
 
     def failed(self, error: TracksideError) -> None:
         if isinstance(error, importer.TooLargeError) and self.options.is_invoke and not bpy.app.background:
@@ -174,7 +185,7 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
             if outcome.root:
                 overview.hide_after_import(context.scene, outcome.root)
                 self._show_a_season(context, seasons.indices(outcome.seasons))
-                _frame_and_light(context, outcome.root)
+                _frame_and_light(context, outcome.root, outcome.bounds)
         if (is_done := bool(self._outcomes) or self._shows_map) and self.options.is_invoke:
             source.remember(self.chosen_paths()[0])
         if not is_done and self._mode != "OBJECT":
@@ -191,10 +202,10 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
             self.report({"INFO"}, f"Imported. To see it, press {seasons.NAMES[imported[0]]} in the Trackside tab")
 
 
-def _frame_and_light(context: Context, root: Collection) -> None:
+def _frame_and_light(context: Context, root: Collection, bounds: list[list[float]] | None) -> None:
     if not bpy.app.background:
         sidebar.reveal(context.window)
-    view.frame(context.window_manager, context.scene, root)
+    view.frame(context.window_manager, context.scene, root, bounds)
     light.refresh(context.scene)
     light.use_game_light_if_unlit(context.scene)
 

@@ -6,6 +6,7 @@ from typing import cast
 import bpy
 from bpy.types import Area, Context, SpaceTextEditor, SpaceView3D, Text, Window
 
+from .. import names
 from ..scene import importer
 from .enums import OperatorResult
 
@@ -73,6 +74,8 @@ class TRACKSIDE_PT_track(SidebarPanel):
         row = layout.row(align=True)
         row.operator("trackside.overview", text="Map", icon="WORLD")
         row.operator("trackside.verify", text="Verify", icon="CHECKMARK")
+        if names.ORIGINS in context.scene:
+            layout.operator("trackside.restore_deleted", icon="LOOP_BACK")
 
 
 classes = (TRACKSIDE_OT_show_report, TRACKSIDE_PT_track)

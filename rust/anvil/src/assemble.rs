@@ -22,7 +22,6 @@ use crate::tree::RealTree;
 use crate::{Content, Options};
 
 /// The heading under which placements that the destination already has are counted.
-pub const PRESENT: &str = "Placements that an earlier import made, left as they are";
 const SCENERY: &str = "Scenery";
 
 enum MeshSource {
@@ -114,7 +113,6 @@ impl Target {
 
 impl Assembly<'_> {
     fn place(&mut self, survey: &Survey, progress: &Progress) -> Result<()> {
-        let present = self.request.present(&self.plan.track);
         let (spread, extra_lift) = (Spread::of(survey), self.request.decal_lift);
         let mut models = FxHashMap::<(usize, Setting), Vec<ModelId>>::default();
         let mut groups = BTreeMap::<(&str, ModelId), Vec<Placement>>::new();
@@ -135,10 +133,6 @@ impl Assembly<'_> {
                 let has_sky = self.has_sky(entity, target, &spread);
                 let category = if has_sky && category == SCENERY { SKY } else { category };
                 if !self.request.categories.allow(category) {
-                    continue;
-                }
-                if present.contains_key(&id) {
-                    self.plan.report.count(PRESENT, 1);
                     continue;
                 }
                 let mut transform = entity.transform;

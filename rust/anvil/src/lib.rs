@@ -139,11 +139,7 @@ impl Opened for OpenLevel {
         if options.content == Content::Level {
             fixtures::add(&survey, request, plan);
         }
-        if plan.models.is_empty()
-            && plan.fixtures.is_empty()
-            && plan.report.section(assemble::PRESENT).is_none()
-            && request.tile.is_none()
-        {
+        if plan.models.is_empty() && plan.fixtures.is_empty() && request.tile.is_none() {
             return Err(Error::at(forge, why_empty(plan, options.content)));
         }
         Ok(scene)

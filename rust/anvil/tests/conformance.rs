@@ -205,15 +205,10 @@ fn trees_alone_keep_their_metal_and_assets_stand_nowhere() {
 }
 
 #[test]
-fn a_region_and_an_earlier_import_both_narrow_the_level() {
+fn a_region_narrows_the_level() {
     let region = Some(Region::between(dvec2(100.0, -42.0), dvec2(106.0, -36.0)));
     let first = load(&Request { region, ..Request::default() }).plan;
     assert_eq!(first.placed_leaves(), 13);
-
-    let placements = first.groups.iter().flat_map(Group::placements).map(|at| (at.id, Seasons::ALL)).collect();
-    let earlier = vec![Earlier { track: first.track, origin: first.origin, placements, fixtures: Vec::new() }];
-    assert_eq!(load(&Request { earlier: earlier.clone(), ..Request::default() }).plan.placed_leaves(), 34 + 34);
-    assert_eq!(load(&Request { earlier, region, ..Request::default() }).plan.groups, []);
 }
 
 #[test]

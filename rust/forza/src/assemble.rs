@@ -31,7 +31,8 @@ pub fn scene(
     request: &Request,
     progress: &Progress,
 ) -> Result<Scene> {
-    let Selection { sources, batches, terrain, report, .. } = selection;
+    let Selection { sources, batches, terrain, race, report, .. } = selection;
+    plan.race = race;
     let (log, options) = (Log::default(), Options::of(request));
     log.merge(report);
 
@@ -255,9 +256,8 @@ impl<'a> Tables<'a> {
         *self.models.entry((mesh, materials.clone(), x_range.map(f64::to_bits))).or_insert_with(|| {
             let variant = if variant > 0 { format!(" v{variant}") } else { String::new() };
             let name = format!("{}{variant}{suffix}", model.name);
-            self.plan
-                .models
-                .push(Model { casts_shadow: !layer.is_decal, ..Model::new(name, mesh, materials, x_range) });
+            let plain = Model::new(name, mesh, materials, x_range);
+            self.plan.models.push(Model { casts_shadow: !layer.is_decal, pivot: model.pivot, ..plain });
             ModelId(self.plan.models.len() - 1)
         })
     }

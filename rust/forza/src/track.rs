@@ -93,7 +93,7 @@ impl Opened for OpenTrack {
             _ => Race::default(),
         };
 
-        let mut selection = Selection::new(request.present(&track), report);
+        let mut selection = Selection::new(report);
         world::select(folder, &models, &Scope::new(request, &area, race), progress, &mut selection)?;
         if selection.is_empty() && request.tile.is_none() {
             let advice = match selection.report.section(world::GATED) {
@@ -106,7 +106,7 @@ impl Opened for OpenTrack {
         let plan = Plan { track, area: Some(area.clone()), seasons: request.seasons, ..Plan::default() };
         let mut scene = assemble::scene(plan, selection, Store::Track(models), &self.install, request, progress)?;
         let plan = &mut scene.plan;
-        if plan.groups.is_empty() && plan.report.section(world::PRESENT).is_none() && request.tile.is_none() {
+        if plan.groups.is_empty() && request.tile.is_none() {
             let cause = plan.report.warnings().next().unwrap_or("it holds only things that the game does not draw");
             return Err(Error::at(folder, format!("nothing in {area} could be imported ({cause})")));
         }

@@ -17,7 +17,6 @@ use crate::pictures::{self, Pictures};
 use crate::shading;
 use crate::surfaces::{MaterialSpec, Surfaces};
 
-pub const PRESENT: &str = "Placements that the scene already has";
 const GREY: [f32; 3] = [0.5; 3];
 
 /// A model's file, with the surface of each buffer.
@@ -112,8 +111,7 @@ impl<'a> Assembly<'a> {
 
     /// The placements to import, with their ids.
     fn wanted<'c>(&mut self, contents: &'c Contents) -> Vec<(Key, &'c Placed)> {
-        let (present, mut seen, mut wanted) =
-            (self.request.present(&self.plan.track), FxHashSet::default(), Vec::new());
+        let (mut seen, mut wanted) = (FxHashSet::default(), Vec::new());
         let is_asked_for = |placed: &&Placed| self.request.categories.allow(Category::NAMES[placed.category as usize]);
         for placed in contents.placed.iter().filter(is_asked_for) {
             // To a tenth of a millimetre, since sines differ in their last digit from one system to another.
@@ -124,7 +122,6 @@ impl<'a> Assembly<'a> {
                 () if placed.transform.matrix3.determinant().abs() < 1e-18 => "Placements of no size, left out",
                 () if !numbers.iter().all(|number| number.abs() < 1e9) => "Placements far out of range, left out",
                 () if !seen.insert((id, placed.model)) => "Placements that repeat another exactly, merged",
-                () if present.contains_key(&id) => PRESENT,
                 () => {
                     wanted.push((id, placed));
                     continue;

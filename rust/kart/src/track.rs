@@ -9,7 +9,7 @@ use trackside_scene::{
     Result, Scene, Track, Zip, disk,
 };
 
-use crate::assemble::{self, Assembly};
+use crate::assemble::Assembly;
 use crate::contents::{Category, Contents};
 use crate::description::Description;
 use crate::driveline::{self, Driveline};
@@ -42,11 +42,7 @@ pub fn conclude(mut scene: Scene, files: &Files, path: &Path, request: &Request)
     let plan = &mut scene.plan;
     let first_fault = plan.report.warnings().next().map(String::from);
     let is_asked_for = !request.categories.only.is_empty() && !plan.fixtures.is_empty();
-    if plan.groups.is_empty()
-        && !is_asked_for
-        && plan.report.section(assemble::PRESENT).is_none()
-        && request.tile.is_none()
-    {
+    if plan.groups.is_empty() && !is_asked_for && request.tile.is_none() {
         let place = plan.region().map(|region| format!(" from {region}")).unwrap_or_default();
         let cause = first_fault.map(|fault| format!(" that could be read ({fault})")).unwrap_or_default();
         return Err(Error::at(path, format!("it holds nothing to draw{place}{cause}")));

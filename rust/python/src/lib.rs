@@ -2,6 +2,7 @@
 
 mod arrays;
 mod attributes;
+mod group;
 mod layouts;
 mod meshes;
 mod request;
@@ -102,7 +103,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<request::Request>()?;
     module.add_class::<task::Overview>()?;
     module.add_class::<task::Task>()?;
-    module.add_class::<scene::Group>()?;
+    module.add_class::<group::Group>()?;
     module.add_class::<scene::Material>()?;
     module.add_class::<scene::Model>()?;
     module.add_class::<scene::Scene>()?;

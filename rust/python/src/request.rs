@@ -1,7 +1,6 @@
 //! What to import, from Python's keyword arguments.
 
 use glam::{DVec2, IVec2};
-use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -25,23 +24,8 @@ pub struct Earlier(core::Earlier);
 #[pymethods]
 impl Earlier {
     #[new]
-    fn new(
-        track: &str,
-        origin: [f64; 3],
-        placements: Vec<(PyReadonlyArray1<i32>, u8)>,
-        fixtures: Vec<String>,
-    ) -> PyResult<Self> {
-        let mut present = Vec::new();
-        for (ids, seasons) in &placements {
-            let ids = ids.as_slice()?.as_chunks::<2>().0.iter();
-            present.extend(ids.map(|&id| (Key(bytemuck::cast(id)), Seasons::from_bits(*seasons))));
-        }
-        Ok(Self(core::Earlier {
-            track: parse_track(track).unwrap_or_default(),
-            origin: origin.into(),
-            placements: present,
-            fixtures,
-        }))
+    fn new(track: &str, origin: [f64; 3], fixtures: Vec<String>) -> Self {
+        Self(core::Earlier { track: parse_track(track).unwrap_or_default(), origin: origin.into(), fixtures })
     }
 }
 

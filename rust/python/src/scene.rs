@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
+use glam::DVec2;
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rayon::prelude::*;
 use trackside_scene::material::Op;
-use trackside_scene::{self as core, Arrangement, Key, MaterialId, Report, TextureId};
+use trackside_scene::{self as core, Key, MaterialId, Report, TextureId};
 
+use crate::group::Group;
 use crate::request::track_token;
 use crate::stream::Stream;
-use crate::{arrays, layouts, record, refused};
+use crate::{arrays, record, refused};
 
 #[pyclass(frozen, module = "trackside._core")]
 pub struct Scene(pub Arc<core::Scene>);
@@ -52,6 +55,20 @@ impl Scene {
     #[getter]
     fn area(&self) -> Option<String> {
         self.0.plan.area.as_ref().map(ToString::to_string)
+    }
+
+    #[getter]
+    fn region(&self) -> Option<[f64; 4]> {
+        self.0.plan.region().map(|region| [region.min.x, region.min.y, region.max.x, region.max.y])
+    }
+
+    fn covers(&self, point: [f64; 2]) -> bool {
+        self.0.plan.area.as_ref().is_none_or(|area| area.contains(DVec2::from(point)))
+    }
+
+    fn race_changes<'py>(&self, py: Python<'py>) -> [Bound<'py, PyArray1<u64>>; 2] {
+        let race = &self.0.plan.race;
+        [&race.added, &race.removed].map(|ids| ids.iter().map(|id| id.0).collect::<Vec<_>>().into_pyarray(py))
     }
 
     fn fixtures(&self, py: Python) -> PyResult<Py<PyAny>> {
@@ -136,6 +153,8 @@ impl Scene {
             materials: model.materials.iter().map(|material| material.0).collect(),
             casts_shadow: model.casts_shadow,
             x_range: model.x_range,
+            pivot: model.pivot.into(),
+            triangles: plan[model.mesh].triangles,
             is_tree: model.tree.is_some(),
             only_in: model.only_in.map(|state| format!("{state:?}").to_uppercase()),
         };
@@ -158,56 +177,10 @@ pub struct Model {
     materials: Vec<usize>,
     casts_shadow: bool,
     x_range: [f64; 2],
+    pivot: [f64; 3],
+    triangles: usize,
     is_tree: bool,
     only_in: Option<String>,
-}
-
-#[pyclass(frozen, module = "trackside._core")]
-pub struct Group {
-    scene: Arc<core::Scene>,
-    index: usize,
-}
-
-impl Group {
-    fn get(&self) -> &core::Group {
-        &self.scene.plan.groups[self.index]
-    }
-}
-
-#[pymethods]
-impl Group {
-    #[getter]
-    fn name(&self) -> &str {
-        &self.get().name
-    }
-
-    #[getter]
-    fn category(&self) -> Vec<String> {
-        self.get().category.clone()
-    }
-
-    #[getter]
-    fn shown(&self) -> Vec<(usize, u8)> {
-        self.get().shown.iter().map(|shown| (shown.model.0, shown.seasons.bits())).collect()
-    }
-
-    #[getter]
-    fn count(&self) -> usize {
-        self.get().count()
-    }
-
-    #[getter]
-    fn is_rigid_run(&self) -> bool {
-        matches!(self.get().layout, Arrangement::Run { is_rigid: true, .. })
-    }
-
-    fn arrays(&self, py: Python) -> PyResult<Py<PyDict>> {
-        arrays::placements(py, self.get())
-    }
-
-    fn layout(&self, py: Python) -> PyResult<Py<PyAny>> {
-        layouts::to_object(py, &self.get().layout)
-    }
 }
 
 #[pyclass(frozen, module = "trackside._core")]

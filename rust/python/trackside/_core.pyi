@@ -69,15 +69,9 @@ class Overview:
 
 @final
 class Earlier:
-    """What an earlier import left in the scene: the ids of placements with their seasons, and those of fixtures."""
+    """A track that the scene has or had, with the ids of the fixtures that are not to come again."""
 
-    def __new__(
-        cls,
-        track: str,
-        origin: Sequence[float],
-        placements: Sequence[tuple[NDArray[np.int32], int]],
-        fixtures: Sequence[str],
-    ) -> Earlier: ...
+    def __new__(cls, track: str, origin: Sequence[float], fixtures: Sequence[str]) -> Earlier: ...
 
 @final
 class Request:
@@ -113,12 +107,18 @@ class Scene:
     """The rows of the 3 x 3 matrix that turns absolute positions into the game's coordinates."""
     area: str | None
     """The ground that was read, in words."""
+    region: list[float] | None
+    """The box round that ground: west, south, east and north, in absolute metres."""
     bounds: list[list[float]] | None
     seasons: int
     """0 if the source has no seasons."""
     has_states: bool
     """Whether the source has a grey and a restored state."""
     realizes_crowns: bool
+
+    def covers(self, point: Sequence[float]) -> bool: ...
+    def race_changes(self) -> list[NDArray[np.uint64]]:
+        """The ids of the placements that the chosen race adds, and of those that it removes."""
 
     def fixtures(self) -> _records.Fixtures: ...
     def sky(self) -> _records.Sky | None: ...
@@ -203,6 +203,9 @@ class Model:
     materials: list[int]
     casts_shadow: bool
     x_range: list[float]
+    pivot: list[float]
+    """The point of the game's model that is the mesh's zero."""
+    triangles: int
     is_tree: bool
     """Its mesh is then a skeleton, for the tree node group."""
     only_in: str | None
@@ -215,10 +218,19 @@ class Group:
     shown: list[tuple[int, int]]
     """Each model, with its seasons."""
     count: int
+    is_run: bool
     is_rigid_run: bool
 
     def arrays(self) -> dict[str, Any]: ...
-    def layout(self) -> Single | Scatter | Run: ...
+    def ids(self) -> NDArray[np.uint64]: ...
+    def tints(self) -> NDArray[np.uint64]:
+        """Equal for placements with the same variation."""
+
+    def lies_inside(self) -> NDArray[np.bool_]:
+        """Whether all of each placement lies on the ground that was read."""
+
+    def layouts(self, chosen: NDArray[np.bool_] | None = None) -> list[Single | Scatter | Run]:
+        """Of the chosen placements, or of all."""
 
 @final
 class Single:

@@ -18,6 +18,7 @@ pub mod material;
 mod mesh;
 mod options;
 mod overview;
+mod parts;
 mod places;
 mod plan;
 mod progress;

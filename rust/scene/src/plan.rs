@@ -51,11 +51,6 @@ impl Track {
         let path = path.canonicalize().unwrap_or_else(|_| path.into());
         Self { name, location: Key::of_bytes(path.as_os_str().as_encoded_bytes()), fingerprint }
     }
-
-    /// Whether both are one install, perhaps since patched or moved.
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.name == other.name && (self.location == other.location || self.fingerprint == other.fingerprint)
-    }
 }
 
 /// A texture whose pixels follow in the stream.
@@ -105,12 +100,14 @@ pub struct Model {
     pub tree: Option<Tree>,
     /// The state of the world in which it shows, unless it shows in both.
     pub only_in: Option<WorldState>,
+    /// The point of the game's model that is the mesh's zero. It may differ from one level of detail to the next.
+    pub pivot: DVec3,
 }
 
 impl Model {
     /// A plain model, which casts shadows and always shows.
     pub fn new(name: String, mesh: MeshId, materials: Vec<MaterialId>, x_range: [f64; 2]) -> Self {
-        Self { name, mesh, materials, casts_shadow: true, x_range, tree: None, only_in: None }
+        Self { name, mesh, materials, casts_shadow: true, x_range, tree: None, only_in: None, pivot: DVec3::ZERO }
     }
 }
 
@@ -237,6 +234,15 @@ impl Group {
     }
 }
 
+/// How a race changes the free-roam world, by the ids of placements.
+#[derive(Debug, Clone, Default)]
+pub struct RaceChanges {
+    /// Those of the plan that only the race shows.
+    pub added: Vec<Key>,
+    /// Those that the plan lacks because the race takes them away.
+    pub removed: Vec<Key>,
+}
+
 /// Names, placements and counts: enough to estimate an import, and to build it once the assets arrive.
 #[derive(Debug, Clone, Default)]
 pub struct Plan {
@@ -262,6 +268,8 @@ pub struct Plan {
     pub models: Vec<Model>,
     /// Placements.
     pub groups: Vec<Group>,
+    /// What the chosen race changes, if there is one.
+    pub race: RaceChanges,
     /// Curves, lamps and markers.
     pub fixtures: Fixtures,
     /// The game's own light, if the source has it.

@@ -1,7 +1,7 @@
 use glam::{DVec2, DVec3, IVec2};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use crate::{Categories, Key, OptionValues, Region, Seasons, Track};
+use crate::{Categories, OptionValues, Region, Seasons, Track};
 
 /// A way to say where without coordinates of corners.
 #[derive(Debug, Clone, PartialEq)]
@@ -27,9 +27,7 @@ pub struct Earlier {
     pub track: Track,
     /// Its origin.
     pub origin: DVec3,
-    /// Its placements that still exist, with the seasons in which they show.
-    pub placements: Vec<(Key, Seasons)>,
-    /// The ids of its curves, lamps and markers that still exist.
+    /// The ids of its curves, lamps and markers that exist, or that the user has deleted.
     pub fixtures: Vec<String>,
 }
 
@@ -118,20 +116,9 @@ impl Request {
         self.earlier.iter().find(|earlier| earlier.track.name == track.name).map(|earlier| earlier.origin)
     }
 
-    /// The placements of `track` that the destination already has.
-    pub fn present(&self, track: &Track) -> FxHashMap<Key, Seasons> {
-        let mut present = FxHashMap::<Key, Seasons>::default();
-        for earlier in self.earlier.iter().filter(|earlier| earlier.track.is_same(track)) {
-            for &(id, seasons) in &earlier.placements {
-                *present.entry(id).or_default() |= seasons;
-            }
-        }
-        present
-    }
-
     /// The ids of the curves, lamps and markers of `track` that the destination already has.
     pub fn present_fixtures(&self, track: &Track) -> FxHashSet<&str> {
-        let same = self.earlier.iter().filter(|earlier| earlier.track.is_same(track));
+        let same = self.earlier.iter().filter(|earlier| earlier.track.name == track.name);
         same.flat_map(|earlier| &earlier.fixtures).map(String::as_str).collect()
     }
 }

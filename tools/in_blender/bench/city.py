@@ -54,9 +54,9 @@ def building(path: str, region: list[float], is_decoded: bool) -> Callable[[], o
         return lambda: list(importer.steps(scene, layer, path, options))
     source = _core.load(path, _core.Request(region=region, seasons=SUMMER)).wait()
     stream = DecodedStream(source.stream([]))
-    groups = [Decoded(group, layout=lambda layout=group.layout(): layout) for group in source.groups()]  # noqa: B008
+    groups = [Decoded(group, layouts=lambda _, made=group.layouts(): made) for group in source.groups()]  # noqa: B008
     ready = Decoded(source, stream=lambda wanted: stream, groups=lambda: groups)
-    return lambda: list(importer.build(scene, layer, ready))
+    return lambda: list(importer.build(scene, layer, ready, options))
 
 
 def _longest_step(path: Path, region: list[float]) -> float:

@@ -180,6 +180,7 @@ impl Instances {
             selection.report.note(race::KEPT, model_key(file_name(model_path)));
         }
 
+        selection.race.added.extend(scope.is_race_only(routes.iter().map(String::as_str)).then_some(id));
         let in_place = is_terrain && transform.matrix3 == DMat3::IDENTITY && transform.translation.xy() == DVec2::ZERO;
         let item = Item { placement: Placement { id, transform, variation: placed.variation }, curve: None };
         let source = ModelSource::File { entry: entry as usize, in_place };

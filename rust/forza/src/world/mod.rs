@@ -11,7 +11,7 @@ use std::path::Path;
 
 use glam::{DAffine3, DVec2, IVec2};
 use rustc_hash::FxHashMap;
-use trackside_scene::{Area, Cubic, Error, Key, Placement, Progress, Report, Request, Result, Seasons};
+use trackside_scene::{Area, Cubic, Error, Key, Placement, Progress, RaceChanges, Report, Request, Result, Seasons};
 
 pub use gate::LEFT_OUT as GATED;
 
@@ -19,7 +19,6 @@ use crate::model::{ModelSource, TrackModels};
 use crate::options::{Include, Options};
 use race::Race;
 
-pub const PRESENT: &str = "Placements that the scene already has";
 /// The one category that a view should not frame.
 pub const BACKDROPS: &str = "Backdrops";
 
@@ -49,18 +48,16 @@ pub struct Selection {
     pub batches: BTreeMap<Batch, Vec<Item>>,
     /// All terrain of the track by cell, selected or not, with the seasons in which each file shows.
     pub terrain: FxHashMap<IVec2, Vec<(ModelSource, Seasons)>>,
+    pub race: RaceChanges,
     pub report: Report,
     source_numbers: FxHashMap<ModelSource, usize>,
-    present: FxHashMap<Key, Seasons>,
     taken: FxHashMap<Key, Seasons>,
     has_content: bool,
-    unremoved: usize,
 }
 
 impl Selection {
-    /// An empty selection that will pass over what is `present` in the destination.
-    pub fn new(present: FxHashMap<Key, Seasons>, report: Report) -> Self {
-        Self { present, report, ..Self::default() }
+    pub fn new(report: Report) -> Self {
+        Self { report, ..Self::default() }
     }
 
     /// Entry 0 at the origin.
@@ -72,7 +69,7 @@ impl Selection {
         selection
     }
 
-    /// Whether the region held nothing but backdrops, not even what the destination already has.
+    /// Whether the region held nothing but backdrops.
     pub fn is_empty(&self) -> bool {
         !self.has_content && self.report.warnings().next().is_none()
     }
@@ -86,7 +83,7 @@ impl Selection {
     ) {
         let available: Seasons = Seasons::ALL.iter().filter(|&season| sources[season as usize].is_some()).collect();
         let mut fresh = BTreeMap::<(Seasons, u8), Vec<Item>>::new();
-        let (mut present, mut repeats) = (0, 0);
+        let mut repeats = 0;
         for (seasons, variant, item) in items {
             let (id, seasons) = (item.placement.id, seasons & available);
             if seasons.is_empty() {
@@ -96,13 +93,11 @@ impl Selection {
             let taken = self.taken.entry(id).or_default();
             let unseen = seasons - *taken;
             *taken |= seasons;
-            match unseen - self.present.get(&id).copied().unwrap_or_default() {
-                _ if unseen.is_empty() => repeats += 1,
-                Seasons::NONE => present += 1,
+            match unseen {
+                Seasons::NONE => repeats += 1,
                 seasons => fresh.entry((seasons, variant)).or_default().push(item),
             }
         }
-        self.report.count(PRESENT, present);
         self.report.count("Placements that repeat another exactly, merged", repeats);
         for ((seasons, variant), items) in fresh {
             let mut numbers = [None; 4];
@@ -116,11 +111,10 @@ impl Selection {
         }
     }
 
-    /// Counts placements that the race takes away. Those that an earlier import brought are the user's by now.
+    /// Notes placements that the race takes away.
     fn remove(&mut self, ids: &[Key]) {
-        let present = ids.iter().filter(|id| self.present.contains_key(id)).count();
-        self.report.count(race::REMOVED, ids.len() - present);
-        self.unremoved += present;
+        self.report.count(race::REMOVED, ids.len());
+        self.race.removed.extend(ids);
     }
 
     fn number(&mut self, source: &ModelSource) -> usize {
@@ -154,6 +148,12 @@ impl<'a> Scope<'a> {
         self.request.owns(place, self.area.bounds())
     }
 
+    /// Whether something for these routes shows in the chosen race, but not in free roam.
+    fn is_race_only<'r>(&self, routes: impl Iterator<Item = &'r str>) -> bool {
+        let routes: Vec<u32> = routes.filter_map(|route| route.parse().ok()).collect();
+        self.race.id.is_some_and(|id| routes.contains(&id)) && !routes.contains(&0)
+    }
+
     fn collections<'r>(&self, category: &str, routes: impl Iterator<Item = &'r str>, tag: &str) -> Option<Vec<String>> {
         gate::collections(category.into(), routes, tag, self.include, self.race.id)
     }
@@ -183,12 +183,7 @@ pub fn select(
     scope.request.categories.check(&categories(&files)).map_err(|cause| Error::at(track, cause))?;
     by_hand.select(&hand_placed::locate(track)?, chunk, scope, selection);
     race::select(models, scope, selection);
-    files.select(&libraries, models, scope, progress, selection)?;
-    if let count @ 1.. = selection.unremoved {
-        let line = format_args!("The race removes {count} of the placements that the scene already has");
-        selection.report.warn("Left in place; delete the earlier import and import the race again to lose them", line);
-    }
-    Ok(())
+    files.select(&libraries, models, scope, progress, selection)
 }
 
 /// `EVOLVING_WORLD` as `Evolving World`.

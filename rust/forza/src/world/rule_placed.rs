@@ -47,6 +47,7 @@ struct Found {
     category: Option<Vec<String>>,
     /// By template and level of detail.
     blocks: Vec<(String, u8, Vec<Candidate>)>,
+    is_race_only: bool,
     removed: Vec<Key>,
     /// The templates of ground that the race hides and that stays.
     spared: BTreeSet<String>,
@@ -147,6 +148,7 @@ fn read(chunk: &Chunk, entry: usize, libraries: &Libraries, scope: &Scope) -> Re
         library: header.category.clone(),
         category: scope.collections(&name, header.route.split(';'), &header.tag),
         blocks: Vec::new(),
+        is_race_only: scope.is_race_only(header.route.split(';')),
         removed: Vec::new(),
         spared: BTreeSet::new(),
         has_usual_constants: file.has_usual_constants(),
@@ -238,6 +240,9 @@ fn add(found: Found, libraries: &Libraries, models: &TrackModels, selection: &mu
         for season in seasons.iter().filter(|&season| !libraries.covers(season, library)) {
             let line = format_args!("instancetemplates/{}/objects: there is no .plib for {library}", season.name());
             selection.report.warn("Missing template libraries, whose placements are left out", line);
+        }
+        if found.is_race_only {
+            selection.race.added.extend(items.iter().map(|(.., item)| item.placement.id));
         }
         selection.add(category, sources.each_ref().map(|source| source.as_ref()?.as_ref().ok()), items);
     }

@@ -1,0 +1,82 @@
+"""A plan's images, meshes and materials, made or found in the file."""
+
+from collections.abc import Iterator
+
+import bpy
+from bpy.types import Image, Material, Mesh
+
+from trackside import _core, _records
+
+from .. import names
+from . import earlier, looks, meshes
+from .blocks import Ledger
+from .looks import BuiltModel, Look
+from .materials import MaterialMaker
+
+POLL_SECONDS = 0.02
+
+
+class Assets:
+    def __init__(self, source: _core.Scene, ledger: Ledger, texture_limit: int) -> None:
+        self._source, self._ledger, self._texture_limit = source, ledger, texture_limit
+        self._mesh_keys, self._meshes = (keys := source.mesh_keys()), earlier.unedited_meshes(keys)
+        self._stream = source.stream([mesh is None for mesh in self._meshes])
+        self._images: list[Image | None] = [None] * self._stream.image_count
+        self._materials: list[Material] = []
+        self.models: dict[int, BuiltModel] = {}
+        """By their places in the plan. One whose mesh could not be read is left out."""
+
+    def build(self) -> Iterator[tuple[str, float]]:
+        """Yields the stage and the share of an import that is done. The core decodes ahead meanwhile."""
+        stream, maker = self._stream, MaterialMaker(self._ledger)
+        total, images = max(stream.remaining, 1), self._images
+        means = [("", [0.0] * 4)] * stream.image_count
+        while stream.remaining:
+            asset = stream.poll(POLL_SECONDS)
+            if isinstance(asset, _core.Image):
+                images[asset.index], means[asset.index] = maker.image(asset), (asset.key, asset.mean)
+            elif asset is not None:
+                mesh = self._meshes[asset.index] = self._ledger.add(bpy.data.meshes.new(asset.name))
+                meshes.fill(mesh, asset)
+                mesh[names.KEY], mesh[names.STAMP] = self._mesh_keys[asset.index], asset.stamp
+            yield "Building textures and meshes", 0.6 - 0.45 * stream.remaining / total
+
+        sources = self._source.materials(means)
+        for done in maker.build(sources, images):
+            yield "Building materials", 0.6 + 0.25 * done
+        self._materials = [maker.material(source) for source in sources]
+        self._gather_models([source.key for source in sources], [looks.plain_name(source.name) for source in sources])
+
+    def _gather_models(self, keys: list[str], material_names: list[str]) -> None:
+        for index, model in enumerate(self._source.models()):
+            if mesh := self._meshes[model.mesh]:
+                look = Look(
+                    name=model.name,
+                    mesh=self._mesh_keys[model.mesh],
+                    materials=[keys[k] for k in model.materials],
+                    material_names=[material_names[k] for k in model.materials],
+                    is_decal=not model.casts_shadow,
+                    triangles=model.triangles,
+                    texture_limit=self._texture_limit,
+                    pivot=model.pivot,
+                    x_range=model.x_range,
+                )
+                materials = [self._materials[k] for k in model.materials]
+                self.models[index] = BuiltModel(look, mesh, materials, model.is_tree, model.only_in)
+                # Before there are objects, because each new slot makes Blender visit them all.
+                meshes.fill_slots(mesh, materials)
+
+    def tree_kinds(self) -> list[tuple[str, Mesh, list[Material]]]:
+        return [(model.look.name, model.mesh, model.materials) for model in self.models.values() if model.is_tree]
+
+    def sky(self) -> _records.Sky | None:
+        if sky := self._source.sky():
+            for face in (*sky["backdrop"]["faces"], *sky["ambient"]["faces"]):
+                face["texture"] = self._images[face["texture"]]
+        return sky
+
+    def counts(self) -> list[tuple[int, str]]:
+        return [(sum(mesh is not None for mesh in self._meshes), "model"), (len(set(self._materials)), "material")]
+
+    def report(self) -> tuple[list[str], str]:
+        return self._stream.report()

@@ -1,0 +1,182 @@
+"""What the artist does to an imported object is done to its other seasons and its decals."""
+
+import threading
+from collections import Counter
+
+import bpy
+from bpy.types import Curves, Depsgraph, Mesh, Object, Scene
+
+from .. import names, versions
+from ..scene import hiding, looks, runs, things
+from ..scene.blocks import exists
+from ..scene.things import Thing
+
+
+class _Census:
+    """The imported objects of a scene. It holds data-blocks, so undo and loading replace it."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.size = _size()
+        self.collections = {collection.session_uid for collection in bpy.data.collections}
+        imported = [obj for obj in scene.objects if names.TRACK in obj and obj.is_editable]
+        self.things = things.among(obj for obj in imported if names.THING in obj)
+        self.switches = hiding.Switches(imported)
+        self.members = {obj.session_uid: _Member(obj, thing) for thing in self.things.values() for obj in thing}
+
+    def thing_of(self, obj: Object) -> Thing:
+        return self.things.get(things.lead_of(obj), [obj])
+
+
+class _Member:
+    """What must be known of an object once it is deleted."""
+
+    def __init__(self, obj: Object, thing: Thing) -> None:
+        self.obj, self.thing, self.token = obj, thing, obj[names.THING]
+        self.is_path, self.is_decal = obj.type == "CURVES", looks.is_decal(obj)
+
+    def is_deleted(self) -> bool:
+        return not (exists(self.obj) and self.obj.users_collection)
+
+    def survivors(self) -> Thing:
+        """An import that regroups or replaces objects gives them a new token."""
+        return [obj for obj in self.thing if exists(obj) and obj.get(names.THING) == self.token]
+
+    def dependents(self) -> Thing:
+        if self.is_path:
+            # A barrier that was converted to a mesh needs no path.
+            return [obj for obj in self.survivors() if obj.type == "CURVES" or runs.module_of(obj)]
+        return [obj for obj in self.survivors() if looks.is_decal(obj) or not self.is_decal]
+
+
+_censuses: dict[int, _Census] = {}
+_layers: set[tuple[int, str]] = set()
+"""The view layers that have been seen."""
+_went_with: dict[int, set[int]] = {}
+"""For each deleted object, those that were deleted with it. The undo step is stored before they are."""
+
+
+def _size() -> tuple[int, int]:
+    return len(bpy.data.objects), len(bpy.data.collections)
+
+
+def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
+    if depsgraph.mode != "VIEWPORT" or threading.current_thread() is not threading.main_thread() or versions.refusal():
+        return
+    updated = [update.id.original for update in depsgraph.updates if update.id]
+    reshaped = {block for block in updated if isinstance(block, Mesh | Curves)}
+    members = [block for block in updated if isinstance(block, Object) and things.is_member(block)]
+    has_scene_changed, layer = depsgraph.id_type_updated("SCENE"), depsgraph.view_layer
+
+    census = _censuses.get(scene.session_uid)
+    if not census or census.size != _size() or depsgraph.id_type_updated("COLLECTION") or _regrouped(census, members):
+        census = _censuses[scene.session_uid] = _take_census(scene, census)
+    for lead in {things.lead_of(obj) for obj in members if exists(obj) and things.has_changed(obj)}:
+        things.follow(lead, census.things.get(lead, []), reshaped)
+    if new_layers := [each for each in scene.view_layers if (scene.session_uid, each.name) not in _layers]:
+        _layers.update((scene.session_uid, each.name) for each in new_layers)
+        hiding.close_eyes(scene.objects, new_layers)
+    if layer and has_scene_changed:
+        census.switches.follow(scene, layer, census.thing_of)
+
+
+def _regrouped(census: _Census, members: list[Object]) -> bool:
+    def is_as_known(obj: Object) -> bool:
+        known = census.members.get(obj.session_uid)
+        return bool(known and known.token == obj[names.THING] and census.things.get(things.lead_of(obj)) is known.thing)
+
+    return not all(is_as_known(obj) for obj in members if obj.is_editable)
+
+
+def _take_census(scene: Scene, before: _Census | None) -> _Census:
+    now = _Census(scene)
+    if not before:
+        return now
+    has_deleted, has_copied = _follow_deletions(before, now), _complete_copies(before, now)
+    return _Census(scene) if has_deleted or has_copied else now
+
+
+def _follow_deletions(before: _Census, now: _Census) -> bool:
+    gone = {uid: member for uid, member in before.members.items() if uid not in now.members and member.is_deleted()}
+    # Whoever deletes the collection of a season means that season alone.
+    keeps_collections = before.collections <= now.collections
+    doomed: set[Object] = set()
+    for uid, member in gone.items():
+        dependents = member.dependents() if keeps_collections else []
+        _went_with[uid] = {obj.session_uid for obj in dependents}
+        doomed.update(dependents)
+    bpy.data.batch_remove(list(doomed))
+    for member in gone.values():
+        if left := [obj for obj in member.survivors() if obj.session_uid in now.members]:
+            things.link(left)
+    return bool(gone)
+
+
+def _complete_copies(before: _Census, now: _Census) -> bool:
+    if now.members.keys() <= before.members.keys():
+        return False
+    originals = {(member.token, things.part_name(member.obj)): member for member in _living(before)}
+    copies: dict[tuple[int, int], tuple[_Member, Thing]] = {}
+    counts = Counter[tuple[str, object]]()
+    for uid, member in now.members.items():
+        if uid in before.members or not exists(member.obj):
+            continue
+        if original := originals.get(key := (member.token, things.part_name(member.obj))):
+            counts[key] += 1
+            copies.setdefault((id(original.thing), counts[key]), (original, []))[1].append(member.obj)
+    for original, made in copies.values():
+        things.complete(made, original.survivors())
+    return bool(copies)
+
+
+def _living(census: _Census) -> list[_Member]:
+    return [member for member in census.members.values() if exists(member.obj)]
+
+
+def _forget(*_: object) -> None:
+    _censuses.clear()
+
+
+def _on_undo(*_: object) -> None:
+    if _went_with:
+        objects = {obj.session_uid: obj for obj in bpy.data.objects if obj.users}
+        doomed = {uid for first, others in _went_with.items() if first not in objects for uid in others}
+        bpy.data.batch_remove([objects[uid] for uid in doomed & objects.keys()])
+    _look_round()
+
+
+def _on_load(*_: object) -> None:
+    _went_with.clear()
+    _layers.clear()
+    _layers.update((scene.session_uid, layer.name) for scene in bpy.data.scenes for layer in scene.view_layers)
+    _look_round()
+
+
+def _look_round() -> None:
+    """A script may delete something before the first update."""
+    _censuses.clear()
+    if scene := bpy.context.scene:
+        _censuses[scene.session_uid] = _Census(scene)
+
+
+HANDLERS = {
+    "depsgraph_update_post": _on_update,
+    "undo_pre": _forget,
+    "undo_post": _on_undo,
+    "redo_pre": _forget,
+    "redo_post": _on_undo,
+    "load_pre": _forget,
+    "load_post": _on_load,
+}
+
+classes = ()
+
+
+def register() -> None:
+    for name, handler in HANDLERS.items():
+        getattr(bpy.app.handlers, name).append(bpy.app.handlers.persistent(handler))
+
+
+def unregister() -> None:
+    for name, handler in HANDLERS.items():
+        getattr(bpy.app.handlers, name).remove(handler)
+    _forget()
