@@ -189,3 +189,18 @@ def test_applying_a_rotation_or_setting_the_origin_changes_nothing_that_shows(ki
     bpy.ops.object.origin_set(type="ORIGIN_CURSOR")
     assert_same(places(kind), before)
     assert len({each.data for each in bpy.context.scene.objects if each.name.startswith("rock")}) == 1
+
+
+def test_another_add_on_never_reads_an_update_whose_objects_are_deleted():
+    def theirs(scene, depsgraph):
+        listed = {update.id.name for update in depsgraph.updates if isinstance(update.id, bpy.types.Object)}
+        missing.append(listed - set(bpy.data.objects.keys()))
+
+    missing = []
+    seen("hut")
+    bpy.app.handlers.depsgraph_update_post.append(theirs)
+    try:
+        bpy.ops.object.delete()
+    finally:
+        bpy.app.handlers.depsgraph_update_post.remove(theirs)
+    assert missing and not any(missing) and not any(len(points) for points in places("hut"))

@@ -5,6 +5,7 @@ import bpy
 from .. import migrations, preferences
 from ..nodes import updates
 from . import (
+    handler_order,
     import_track,
     landmarks,
     materials,
@@ -43,8 +44,9 @@ MODULES = (
     materials,
     runs,
     scatters,
-    things,
     *styles.MODULES,
+    things,
+    handler_order,
     stills,
     stills_cameras,
     stills_light,

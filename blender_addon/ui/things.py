@@ -4,7 +4,7 @@ import threading
 from collections import Counter
 
 import bpy
-from bpy.types import Curves, Depsgraph, Mesh, Object, Scene
+from bpy.types import ID, Curves, Depsgraph, Mesh, Object, Scene
 
 from .. import names, versions
 from ..scene import hiding, looks, runs, things
@@ -48,6 +48,7 @@ class _Member:
         return [obj for obj in self.survivors() if looks.is_decal(obj) or not self.is_decal]
 
 
+_updated: list[ID] = []
 _censuses: dict[int, _Census] = {}
 _layers: set[tuple[int, str]] = set()
 """The view layers that have been seen."""
@@ -59,10 +60,22 @@ def _size() -> tuple[int, int]:
     return len(bpy.data.objects), len(bpy.data.collections)
 
 
+def _is_for_editing(depsgraph: Depsgraph) -> bool:
+    is_main = threading.current_thread() is threading.main_thread()
+    return depsgraph.mode == "VIEWPORT" and is_main and not versions.refusal()
+
+
+def _note_update(scene: Scene, depsgraph: Depsgraph) -> None:
+    """It runs before any handler has deleted something."""
+    if _is_for_editing(depsgraph):
+        _updated.extend(filter(None, (update.id and update.id.original for update in depsgraph.updates)))
+
+
 def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
-    if depsgraph.mode != "VIEWPORT" or threading.current_thread() is not threading.main_thread() or versions.refusal():
+    if not _is_for_editing(depsgraph):
         return
-    updated = [update.id.original for update in depsgraph.updates if update.id]
+    updated = list(filter(exists, _updated))
+    _updated.clear()
     reshaped = {block for block in updated if isinstance(block, Mesh | Curves)}
     members = [block for block in updated if isinstance(block, Object) and things.is_member(block)]
     has_scene_changed, layer = depsgraph.id_type_updated("SCENE"), depsgraph.view_layer
@@ -133,6 +146,7 @@ def _living(census: _Census) -> list[_Member]:
 
 
 def _forget(*_: object) -> None:
+    _updated.clear()
     _censuses.clear()
 
 
@@ -172,11 +186,13 @@ classes = ()
 
 
 def register() -> None:
+    bpy.app.handlers.depsgraph_update_post.insert(0, bpy.app.handlers.persistent(_note_update))
     for name, handler in HANDLERS.items():
         getattr(bpy.app.handlers, name).append(bpy.app.handlers.persistent(handler))
 
 
 def unregister() -> None:
+    bpy.app.handlers.depsgraph_update_post.remove(_note_update)
     for name, handler in HANDLERS.items():
         getattr(bpy.app.handlers, name).remove(handler)
     _forget()
