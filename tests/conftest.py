@@ -24,6 +24,16 @@ def sample(extension, tmp_path_factory):
     return folder, session.write_sample(folder, scale=0.1)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--no-repeats", action="store_true", help="leave out the tests that are the same in any Blender")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--no-repeats"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("no_blender")])
+        items[:] = [item for item in items if not item.get_closest_marker("no_blender")]
+
+
 def pytest_sessionfinish(session, exitstatus):
     session.config.stash[_exit_code] = int(exitstatus)
 

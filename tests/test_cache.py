@@ -7,6 +7,8 @@ import pytest
 from support import command
 from tools.in_blender import session
 
+pytestmark = pytest.mark.no_blender
+
 
 @pytest.fixture(scope="module")
 def written(extension, tmp_path_factory):

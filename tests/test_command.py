@@ -15,6 +15,8 @@ from support.files import put
 from support.forza import Curve, Material, Model, Record, Texture, TextureName, Track, quad, wall
 from support.scene import DATA, EXPECTED, FORZA
 
+pytestmark = pytest.mark.no_blender
+
 ANVIL = DATA / "anvil"
 
 
@@ -33,13 +35,15 @@ def test_wrong_arguments_are_code_2(arguments):
     command.run(*arguments, code=2)
 
 
-def test_sample_writes_its_region_and_never_over_a_game(tmp_path):
-    command.run("sample", tmp_path / "new folder", "--preset", "pass", "--scale", "0.05")
-    x0, z0, x1, z1 = json.loads((tmp_path / "new folder/sample.json").read_text())["region"]
+def test_sample_writes_its_region_and_never_over_a_game(sample, tmp_path):
+    x0, z0, x1, z1 = json.loads((sample[0] / "sample.json").read_text())["region"]
     assert 900 < x1 - x0 < 1100 and 900 < z1 - z0 < 1100 and abs(x0) + abs(z0) > 4000
+    small = ("--preset", "city", "--scale", "0.01")
+    command.run("sample", tmp_path / "new folder", *small)
+    assert (tmp_path / "new folder/sample.json").exists()
     (tmp_path / "game/media").mkdir(parents=True)
     (tmp_path / "game/media/precious").write_text("game")
-    assert str(tmp_path / "game") in command.run("sample", tmp_path / "game", code=1)[1]
+    assert str(tmp_path / "game") in command.run("sample", tmp_path / "game", *small, code=1)[1]
     assert command.files_in(tmp_path / "game") == {"media/precious": b"game"}
 
 

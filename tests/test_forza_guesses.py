@@ -25,6 +25,8 @@ from support.forza import (
 )
 from support.scene import DATA
 
+pytestmark = pytest.mark.no_blender
+
 YES, NO, UNKNOWN = "borne_out", "contradicted", "cannot_tell"
 LINE = [(0, 0, 0), (100, 0, 100)]
 TAGS = {SPRING: "spring", WINTER: "winter"}

@@ -12,7 +12,7 @@ from support import command
 from support.files import overwrite
 from support.scene import DATA, FORZA
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
+pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's"), pytest.mark.no_blender]
 MEMORY, SECONDS = 400 << 20, 10
 TRACK = "media/Tracks/Brio"
 

@@ -5,21 +5,17 @@ import shutil
 import sys
 from pathlib import Path
 
-from . import fuzzing, installed, platforms
+from . import checks, fuzzing, installed, platforms
 from . import wine as under_wine
 from .environment import (
-    BUILD,
-    EEVEE_LIBRARIES,
     ROOT,
     BuildError,
     blenders,
     environment,
-    require_libraries,
     require_programs,
     require_rust,
     run,
-    run_together,
-    validator,
+    together,
 )
 from .packaging import build_extension
 
@@ -34,32 +30,16 @@ def package(arguments: list[str]) -> None:
 def lint(arguments: list[str]) -> None:
     """run the linters and the type check only"""
     _refuse(arguments)
-    require_rust()
-    python = environment("lint", ["lint"])
-    run("cargo", "fmt", "--all", "--check")
-    run(python, "-m", "ruff", "format", "--check", "--quiet")
-    run(python, "-m", "ruff", "check", "--quiet")
-    run(python, "-m", "mypy")
-    # The build itself is where the systems differ most.
-    run(python, "-m", "mypy", "--platform=win32", f"--cache-dir={BUILD / 'mypy-win32'}", "build.py")
-    run("cargo", "clippy", "--workspace", "--all-targets", "--locked", "--quiet", "--", "-D", "warnings")
+    checks.quick_linters()
+    together(checks.clippy, checks.types)
 
 
 def test(arguments: list[str]) -> None:
     """run every linter, type check and test; with arguments, only pytest, which receives them"""
-    pythons = blenders()
-    require_libraries(EEVEE_LIBRARIES)
-    validator()
-    if not arguments:
-        lint([])
-        run("cargo", "test", "--workspace", "--exclude", "trackside-python", "--locked", "--quiet")
-    extension = build_extension()
-    if not arguments:
-        installed.check(extension.wheel)
-        installed.check_stubs(extension.wheel)
-    run_together(
-        [[python, "-m", "pytest", "-q", *arguments] for python in pythons], {"TRACKSIDE_ZIP": str(extension.zip)}
-    )
+    if arguments:
+        checks.pytest_alone(arguments)
+    else:
+        checks.everything()
 
 
 def demo(arguments: list[str]) -> None:

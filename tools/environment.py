@@ -7,11 +7,15 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT
+from typing import TypeVar
+
+Result = TypeVar("Result")
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / ".build"
@@ -50,17 +54,25 @@ class BuildError(Exception):
     """A failure that one line explains."""
 
 
-def _announce(command: Sequence[str | Path]) -> None:
-    print("$", " ".join(str(word).removeprefix(f"{ROOT}{os.sep}") for word in command), flush=True)
+_lane = threading.local()
+
+
+def _words(command: Sequence[str | Path]) -> str:
+    return " ".join(str(word).removeprefix(f"{ROOT}{os.sep}") for word in command)
 
 
 def run(*command: str | Path, env: dict[str, str] | None = None, cwd: Path = ROOT, quiet: bool = False) -> None:
-    _announce(command)
-    output = DEVNULL if quiet else None
-    if code := subprocess.run(
-        command, cwd=cwd, env=os.environ | UTF8 | (env or {}), stdout=output, check=False
-    ).returncode:
-        raise BuildError(f"that command failed with exit code {code}")
+    variables, is_held = os.environ | UTF8 | (env or {}), getattr(_lane, "holds_output", False)
+    if is_held:
+        output, errors = (DEVNULL, PIPE) if quiet else (PIPE, STDOUT)
+        result = subprocess.run(command, cwd=cwd, env=variables, input=b"", stdout=output, stderr=errors)
+        sys.stdout.buffer.write(f"$ {_words(command)}\n".encode() + (result.stdout or result.stderr or b""))
+        sys.stdout.flush()
+    else:
+        print("$", _words(command), flush=True)
+        result = subprocess.run(command, cwd=cwd, env=variables, stdout=DEVNULL if quiet else None)
+    if result.returncode:
+        raise BuildError(f"exit code {result.returncode} from: {_words(command)}")
 
 
 def run_captured(command: list[str | Path], env: dict[str, str]) -> subprocess.CompletedProcess[bytes]:
@@ -70,22 +82,21 @@ def run_captured(command: list[str | Path], env: dict[str, str]) -> subprocess.C
 def show(*results: subprocess.CompletedProcess[bytes]) -> None:
     """Print what commands said, and fail if one did."""
     for result in results:
-        _announce(result.args)
+        print("$", _words(result.args), flush=True)
         sys.stdout.buffer.write(result.stdout)
         sys.stdout.flush()
     if code := next((result.returncode for result in results if result.returncode), 0):
         raise BuildError(f"that command failed with exit code {code}")
 
 
-def run_together(commands: list[list[str | Path]], env: dict[str, str]) -> None:
-    """Run commands at the same time. The first prints as it goes, and the others when it has ended."""
-    first, *others = commands
-    with ThreadPoolExecutor() as pool:
-        results = pool.map(lambda command: run_captured(command, env), others)
-        try:
-            run(*first, env=env)
-        finally:
-            show(*results)
+def together(first: Callable[[], Result], *others: Callable[[], object]) -> Result:
+    """Do jobs at the same time, for the first one's result. Its commands print as they go, and others as they end."""
+    with ThreadPoolExecutor(len(others) or 1, initializer=setattr, initargs=(_lane, "holds_output", True)) as pool:
+        started = [pool.submit(job) for job in others]
+        result = first()
+    for job in started:
+        job.result()
+    return result
 
 
 def require_rust() -> None:

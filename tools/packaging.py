@@ -9,11 +9,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from . import platforms
-from .environment import ROOT, environment, require_rust, run
+from .environment import BUILD, ROOT, environment, program_in, require_rust, run
 
 ADDON = ROOT / "blender_addon"
 DIST = ROOT / "dist"
 MANIFEST = "blender_manifest.toml"
+TEST_PROFILE = ("--profile", "checked")
+
+
+class Kind(NamedTuple):
+    cargo_options: tuple[str, ...]
+    folder: Path
+
+
+RELEASE = Kind(("--release",), DIST)
+FOR_TESTS = Kind((*TEST_PROFILE, "--features", "as-tested"), BUILD / "tested")
+"""From the libraries that the Rust tests use. It checks for overflow, and is too slow to hand out."""
 
 
 class Built(NamedTuple):
@@ -30,27 +41,27 @@ def source_key() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in shipped)).hexdigest()[:16]
 
 
-def build_wheel(platform: str) -> Path:
+def build_wheel(platform: str, kind: Kind) -> Path:
     require_rust()
-    arguments, variables = platforms.maturin_options(platform)
-    python = environment("package", ["package", *(["zig"] if "--zig" in arguments else [])])
+    python = environment("package", ["package", *(["zig"] if platform.startswith("linux") else [])])
+    arguments, variables = platforms.maturin_options(platform, program_in(BUILD / "package", "maturin"))
     variables["PATH"] = f"{python.parent}{os.pathsep}{os.environ['PATH']}"
     variables["CARGO_ZIGBUILD_PYTHON_PATH"] = str(python)
     variables["TRACKSIDE_BUILD"] = source_key()
-    DIST.mkdir(exist_ok=True)
+    kind.folder.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
-        command = ("-m", "maturin", "build", "--release", "--locked", "--quiet", "--out", folder)
+        command = ("-m", "maturin", "build", *kind.cargo_options, "--locked", "--quiet", "--out", folder)
         run(python, *command, *arguments, env=variables)
         (wheel,) = Path(folder).glob("*.whl")
-        return Path(shutil.copy(wheel, DIST))
+        return Path(shutil.copy(wheel, kind.folder))
 
 
-def build_extension(platform: str = platforms.HOST) -> Built:
-    """Write dist/trackside-<version>-<platform>.zip."""
-    wheel = build_wheel(platform)
+def build_extension(platform: str = platforms.HOST, kind: Kind = RELEASE) -> Built:
+    """Write trackside-<version>-<platform>.zip."""
+    wheel = build_wheel(platform, kind)
     version = wheel.name.split("-")[1]
     added = f'version = "{version}"\nplatforms = ["{platform}"]\nwheels = ["./wheels/{wheel.name}"]\n'
-    target = DIST / f"trackside-{version}-{platform}.zip"
+    target = kind.folder / f"trackside-{version}-{platform}.zip"
     partial = target.with_suffix(".partial")
     with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(MANIFEST, added + (ADDON / MANIFEST).read_text(encoding="utf-8"))

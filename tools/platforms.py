@@ -2,6 +2,7 @@
 
 import os
 import platform
+import shlex
 import shutil
 import subprocess
 import sys
@@ -21,7 +22,7 @@ TARGETS = {
 
 MINGW = "x86_64-w64-mingw32-gcc"
 
-MANYLINUX = "manylinux_2_28"
+GLIBC = "2.28"
 """The oldest glibc that Blender 4.5 runs on."""
 
 
@@ -36,7 +37,7 @@ def _host() -> str:
 HOST = _host()
 
 
-def maturin_options(name: str) -> tuple[list[str], dict[str, str]]:
+def maturin_options(name: str, maturin: Path) -> tuple[list[str], dict[str, str]]:
     """The arguments and the variables that build the wheel of a platform."""
     if name not in TARGETS:
         raise BuildError(f"Blender does not run on {name}")
@@ -46,13 +47,24 @@ def maturin_options(name: str) -> tuple[list[str], dict[str, str]]:
     arguments = [] if is_native else ["--target", TARGETS[name]]
     if name.startswith("linux"):
         # Zig links against that glibc's symbols, whichever this machine has, and maturin then checks them.
-        arguments += ["--zig", "--compatibility", MANYLINUX]
+        arguments += ["--compatibility", f"manylinux_{GLIBC.replace('.', '_')}"]
+        arguments += ["--", "-C", f"linker={_zig_linker(maturin, TARGETS[name])}"] if is_native else ["--zig"]
     elif name.startswith("windows") and not is_native:
         # Not Zig, for which maturin exports the wrong name from a module inside a package.
         if name != "windows-x64":
             raise BuildError(f"{name} cannot be cross-built, so build it on that machine")
         require_programs({MINGW: "gcc-mingw-w64-x86-64-win32"})
     return arguments, {} if is_native else _standard_library(TARGETS[name])
+
+
+def _zig_linker(maturin: Path, target: str) -> Path:
+    """For the last step alone. With `--zig`, cargo would share no library between the wheel and the tests."""
+    script, for_zig = maturin.with_name("zig-cc"), f"{target.replace('-unknown', '')}.{GLIBC}"
+    script.write_text(
+        f'#!/bin/sh\nexec {shlex.quote(str(maturin))} zig cc -- -target {for_zig} "$@"\n', encoding="utf-8"
+    )
+    script.chmod(0o755)
+    return script
 
 
 def _rustc(*arguments: str) -> str:

@@ -36,6 +36,7 @@ jobs:
         if: runner.os != 'Linux'
         env:
           PYTEST_ADDOPTS: -m "not eevee"
+      - run: python build.py package
       - uses: actions/upload-artifact@v4
         with:
           name: trackside-${{ runner.os }}

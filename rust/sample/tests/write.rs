@@ -23,7 +23,7 @@ fn a_sample_overwrites_an_earlier_one_with_the_same_bytes() {
 fn another_media_folder_is_left_alone() {
     let dir = tempfile::tempdir().unwrap();
     fs::create_dir_all(dir.path().join("Media/Tracks")).unwrap();
-    let error = write(dir.path(), Preset::Pass, 1.0).unwrap_err();
+    let error = write(dir.path(), Preset::City, 0.01).unwrap_err();
     assert!(matches!(&error, Error::NotASample(path) if path.ends_with("Media")), "{error}");
     assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 1);
     assert_eq!(fs::read_dir(dir.path().join("Media")).unwrap().count(), 1);
