@@ -9,10 +9,10 @@ from collections.abc import Callable
 import bpy
 
 from . import names, versions
-from .nodes import crown_normal, run, scatter, settings, style_modifiers, tree
+from .nodes import crown_normal, room, run, scatter, settings, style_modifiers, tree
 from .scene import adoption, earlier, material_stamps, scatters
 from .stills import light
-from .styles import library, outputs
+from .styles import library, outputs, upgrades
 from .styles.groups import has_style, style_of
 
 NODE_GROUPS: dict[str, Callable[[], object]] = {
@@ -24,6 +24,10 @@ NODE_GROUPS: dict[str, Callable[[], object]] = {
     "Crown Normal": crown_normal.shader_group,
     style_modifiers.KEEP_EVALUATED: style_modifiers.keep_evaluated_group,
     style_modifiers.REPLACE_MATERIAL: style_modifiers.replace_material_group,
+    room.CLEAR: room.clear_group,
+    room.PRESS_PROPS: room.press_props_group,
+    room.DIVIDE: room.divide_group,
+    room.PRESS_TERRAIN: room.press_terrain_group,
 }
 """What gives each shared group at its current revision. The sky and the functions of materials wait until next used."""
 
@@ -71,7 +75,13 @@ def remember_origins() -> None:
         earlier.remember_origins(scene)
 
 
+def keep_the_look_of_version_1_styles() -> None:
+    for curve in [obj for obj in bpy.data.objects if has_style(obj) and obj.is_editable and style_of(obj).version == 1]:
+        upgrades.from_version_1(curve)
+
+
 MIGRATIONS = [
+    keep_the_look_of_version_1_styles,
     rebuild_old_node_groups,
     give_picked_scatters_their_model,
     mark_race_lines,

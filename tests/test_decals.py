@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from support.forza import SUMMER, WINTER, Material, Model, Record, Texture, Track, wall
 from support.panels import draw
-from support.scene import drawn, import_track, select
+from support.scene import SEASONS, drawn, import_track, select
 from support.styles import boxes, built, gaps, line, mesh_object, poly, setting_names, status, through
 from tools.in_blender.session import addon
 
@@ -308,8 +309,9 @@ def test_a_mask_round_trip_stays_within_a_pixel_and_a_half(tmp_path):
         ops.import_mask(filepath=str(tmp_path / f"{name}.png"), rectangle=rectangle)
         made = bpy.data.objects[name]
         (found,) = curves.read(made, curves.world_matrix(made))
-        points = found.frames(np.linspace(0, found.length(), 800))[:, 0]
-        assert max(gaps(points, exact).max(), gaps(exact, points).max()) < 1.5 * 0.5
+        for each in (found, found.tidied()):
+            points = each.frames(np.linspace(0, each.length(), 800))[:, 0]
+            assert max(gaps(points, exact).max(), gaps(exact, points).max()) < 1.5 * 0.5
         assert 2 * found.radius == pytest.approx(3, abs=0.5)
 
     own = decals(made, length=2)
@@ -327,3 +329,19 @@ def test_a_bad_mask_is_refused_by_name(tmp_path, size, message):
     with pytest.raises(RuntimeError, match=f"bad.png: {message}"):
         ops.import_mask(filepath=str(tmp_path / "bad.png"))
     assert not bpy.data.objects
+
+
+def test_the_tracks_own_material_follows_the_season(tmp_path):
+    track = Track()
+    looks = {
+        season: Material("environment", name=name, DiffAlphaTex_A=track.texture(Texture.of(colour)))
+        for season, name, colour in ((SUMMER, "paint", (1, 1, 0)), (WINTER, "slush", (1, 1, 1)))
+    }
+    track.place(track.template("mark", Model([wall(looks)])), [Record((90, 0, 90))])
+    game = track.write(tmp_path)
+    import_track(game, region=(0, 0, 100, 100))
+    shown = {season: set(drawn(season).materials) for season in SEASONS}
+    decals(curve := line(8), *shown["Summer"])
+    assert shown["Summer"] != shown["Winter"]
+    assert {season: set(built(curve, season).materials) for season in SEASONS} == shown
+    assert len({len(built(curve, season)) for season in SEASONS}) == 1

@@ -193,3 +193,20 @@ def test_the_panel_lists_junctions_and_shows_every_setting_of_a_rule():
     shown = {name for panel in panels for name in draw(panel)}
     assert setting_names("Junctions", "Rule", "Connection", "Placement", "Anchor") - shown == {"name"}
     assert "14.8 m: B, at 30°" in shown
+
+
+def test_applying_one_curve_leaves_the_other_cut_until_its_mesh_is_deleted(tmp_path):
+    beds(across("A", 0), across("B", 90))
+    bpy.data.objects["A"].children[0].name = "Applied"
+    ops.apply_style(curve="A")
+    bpy.data.objects.remove(bpy.data.objects["A"])
+    assert kept(bpy.data.objects["B"]) == [34.8]
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "junction.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "junction.blend"))
+    bed, b = bpy.data.objects["Applied"], bpy.data.objects["B"]
+    for x, length in ((100, 40), (3, 34.8)):
+        bed.location.x = x
+        assert kept(b) == [length]
+    select(bed)
+    bpy.ops.object.delete()
+    assert kept(b) == [40] and [obj for obj in bpy.data.objects if obj.type == "CURVE"] == [b]

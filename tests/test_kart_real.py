@@ -6,8 +6,8 @@ import pytest
 
 from support import command
 from support.exports import assert_valid
-from support.scene import import_track, report
-from support.styles import built, line
+from support.scene import drawn, import_track, report
+from support.styles import boxes, built, heights, lay, line, poly
 from tools import kart
 from tools.in_blender import session
 
@@ -54,3 +54,13 @@ def test_a_placed_barrier_is_laid_with_its_materials(tracks, track, barrier, hei
     assert set(laid.materials) == {material.name for material in scatters.model_of(scatter).data.materials}
     # The heights are published from the level of the model's origin, and posts reach below that.
     assert laid.points.max(axis=(0, 1))[[0, 2]] == pytest.approx((80, height * scale), rel=0.01)
+
+
+def test_lamps_beside_the_lap_stand_on_a_hill_and_not_on_the_sea_bed_under_it(tracks):
+    import_track(tracks / "scotland", only="Track")
+    ground = drawn()
+    curve = poly([(174, 200, -3), (197, 192, -5), (213, 180, -5), (219, 161, -5), (214, 142, -5)])
+    lay(curve, boxes("Lamp", ((-0.01, -0.01, 0), (0.01, 0.01, 2)))).side_offset = -17
+    curve.trackside_style.conform = True
+    feet = built(curve).points.reshape(-1, 36, 3).mean(axis=1) - (0, 0, 1)
+    assert len(feet) > 5 and feet[:, 2] == pytest.approx(heights(ground, feet), abs=0.02)

@@ -3,12 +3,12 @@
 import bpy
 import numpy as np
 import pytest
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 from pytest import approx
 
 from support.forza import SUMMER, WINTER, Curve, Material, Model, Record, Texture, Track, wall
 from support.scene import SEASONS, column, depsgraph, drawn, hosts, import_track, origin, select
-from support.styles import bar, built, extent, gaps, lay, line
+from support.styles import bar, built, extent, gaps, lay, line, through
 from tools.in_blender import session
 from tools.in_blender.session import addon
 
@@ -210,7 +210,7 @@ def test_an_appended_barrier_shows_one_season(tmp_path, kind):
 
 
 @pytest.mark.parametrize("with_curve", [False, True])
-def test_terminals_selected_with_a_run_are_its_caps_or_stay(tmp_path, with_curve):
+def test_terminals_selected_with_a_run_are_its_caps(tmp_path, with_curve):
     track = Track()
     rail = track.template("rail", Model([wall(Material("environment", name="steel", SplineDeform=True))]))
     track.place(rail, [bent_record(piece) for piece in range(PIECES)])
@@ -224,9 +224,9 @@ def test_terminals_selected_with_a_run_are_its_caps_or_stay(tmp_path, with_curve
     curve = bpy.context.active_object
     (layer,) = curve.trackside_style.layers
     roles = [(row.role, row.forward) for row in layer.modules.sources]
-    assert roles == [("PIECE", "X"), ("END_CAP", "X")][: 1 + with_curve]
-    assert len(built(curve)) == (10 if with_curve else PIECES) * 16
-    assert len(drawn(only=lambda obj: obj.parent != curve)) == (6 - with_curve) * 16
+    assert roles == [("PIECE", "X"), ("END_CAP", "X")]
+    assert len(built(curve)) == (10 if with_curve else PIECES + 1) * 16
+    assert len(drawn(only=lambda obj: obj.parent != curve)) == 5 * 16
 
 
 @pytest.mark.parametrize("how", ["selected", "named", "eyedropper"])
@@ -257,3 +257,74 @@ def test_an_imported_fence_is_laid_at_its_size_with_its_materials(tmp_path, kind
     assert {season: set(built(curve, season).materials) for season in SEASONS} == looks
     curve.data.splines[0].points[1].co.x = 40
     assert len(built(curve)) == 5 * 16
+
+
+def test_a_picked_scatter_is_a_cap(tmp_path):
+    fence = barrier(tmp_path, rigid_record)
+    cap = lay(curve := line(24), bar()).modules.sources.add()
+    cap.role, cap.source = "END_CAP", fence
+    shown = built(curve, "Winter")
+    own = shown.points[shown.materials != "Bar"] - origin()
+    assert len(own) == 16 and (own[..., 0].min(), own[..., 0].max()) == approx((20, 24), abs=1e-3)
+
+
+def straight(piece, z=50):
+    start, end = np.array([10 + 4 * piece, 0, z]), np.array([14 + 4 * piece, 0, z])
+    return Record.along(Curve.bezier(start, (2 * start + end) / 3, (start + 2 * end) / 3, end))
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_on_a_curve_drawn_either_way_it_takes_the_place_of_the_original(tmp_path, step):
+    original = barrier(tmp_path, bent_record, SplineDeform=True, VertexSkew=True)
+    module = addon("scene.runs").module_of(original).data
+    # Lopsided along and across, as a rail with a post at its start is.
+    module.vertices[0].co += Vector((0, 0.5, 0.5))
+    before, path = drawn("Winter"), original.parent
+    path.data.attributes.new(".selection", "FLOAT", "POINT").data.foreach_set("value", np.float32(np.arange(9) < 5))
+    curve = through(lambda u: on_arc(u * step)[[0, 2, 1]] - origin(), sorted(np.arange(5.0) * step))
+    bpy.ops.trackside.relay(source=original.name, curve=curve.name, selected_only=True)
+    after = drawn("Winter")
+    assert len(built(curve, "Winter")) == 4 * 16 and len(after) == len(before)
+    assert gaps(distinct(after), distinct(before)).max() < 0.02
+
+
+def test_one_click_takes_one_barrier_across_paths_and_rigid_pieces_with_its_terminals(tmp_path):
+    track = Track()
+    rail = track.template("rail", Model([wall(Material("environment", name="steel", SplineDeform=True))]))
+    rigid = {60, 61, 149}
+    records = [Record((10 + 4 * piece, 0, 50)) if piece in rigid else straight(piece) for piece in range(150)]
+    far = [*(straight(piece, z=450) for piece in range(3)), Record((22, 0, 450))]
+    track.place(rail, records + far)
+    for name, places in (("start", [(6, 0, 50)]), ("end", [(610, 0, 50), (26, 0, 450)])):
+        track.place(track.template(name, Model([wall(Material("environment", name=name))])), list(map(Record, places)))
+    game = track.write(tmp_path)
+    for region in ((0, 0, 400, 500), (400, 0, 700, 500)):
+        import_track(game, region=region, seasons={"SUMMER"})
+    before = drawn()
+    assert len({host.parent for host in hosts()}) > 1
+    bpy.ops.trackside.select_barrier(location=np.array([100, 50, 0.5]) - origin())
+    bpy.ops.trackside.relay()
+    (curve,) = (obj for obj in bpy.data.objects if obj.type == "CURVE")
+    (layer,) = curve.trackside_style.layers
+    assert len(curve.data.splines) == 1 and len(built(curve)) == 152 * 16
+    assert sorted(row.role for row in layer.modules.sources) == ["END_CAP", "PIECE", "START_CAP"]
+    after = drawn()
+    assert len(after) == len(before) and gaps(distinct(after), distinct(before)).max() < 0.01
+    bpy.ops.trackside.remove_style()
+    assert len(drawn()) == len(before)
+
+
+@pytest.mark.parametrize("swell", [0.009, 0.3])
+def test_a_tall_wall_keeps_its_height_to_a_centimetre(tmp_path, swell):
+    track = Track()
+    rail = track.template("wall", Model([wall(Material("environment", name="stone", SplineDeform=True))]))
+    track.place(rail, [straight(piece) for piece in range(20)])
+    import_track(track.write(tmp_path), region=(0, 0, 100, 100), seasons={"SUMMER"})
+    (host,) = hosts()
+    addon("scene.runs").module_of(host).data.transform(Matrix.Diagonal((1, 1, 12, 1)))
+    ups = np.outer(swell * np.sin(np.arange(21) / 5) ** 2, (0, 0, 1))
+    host.parent.data.attributes["trackside_up"].data.foreach_set("vector", np.float32(ups).ravel())
+    host.parent.data.update_tag()
+    before = drawn()
+    bpy.ops.trackside.relay(source=host.name)
+    assert np.ptp(before.points[..., 2]) > 12 and gaps(distinct(before), distinct(drawn())).max() < 0.015

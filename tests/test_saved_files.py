@@ -66,10 +66,10 @@ def test_a_version_1_style_file_and_camera_file():
 
 @pytest.mark.parametrize("kind", ["style", "cameras"])
 def test_a_newer_json_file_is_refused(kind, tmp_path):
-    document = json.loads((SAVED / f"version_1.{kind}.json").read_text(encoding="utf-8")) | {"version": 2, "new": 1}
+    document = json.loads((SAVED / f"version_1.{kind}.json").read_text(encoding="utf-8")) | {"version": 99, "new": 1}
     (tmp_path / "newer.json").write_text(json.dumps(document))
     select(line(12))
-    with pytest.raises(RuntimeError, match=r"newer\.json.*version 2.*reads up to version 1"):
+    with pytest.raises(RuntimeError, match=r"newer\.json.*version 99.*reads up to version"):
         getattr(bpy.ops.trackside, f"load_{kind}")(filepath=str(tmp_path / "newer.json"))
 
 
@@ -79,7 +79,7 @@ def test_a_newer_blend_file_is_shown_and_left_as_it_is(part, tmp_path):
     if part == "import":
         bpy.data.collections["Brio"]["trackside_version"] = 2
     else:
-        fence.trackside_style.version = 2
+        fence.trackside_style.version = 99
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "newer.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "newer.blend"))
     fence = bpy.data.objects["Fence"]

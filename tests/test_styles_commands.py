@@ -167,7 +167,8 @@ def test_apply_leaves_plain_meshes_that_look_the_same(shape):
     curve.data.splines[0].bezier_points[0].co.z = 9
     after = drawn(only=lambda obj: obj == plain)
     assert not plain.modifiers and not plain.keys() and not curve.children and not curve.trackside_style.layers
-    assert len(after) == len(before) and volume(after) == approx(volume(before), rel=1e-4)
+    ends = 31 * 4 if shape == "BEND" else 0  # Welding drops the two faces at each joint.
+    assert len(after) == len(before) - ends and volume(after) == approx(volume(before), rel=1e-4)
     assert extent(after) == approx(extent(before), abs=1e-3) and set(after.materials) == {"Bar"}
 
 
@@ -182,7 +183,7 @@ def test_a_style_is_copied_saved_and_loaded_without_its_path(tmp_path):
     bpy.ops.trackside.paste_style()
     bpy.ops.trackside.save_style(curve="Path", filepath=str(file := tmp_path / "style.json"))
     saved = json.loads(file.read_text())
-    assert saved["version"] == 1 and saved["layers"][3]["modules"]["jitter"] == [0, 0, 5]
+    assert saved["version"] == 2 and saved["layers"][3]["modules"]["jitter"] == [0, 0, 5]
     file.write_text(file.read_text(), encoding="utf-8-sig")
     bpy.ops.trackside.load_style(curve="Loaded", filepath=str(file))
     assert style_of(pasted) == style_of(loaded) == style_of(curve)
@@ -207,7 +208,7 @@ def test_the_properties_and_the_file_format_have_the_same_settings_and_defaults(
         (None, "it cannot be read"),
         ('{"layers": [', "it is not valid JSON"),
         ('{"layers": [{"modules": {"fit": "snug"}}]}', r"layers\[0\].modules.fit: unknown variant"),
-        ('{"version": 2, "layers": []}', "it is a version 2 style"),
+        ('{"version": 3, "layers": []}', "it is a version 3 style"),
     ],
 )
 def test_a_malformed_style_file_changes_nothing(tmp_path, text, message):

@@ -304,3 +304,15 @@ def test_a_preset_neither_removes_nor_doubles_a_layer_whose_output_was_changed(c
     assert curve.children == (output,)
     bpy.ops.trackside.style_preset(curve=curve.name, preset="FENCE")
     assert output in curve.children and len(curve.children) > 1
+
+
+def test_the_far_parts_of_a_long_curve_keep_their_changes_while_it_is_short():
+    curve = panel_fence(2000)
+    far = max(curve.children, key=lambda output: output.location.x)
+    far.name, far.pass_index, far.material_slots[0].material = "Far", 7, bpy.data.materials.new("Rust")
+    curve.data.splines[0].points[1].co.x = 40
+    assert len(built(curve)) == 10 * 12
+    curve.data.splines[0].points[1].co.x = 2000
+    shown, far = built(curve), bpy.data.objects["Far"]
+    assert len(shown) == 500 * 12 and far.pass_index == 7 and not far.hide_render
+    assert shown.materials[shown.points[:, 0, 0].argmax()] == "Rust"

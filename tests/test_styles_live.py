@@ -4,6 +4,7 @@ import bmesh
 import bpy
 import numpy as np
 import pytest
+from PIL import Image
 from pytest import approx
 
 from support.scene import depsgraph, drawn, select
@@ -235,7 +236,7 @@ def _set_point(*values):
         (lambda curve: bpy.data.meshes["Bar"].clear_geometry(), 'the module "Bar" is empty'),
         (lambda curve: bpy.data.objects.remove(bpy.data.objects["Bar"]), "no module is chosen"),
         (lambda curve: setattr(curve.trackside_style.layers[0].modules, "gap", -3), "overlaps half"),
-        (lambda curve: setattr(curve.trackside_style, "conform", True), "need a ground"),
+        (lambda curve: setattr(curve.trackside_style.layers[0], "scale", (1, 0, 1)), "within 0.0001 of zero"),
     ],
 )
 def test_a_bad_edit_gives_a_message_and_keeps_the_last_good_result(curve, spoil, message):
@@ -338,3 +339,40 @@ def test_an_edit_reads_only_the_curves_that_it_concerns(curve, monkeypatch):
     assert extent(built(curve))[1, 2] == approx(2) and read == ["Path"]
     floor.hide_render = True
     assert extent(built(paint))[1, 2] == approx(0.0176) and read == ["Path"]
+
+
+@pytest.mark.parametrize("how", ["point", "hook", "scale"])
+def test_an_animated_curve_bends_its_output_in_each_frame_of_a_render(curve, how, tmp_path):
+    scene, ends = bpy.context.scene, []
+    scene.camera = link("Camera", bpy.data.cameras.new("Camera"))
+    scene.camera.location, scene.camera.data.type, scene.camera.data.ortho_scale = (16, 0.1, 9), "ORTHO", 32
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
+    scene.render.resolution_x, scene.render.resolution_y, scene.render.film_transparent = 32, 4, True
+    scene.render.filepath, scene.frame_end = str(tmp_path / "frame"), 2
+    curve.trackside_style.layers[0].scale.y, curve.trackside_style.layers[0].side_offset = 20, -2
+    owner, name, values = curve.data.splines[0].points[1], "co", (12, 24)
+    if how == "hook":
+        hook = curve.modifiers.new("Hook", "HOOK")
+        owner, name, values = link("Handle"), "location", (0, 12)
+        hook.object = owner
+        hook.vertex_indices_set([1])
+    elif how == "scale":
+        owner, name, values = curve, "scale", (1, 2)
+    for frame, value in zip((2, 1), values[::-1], strict=True):
+        getattr(owner, name)[0] = value
+        owner.keyframe_insert(name, frame=frame)
+    assert end(curve) == approx(12) and scene.render.use_lock_interface
+
+    def count(*_):
+        ends.append(len(curve.children[0].data.polygons) // 6)
+
+    bpy.app.handlers.render_post.append(count)
+    try:
+        bpy.ops.render.render(animation=True)
+    finally:
+        bpy.app.handlers.render_post.remove(count)
+    covered = [(np.array(Image.open(path))[1:3, :, 3].max(axis=0) > 0).sum() for path in sorted(tmp_path.iterdir())]
+    assert ends == [3, 6] and covered == approx([12, 24], abs=1)
+    assert end(curve) == approx(12)
+    scene.frame_set(2)
+    assert end(curve) == approx(24) and len(built(curve)) == 6 * 12

@@ -128,8 +128,8 @@ class Draft:
             changed, as_sockets = {}, {}
             for name, value in settings.items():
                 if not hasattr(node, name):
-                    as_sockets[name.title()] = value.replace("_", " ").title()
-                    node.inputs[name.title()].default_value = as_sockets[name.title()]
+                    label = name.replace("_", " ").title()
+                    as_sockets[label] = node.inputs[label].default_value = value.replace("_", " ").title()
                 elif getattr(node, name) != value:
                     changed[name] = value
                     setattr(node, name, value)

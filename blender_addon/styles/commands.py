@@ -14,7 +14,7 @@ from trackside.spline import Spline, carry_phases
 from .. import names
 from ..nodes import modifiers, scatter, style_modifiers
 from ..scene import meshes, scatters
-from . import curves, decals, document, live, marks, outputs, replaced, sources, writing
+from . import curves, decals, document, live, marks, outputs, replaced, rooms, sources, stand_ins, writing
 from .groups import has_style, style_of
 
 
@@ -44,6 +44,7 @@ class Phases:
         self._depsgraph = depsgraph
         self._style = document.read(curve, skip_unused=True).style if has_style(curve) else {"layers": []}
         self._has_decals = any("decals" in layer for layer in self._style["layers"])
+        self._style["flip"] = self._style.get("flip", False) ^ curves.is_mirrored(curves.world_matrix(curve))
         self._before = _in_world(curve) if self._has_decals else []
 
     def keep(self, curve: Object) -> None:
@@ -81,6 +82,8 @@ def split(curve: Object, index: int, distance: float) -> Object | None:
     first, *rest = splines[index].split(distance)
     _replace(curve, [index], [first])
     if not rest:
+        if has_style(curve):
+            style_of(curve).close_loops = False
         return None
     second = curve.copy()
     second.data = curve.data.copy()
@@ -88,10 +91,14 @@ def split(curve: Object, index: int, distance: float) -> Object | None:
         collection.objects.link(second)
     _replace(second, range(len(splines)), rest)
     if has_style(curve):
-        for before, after in zip(style_of(curve).layers, style_of(second).layers, strict=True):
+        own, other = style_of(curve), style_of(second)
+        for before, after in zip(own.layers, other.layers, strict=True):
             # The trims of decals count from the ends of the whole pattern, which their phases remember.
-            if before.kind != "DECALS":
+            if before.kind == "DECALS":
+                before.trim_end, after.trim_start = before.trim_end + own.trim_end, after.trim_start + own.trim_start
+            else:
                 before.trim_end = after.trim_start = 0
+        own.trim_end = other.trim_start = 0
     return second
 
 
@@ -133,7 +140,7 @@ def _adopt_children(curve: Object, other: Object) -> None:
     ancestors = [curve]
     while ancestors[-1].parent:
         ancestors.append(ancestors[-1].parent)
-    for child in other.children:
+    for child in (child for child in other.children if marks.ROOM not in child):
         place = Matrix(curves.world_matrix(child).tolist())
         parent = other.parent if child in ancestors else curve
         above = Matrix(curves.world_matrix(parent).tolist()) if parent else Matrix()
@@ -156,17 +163,29 @@ def remove_style(curve: Object) -> None:
     """Remove the style, and whatever it still owns."""
     outputs.remove(outputs.owned(curve).values())
     style = style_of(curve)
-    for links in (style.outputs, style.members, style.layers):
+    for links in (style.outputs, style.members, style.rooms, style.layers):
         links.clear()
     curve.property_unset("trackside_style")
     curve.update_tag(refresh={"OBJECT"})
     decals.remove_unused()
 
 
-def apply(curve: Object, depsgraph: Depsgraph, keep_instances: bool) -> list[Object]:
-    """Turn the output into plain objects, which are returned, and remove the style."""
-    resting = {obj for layer in style_of(curve).layers if not layer.enabled for obj in outputs.of_layer(curve, layer)}
-    objects = [obj for obj in outputs.owned(curve).values() if obj not in resting]
+def apply(styled: list[Object], depsgraph: Depsgraph, keep_instances: bool) -> list[Object]:
+    """Turn the output of some curves into plain objects, which are returned, and remove their styles."""
+    names_applied = {curve.name_full for curve in styled}
+    met = {curve: {name for junction in live.junctions(curve) for name in junction.curves} for curve in styled}
+    return [
+        obj for curve in styled for obj in _apply(curve, depsgraph, keep_instances, bool(met[curve] - names_applied))
+    ]
+
+
+def _apply(curve: Object, depsgraph: Depsgraph, keep_instances: bool, meets_others: bool) -> list[Object]:
+    objects = [obj for obj in outputs.owned(curve).values() if obj.data.vertices]
+    cutting = (obj for layer in style_of(curve).layers if layer.cuts for obj in outputs.of_layer(curve, layer))
+    holder = next((obj for obj in (*cutting, *objects) if obj in objects), None)
+    if result := live.status(curve).result:
+        _weld(objects, result)
+    rooms.release(curve)
     for obj in objects:
         place = Matrix(curves.world_matrix(obj).tolist())
         outputs.release(obj)
@@ -175,8 +194,17 @@ def apply(curve: Object, depsgraph: Depsgraph, keep_instances: bool) -> list[Obj
             _realise(obj, depsgraph)
         for key in (marks.TOPOLOGY_KEY, marks.VERTICES_KEY):
             obj.data.pop(key, None)
+    if holder and meets_others:
+        stand_ins.make(curve, holder, depsgraph)
     remove_style(curve)
     return objects
+
+
+def _weld(objects: list[Object], result: outputs.Result) -> None:
+    by_key = {obj.data.get(marks.VERTICES_KEY): obj.data for obj in objects}
+    for surface in result.layout.surfaces:
+        if (mesh := by_key.get(surface.vertices_key)) and (welded := surface.welded(names.VARIATION)):
+            writing.write_surface(mesh, welded, result.blocks.modules[surface.source or ""].meshes[surface.mesh])
 
 
 def _realise(obj: Object, depsgraph: Depsgraph) -> None:

@@ -32,6 +32,11 @@ def world_matrix(obj: Object) -> NDArray[np.float64]:
     return np.array(obj.matrix_world if ancestor else scatters.world_matrix(obj), np.float64)
 
 
+def is_mirrored(matrix: NDArray[np.float64]) -> bool:
+    """Whether a curve's matrix swaps its left and right. Turning it upside down does not."""
+    return bool(np.linalg.det(matrix[:3, :3]) < 0 and matrix[2, 2] > -0.5 * np.linalg.norm(matrix[:3, 2]))
+
+
 def column(items: Any, name: str, width: int = 1, dtype: type = np.float32) -> NDArray[Any]:
     """One property of every item of a collection."""
     values: NDArray[Any] = np.empty(len(items) * width, dtype)
@@ -52,7 +57,9 @@ def read(obj: Object, matrix: NDArray[np.float64] | None = None) -> list[Spline]
 def read_deformed(obj: Object, depsgraph: Depsgraph, matrix: NDArray[np.float64]) -> list[Spline]:
     """As `read`, with the points where shape keys, hooks and other modifiers put them."""
     evaluated = obj.evaluated_get(depsgraph)
-    if not evaluated.is_evaluated or not (obj.modifiers or getattr(obj.data, "shape_keys", None)):
+    # A render animates its own copy, and leaves the curve itself as it is.
+    is_deformed = obj.modifiers or getattr(obj.data, "shape_keys", None) or depsgraph.mode == "RENDER"
+    if not evaluated.is_evaluated or not is_deformed:
         return read(obj, matrix)
     if obj.type == "CURVES":
         # Nodes that turn the curve into something else leave no splines to follow.
@@ -222,7 +229,9 @@ def _add_curves(data: Curves, spline: Spline) -> None:
         set_last("knots_mode", "INT8", "CURVE", np.array([endpoint * ENDPOINT_KNOTS + bezier * BEZIER_KNOTS]))
 
 
-def create(name: str, splines: Sequence[Spline], location: Sequence[float] | Vector, collection: Collection) -> Object:
+def create(
+    name: str, splines: Sequence[Spline], location: Sequence[float] | Vector, collection: Collection | None
+) -> Object:
     """A new curve object. The splines are relative to `location`."""
     data = bpy.data.curves.new(name, "CURVE")
     data.dimensions, data.twist_mode, data.resolution_u = "3D", "Z_UP", 24
@@ -230,5 +239,6 @@ def create(name: str, splines: Sequence[Spline], location: Sequence[float] | Vec
     # The curve lies along the foot of its outputs, which would hide it.
     obj.location, obj.show_in_front = location, True
     replace(obj, (), splines)
-    collection.objects.link(obj)
+    if collection:
+        collection.objects.link(obj)
     return obj

@@ -12,7 +12,7 @@ from trackside import spline
 
 from .. import names
 from ..nodes.builder import Tree
-from ..scene import meshes
+from ..scene import meshes, runs, scatters, seasons
 from . import marks
 from .curves import attribute, column
 
@@ -34,6 +34,34 @@ def _track_slots() -> Iterator[tuple[Object, int, Material]]:
 
 def track_materials() -> list[str]:
     return sorted({material.name for _, _, material in _track_slots()})
+
+
+def seasonal_looks(material: Material) -> list[tuple[int, Material]]:
+    """For each set of seasons, what the track shows in a material's place. A season that has nothing there keeps it."""
+    wearers: dict[Mesh, list[tuple[int, list[Material | None]]]] = {}
+    for obj in bpy.data.objects if names.KEY in material else ():
+        if obj.type == "MESH" and names.TRACK in obj and obj.get(names.SEASONS, seasons.ALL_YEAR) != seasons.ALL_YEAR:
+            dressed = scatters.model_of(obj) or obj
+            slots = [slot.material for slot in dressed.material_slots]
+            wearers.setdefault((runs.module_of(obj) or dressed).data, []).append((obj[names.SEASONS], slots))
+    looks: dict[int, Material] = {}
+    for twins in wearers.values():
+        place = next((slots.index(material) for _, slots in twins if material in slots), None)
+        if place is not None:
+            worn = ((mask, own) for mask, slots in twins for own in slots[place : place + 1] if own)
+            looks = {season: own for mask, own in worn for season in seasons.indices(mask)} | looks
+    masks: dict[Material, int] = {material: 0}
+    for season in range(4):
+        shown = looks.get(season, material)
+        masks[shown] = masks.get(shown, 0) | 1 << season
+    return [(mask, shown) for shown, mask in masks.items() if mask]
+
+
+def materials_in(style: dict[str, Any]) -> set[str]:
+    """The materials that a style lays as decals."""
+    layers = [layer for layer in style["layers"] if "decals" in layer]
+    rows = [*layers, *(each for layer in layers for each in layer["decals"]["components"])]
+    return {row["material"] for row in rows if "material" in row}
 
 
 def _mark(block: ID, key: str) -> None:

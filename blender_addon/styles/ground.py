@@ -1,6 +1,6 @@
 """Telling the solver which objects are ground, and reading the meshes that it asks for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,11 +9,24 @@ from bpy.types import Collection, Depsgraph, LayerCollection, Object, Scene
 from trackside.spline import Terrain, World
 
 from .. import names
-from ..scene import runs, scatters, seasons
+from ..nodes import modifiers, room
+from ..scene import meshes, runs, scatters, seasons
 from . import curves, decals, marks
 from .census import Census, exists
 from .curves import column
 from .sources import evaluated_mesh
+
+GROUND_CATEGORIES = {"terrain", "roads", "track"}
+
+
+def categories(homes: Iterable[Collection]) -> set[str]:
+    """The categories of an import that some collections are for, such as "trees", whatever they are called now."""
+    return {part.lower() for home in homes for part in home.get(names.CATEGORY, "").split("\n")[1:]}
+
+
+def is_track_ground(obj: Object, homes: Iterable[Collection]) -> bool:
+    """Whether a mesh is a track's terrain or road."""
+    return names.TRACK in obj and bool(GROUND_CATEGORIES & categories(homes))
 
 
 @dataclass
@@ -72,14 +85,30 @@ class Grounds:
             ground = self._grounds[owner.session_uid] = _Ground(owner)
             self._update_members(ground, self._recount(ground, has_regrouped=True))
 
+    def objects_of(self, owner: Collection | Scene) -> set[int]:
+        """Those of every season, ground or not."""
+        self.use(owner)
+        return self._grounds[owner.session_uid].objects
+
+    def _as_pressed(self, obj: Object, depsgraph: Depsgraph) -> Object:
+        """Pressed terrain of a season that is not shown has no result, but its twin in the one that is shown has."""
+        if obj.evaluated_get(depsgraph).is_evaluated or not modifiers.find(obj, room.PRESS_TERRAIN):
+            return obj
+        twins = (other for other in self._census.objects.values() if other.data == obj.data)
+        return next((twin for twin in twins if twin.evaluated_get(depsgraph).is_evaluated), obj)
+
     def read_mesh(self, uid: int, depsgraph: Depsgraph) -> Terrain:
         if uid not in self.terrain:
             obj = self._census.objects[uid]
             matrix = curves.world_matrix(obj)
-            with evaluated_mesh(obj, depsgraph) as mesh:
+            with evaluated_mesh(self._as_pressed(obj, depsgraph), depsgraph) as mesh:
                 positions = column(mesh.vertices, "co", 3) @ matrix[:3, :3].T
                 triangles = column(mesh.loop_triangles, "vertices", 3, np.int32)
-            self.terrain[uid] = Terrain(positions, triangles, matrix[:3, 3].tolist(), paint=decals.is_paint(obj))
+                sinks = meshes.get(mesh, room.SINK) if room.SINK in mesh.attributes else None
+            origin, is_minor = matrix[:3, 3].tolist(), not is_track_ground(obj, self._census.homes(obj))
+            self.terrain[uid] = Terrain(
+                positions, triangles, origin, paint=decals.is_paint(obj), minor=is_minor, sinks=sinks
+            )
         return self.terrain[uid]
 
     def drop_removed(self) -> set[int]:

@@ -14,8 +14,9 @@ from mathutils import Matrix
 from trackside import spline
 
 from .. import names
+from ..nodes import modifiers, room
 from ..nodes.builder import Tree
-from ..scene import meshes, runs, scatters, seasons
+from ..scene import meshes, runs, scatters, seasons, things
 from . import curves, decals, marks, writing
 
 Block = TypeVar("Block", Object, Material)
@@ -50,9 +51,8 @@ def seasonal_set(obj: Object) -> list[Object]:
     if scatters.model_of(obj):
         return [other for other in bpy.data.objects if other.data == obj.data and scatters.model_of(other)]
     if names.ID in obj and names.TRACK in obj:
-        # A copy keeps the identity, but stands somewhere else.
-        alike = (other for other in blocks_of("Object") if names.ID in other and other.matrix_basis == obj.matrix_basis)
-        return [other for other in alike if list(other[names.ID]) == list(obj[names.ID]) and names.TRACK in other]
+        lead = things.lead_of(obj)
+        return [lead, *(child for child in lead.children if things.lead_of(child) == lead)]
     return []
 
 
@@ -111,13 +111,15 @@ def _member(shown: Object, model: Object) -> Object:
     """A copy of a model at the origin. It shares the mesh, and keeps the modifiers that grow a tree."""
     member = model.copy()
     member.name = f"{shown.name} part"
-    for key in {names.KEY, names.ID, names.TRACK, names.ORIGIN, names.VARIATION, marks.REPLACED}.intersection(
-        member.keys()
-    ):
+    placement = {names.KEY, names.ID, names.TRACK, names.ORIGIN, names.VARIATION, names.THING, names.REST}
+    for key in {*placement, marks.REPLACED}.intersection(member.keys()):
         del member[key]
     if member.type == "MESH":
         meshes.set_materials(member, [slot.material for slot in _dressed(shown, model).material_slots])
     member[names.SEASONS] = shown.get(names.SEASONS, seasons.ALL_YEAR)
+    for name in (room.CLEAR, room.PRESS_PROPS, room.PRESS_TERRAIN):
+        while modifier := modifiers.find(member, name):
+            member.modifiers.remove(modifier)
     member.matrix_parent_inverse = member.matrix_basis = Matrix()
     member.hide_viewport = member.hide_render = False
     return member

@@ -9,11 +9,14 @@ from bpy.types import Collection, Curve, Curves, Depsgraph, Material, Mesh, Obje
 
 from trackside import spline
 
-from . import sources
+from . import animation, sources
 from .tracking import Changes, Status, Tracker
 
 _tracker = Tracker({})
 _has_render_begun = False
+_is_catching_up = False
+_animated: set[int] = set()
+"""The curves that the current render builds anew for each frame."""
 
 
 def status(curve: Object) -> Status:
@@ -70,14 +73,36 @@ def _note_changes(depsgraph: Depsgraph, changes: Changes) -> None:
 
 
 def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
-    # Renders and exporters change frames too, on threads of their own.
+    # Renders and exporters evaluate the scene too, on threads of their own.
     if depsgraph.mode != "VIEWPORT" or threading.current_thread() is not threading.main_thread():
         return
     _note_changes(depsgraph, _tracker.changes)
     if not _is_rendering():
         _tracker.refresh(depsgraph)
+        _catch_up(depsgraph)
     elif not bpy.app.timers.is_registered(_after_render) and not bpy.app.background:
         bpy.app.timers.register(_after_render, first_interval=0.5)
+
+
+def _catch_up(depsgraph: Depsgraph) -> None:
+    """Blender calls no handler for what a handler has changed, and newly pressed terrain is ground for others."""
+    global _is_catching_up
+    if _tracker.changes.reshaped and not _is_catching_up:
+        _is_catching_up = True
+        try:
+            depsgraph.update()
+        finally:
+            _is_catching_up = False
+
+
+def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
+    if depsgraph.mode == "VIEWPORT":
+        _on_update(scene, depsgraph)
+    elif _animated and (threading.current_thread() is threading.main_thread() or scene.render.use_lock_interface):
+        _tracker.changes.objects |= _animated
+        _tracker.refresh(depsgraph)
+        # The viewport's frame may be another.
+        _tracker.changes.objects |= _animated
 
 
 def _after_render() -> float | None:
@@ -100,19 +125,19 @@ def _on_load(*_: object) -> None:
 
 
 def _on_render_start(*_: object) -> None:
-    global _has_render_begun
-    _has_render_begun = True
+    global _has_render_begun, _animated
+    _has_render_begun, _animated = True, animation.animated_curves()
 
 
 def _on_render_end(*_: object) -> None:
-    global _has_render_begun
-    _has_render_begun = False
+    global _has_render_begun, _animated
+    _has_render_begun, _animated = False, set()
 
 
 HANDLERS = {
     "depsgraph_update_post": _on_update,
     # A change of frame, which also ends a render, evaluates pending edits without the handler above.
-    "frame_change_post": _on_update,
+    "frame_change_post": _on_frame,
     "undo_pre": _on_undo,
     "undo_post": _on_undo,
     "redo_pre": _on_undo,

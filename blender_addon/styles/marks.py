@@ -10,6 +10,13 @@ TOPOLOGY_KEY = "trackside_topology_key"
 VERTICES_KEY = "trackside_vertices_key"
 """On its mesh: what was last written there."""
 
+ROOM = "trackside_room"
+"""On the hidden strip by which a layer clears props and presses terrain, until its style is applied."""
+STANDS_IN_FOR = "trackside_stands_in_for"
+"""On a hidden curve that keeps the junctions of an applied one: that curve's name, which decides ties."""
+STAND_IN = "trackside_stand_in"
+"""On an applied mesh: that hidden curve."""
+
 MODULE = "trackside_module"
 """On a module made from the track or for a preset: what it was made from, so that it is made once."""
 MODULE_RANGE = "trackside_module_range"

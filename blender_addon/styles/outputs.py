@@ -4,7 +4,7 @@ import re
 import uuid
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +25,17 @@ from .census import Census
 from .groups import SettingGroup, style_of
 from .sources import Member, Module
 
+UNTOUCHED = (
+    "pass_index",
+    "is_holdout",
+    "is_shadow_catcher",
+    "lightgroup",
+    "visible_camera",
+    "visible_diffuse",
+    "visible_glossy",
+)
+"""Settings of an output that no style writes, and that artists do."""
+
 
 @dataclass
 class Blocks:
@@ -34,6 +45,8 @@ class Blocks:
     materials: dict[str, Material]
     linear: NDArray[np.float64]
     """The curve's rotation and scale, which the layout already has and its children must not inherit."""
+    looks: dict[str, list[tuple[int, Material]]]
+    """For each material of its decals, the one to show in each set of seasons."""
 
 
 @dataclass
@@ -48,6 +61,12 @@ def owned(curve: Object) -> dict[str, Object]:
     return {key: obj for key, obj in links if obj and marks.OUTPUT in obj and obj.parent == curve}
 
 
+def identity(layer: SettingGroup) -> str:
+    if not layer.identity:
+        layer.identity = uuid.uuid4().hex[:16]
+    return str(layer.identity)
+
+
 def of_layer(curve: Object, layer: SettingGroup) -> list[Object]:
     return [obj for key, obj in owned(curve).items() if key.startswith(f"layer {layer.identity},")]
 
@@ -59,7 +78,9 @@ def is_edited(obj: Object) -> bool:
     has_property = any(not key.startswith(("trackside_", "cycles")) for key in obj.keys())  # noqa: SIM118
     usual = homes(obj.parent) if obj.parent else []
     has_home = any(home not in usual and marks.SEASON_HOME not in home for home in homes(obj))
-    has_setting = any(written.is_changed(obj, name) for name in ("name", "visible_shadow"))
+    has_setting = any(written.is_changed(obj, name) for name in ("name", "visible_shadow", "hide_render"))
+    has_setting |= any(getattr(obj, name) != obj.bl_rna.properties[name].default for name in UNTOUCHED)  # type: ignore[attr-defined]
+    has_setting |= bool(obj.constraints or obj.animation_data or obj.color[:] != (1, 1, 1, 1))
     return has_modifier or has_property or has_home or has_setting or bool(written.own_materials(obj))
 
 
@@ -139,7 +160,12 @@ def stop_path_animation(curves: list[Object]) -> None:
     paths = {data for curve in curves if isinstance(data := curve.data, Curve) and data.use_path and data.is_editable}
     for child in bpy.data.objects if paths else ():
         parent = child.parent
-        if parent and parent.data in paths and marks.OUTPUT not in child and child.parent_type == "OBJECT":
+        if (
+            parent
+            and parent.data in paths
+            and not {marks.OUTPUT, marks.ROOM} & set(child.keys())
+            and child.parent_type == "OBJECT"
+        ):
             place = parent.matrix_world.inverted_safe() @ child.matrix_world
             child.matrix_parent_inverse = place @ child.matrix_basis.inverted_safe()
     for data in paths:
@@ -163,24 +189,34 @@ class _Children:
         self._undo_linear = Matrix(np.linalg.inv(blocks.linear).tolist()).to_4x4()
 
     def add_surface(self, surface: spline.Surface) -> None:
+        if self._is_decals(surface):
+            self._add_decals(surface)
+            return
         override = self._blocks.materials.get(surface.material or "")
         module = self._blocks.modules.get(surface.source or "")
         members: list[Member | None] = [m for m in module.members if m.mesh == surface.mesh] if module else []
         members = members or [None]
-        objects = self._objects(surface, f"mesh {surface.mesh}", members)
+        objects = self._objects(surface, f"mesh {surface.mesh}", list(map(_showing, members)))
         own = [member.materials if member else [] for member in members]
         wanted = [[override] * max(len(slots), 1) if override else slots for slots in own]
         pairs = zip(objects, wanted, strict=True)
         writing.write_materials(objects, [written.materials(obj, slots, override is not None) for obj, slots in pairs])
         module_mesh = module.meshes[surface.mesh] if module and members[0] else None
         writing.write_surface(objects[0].data, surface, module_mesh)
-        if self._is_decals(surface):
-            decals.suit_material(objects[0].data, override)
         for obj, member in zip(objects, members, strict=True):
-            modified = member.obj if member and member.obj.modifiers else None
-            _set_modifier(obj, KEEP_EVALUATED, keep_evaluated_group, "Module", modified)
-            _set_modifier(obj, scatter.NAME, scatter.group, "Model", None)
-            _set_modifier(obj, REPLACE_MATERIAL, replace_material_group, "Material", None)
+            _equip_mesh(obj, member.obj if member and member.obj.modifiers else None)
+
+    def _add_decals(self, surface: spline.Surface) -> None:
+        looks: Sequence[tuple[int, Material | None]]
+        looks = self._blocks.looks.get(surface.material or "", [(seasons.ALL_YEAR, None)])
+        objects = self._objects(surface, f"mesh {surface.mesh}", [(mask, False) for mask, _ in looks])
+        wanted = [[material] if material else [] for _, material in looks]
+        pairs = zip(objects, wanted, strict=True)
+        writing.write_materials(objects, [written.materials(obj, slots, bool(slots)) for obj, slots in pairs])
+        writing.write_surface(objects[0].data, surface, None)
+        for obj, (_, material) in zip(objects, looks, strict=True):
+            decals.suit_material(obj.data, material)
+            _equip_mesh(obj, None)
 
     def add_instances(self, instances: spline.Instances) -> None:
         override = self._blocks.materials.get(instances.material or "")
@@ -188,7 +224,7 @@ class _Children:
         for member in self._blocks.modules[instances.source].members:
             by_matrix.setdefault(member.matrix.tobytes(), []).append(member)
         for place, (matrix, members) in enumerate(by_matrix.items()):
-            objects = self._objects(instances, f"instances {place}", [*members])
+            objects = self._objects(instances, f"instances {place}", list(map(_showing, members)))
             key = f"{instances.key} {zlib.crc32(matrix)}"
             writing.write_instances(objects[0].data, instances, members[0].matrix, key)
             for obj, member in zip(objects, members, strict=True):
@@ -204,9 +240,9 @@ class _Children:
         return part.source is None and style_of(self._curve).layers[part.layer].kind == "DECALS"
 
     def _objects(
-        self, part: spline.Surface | spline.Instances, kind: str, members: list[Member | None]
+        self, part: spline.Surface | spline.Instances, kind: str, members: list[tuple[int, bool]]
     ) -> list[Object]:
-        """One object for each member, all with one mesh that no other object has."""
+        """One object for each member's seasons and shadow switch, all with one mesh that no other object has."""
         stem = f"{self._origin_of(part)}, {kind}"
         self._parts[stem] += 1
         keys = [f"{stem}, part {self._parts[stem]}, member {place}" for place in range(len(members))]
@@ -215,12 +251,10 @@ class _Children:
         if mesh is None or mesh.users != self._uses[mesh] or mesh in self._taken:
             mesh = _empty_mesh(name, self._pattern(keys[0]))
         self._taken.add(mesh)
-        for key, member in zip(keys, members, strict=True):
-            mask = member.seasons if member else seasons.ALL_YEAR
+        for key, (mask, casts_shadow) in zip(keys, members, strict=True):
             is_new = key not in self._spare
             obj = self._kept[key] = self._new(key, name, mask, mesh) if is_new else self._spare.pop(key)
             _assign(obj, "data", mesh)
-            casts_shadow = member.obj.visible_shadow if member else not self._is_decals(part)
             written.switch(obj, "visible_shadow", casts_shadow)
             self._show(obj, is_on=True)
             if self._is_decals(part):
@@ -235,21 +269,19 @@ class _Children:
     def _origin_of(self, part: spline.Surface | spline.Instances) -> str:
         """A part's layer and source, in terms that neither renaming nor changes to other layers affect."""
         layer = style_of(self._curve).layers[part.layer]
-        if not layer.identity:
-            layer.identity = uuid.uuid4().hex[:16]
         known = self._sources.setdefault(
             part.layer, [row.source.name_full for row in layer.modules.sources if row.source]
         )
         if part.source not in known:
             known.append(part.source)
-        return f"layer {layer.identity}, source {known.index(part.source)}"
+        return f"layer {identity(layer)}, source {known.index(part.source)}"
 
     def _pattern(self, key: str) -> Object | None:
-        """The output that a new one takes after: that of the curve that was copied, or else its layer's first part,
-        or else the one that it had before its Shape changed."""
+        """The output that a new one takes after: that of the curve that was copied, or else the one that it had before
+        its Shape changed, or else its layer's first part."""
         other_shape = re.sub(r"mesh|instances", lambda kind: "instances" if kind[0] == "mesh" else "mesh", key)
         first_part = re.sub(r"part \d+", "part 1", key)
-        found = self._originals.get(key) or self._kept.get(first_part) or self._originals.get(other_shape)
+        found = self._originals.get(key) or self._originals.get(other_shape) or self._kept.get(first_part)
         return found if found and marks.OUTPUT in found else None
 
     def _new(self, key: str, name: str, mask: int, mesh: Mesh) -> Object:
@@ -297,13 +329,18 @@ class _Children:
         seasons.exclude_other_seasons(self._scene)
         return child
 
-    def _keep_switched_off(self) -> None:
-        """A layer that is off keeps its outputs, empty and hidden."""
-        resting = tuple(f"layer {layer.identity}," for layer in style_of(self._curve).layers if not layer.enabled)
+    def _keep_resting(self) -> None:
+        """A layer that is off keeps its outputs, empty and hidden. So does one that the artist has changed, with those
+        that it does not need at present."""
+        layers, spare = style_of(self._curve).layers, {key.partition(",")[0] for key in self._spare}
+        off = tuple(f"layer {layer.identity}," for layer in layers if not layer.enabled)
+        shrunk = (layer for layer in layers if layer.enabled and f"layer {layer.identity}" in spare)
+        edited = {obj for layer in shrunk if any(map(is_edited, own := of_layer(self._curve, layer))) for obj in own}
+        idle = [key for key, obj in self._spare.items() if obj in edited and obj not in self._heirs]
         borrowed = {mesh for mesh, uses in self._uses.items() if mesh.users != uses}
-        for key in (key for key in self._originals if key.startswith(resting)):
+        for key in (*(key for key in self._originals if key.startswith(off)), *idle):
             if obj := self._spare.pop(key, None):
-                if obj.data in borrowed:
+                if obj.data in borrowed or obj.data in self._taken:
                     obj.data = _empty_mesh(obj.name, obj)
             elif pattern := self._pattern(key):
                 obj = self._new(key, pattern.name, seasons.ALL_YEAR, _empty_mesh(pattern.name, pattern))
@@ -315,16 +352,26 @@ class _Children:
 
     def finish(self) -> list[Object]:
         style = style_of(self._curve)
-        self._keep_switched_off()
-        _set_links(style.outputs, self._kept)
+        self._keep_resting()
+        set_links(style.outputs, self._kept)
         children = [obj for module in self._blocks.modules.values() for obj in module.family[1:]]
-        _set_links(style.members, {str(place): obj for place, obj in enumerate(children)})
+        set_links(style.members, {str(place): obj for place, obj in enumerate(children)})
         gone = [obj for obj in self._spare.values() if obj.mode == "OBJECT"]
         renamed = {self._heirs[obj]: obj.name for obj in gone if obj in self._heirs and written.is_changed(obj, "name")}
         remove(gone)
         for heir, name in renamed.items():
             heir.name = name
         return list(self._kept.values())
+
+
+def _showing(member: Member | None) -> tuple[int, bool]:
+    return (member.seasons, member.obj.visible_shadow) if member else (seasons.ALL_YEAR, True)
+
+
+def _equip_mesh(obj: Object, modified: Object | None) -> None:
+    _set_modifier(obj, KEEP_EVALUATED, keep_evaluated_group, "Module", modified)
+    _set_modifier(obj, scatter.NAME, scatter.group, "Model", None)
+    _set_modifier(obj, REPLACE_MATERIAL, replace_material_group, "Material", None)
 
 
 def _empty_mesh(name: str, pattern: Object | None) -> Mesh:
@@ -340,7 +387,7 @@ def _assign(obj: Object, name: str, value: object) -> None:
         setattr(obj, name, value)
 
 
-def _set_links(links: Any, objects: dict[str, Object]) -> None:
+def set_links(links: Any, objects: dict[str, Object]) -> None:
     if [(link.name, link.object) for link in links] != list(objects.items()):
         for link in links:
             link.object = None

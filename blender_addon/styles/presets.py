@@ -10,6 +10,19 @@ from trackside import spline
 from . import document, outputs
 from .groups import SettingGroup, has_style, style_of
 
+PLACEMENT = (
+    "ground",
+    "conform",
+    "side_offset",
+    "height_offset",
+    "trim_start",
+    "trim_end",
+    "flip",
+    "smooth_arcs",
+    "close_loops",
+)
+"""The settings that say where a style lies on its curve, which is no part of a preset."""
+
 
 @cache
 def _stock_layers() -> list[dict[str, Any]]:
@@ -43,10 +56,10 @@ def apply(curve: Object, preset: dict[str, Any], find: document.Finder) -> None:
     settings = document.read(curve).style["layers"] if layers else []
     stock = [index for index, own in enumerate(layers) if _is_stock(curve, own, settings[index])]
     if len(stock) == len(layers):
-        # How the curve meets the ground is no part of a preset.
-        ground = (style.ground, style.conform)
+        placement = {name: getattr(style, name) for name in PLACEMENT}
         document.write(curve, preset, find)
-        style.ground, style.conform = ground
+        for name, value in placement.items():
+            setattr(style, name, value)
         return
     for index in reversed(stock):
         style.layers.remove(index)

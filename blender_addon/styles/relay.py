@@ -2,15 +2,72 @@
 
 import json
 import uuid
+from dataclasses import replace
 
 import numpy as np
 from bpy.types import Object
+from numpy.typing import NDArray
 
 from trackside import spline
 
-from . import document, library
+from . import curves, document, library
 from .groups import style_of
 from .originals import Original
+
+NEARBY = 30.0
+"""A curve further than this from a barrier, in metres, says nothing about which way that barrier should face."""
+OTHER_END = {"START_CAP": "END_CAP", "END_CAP": "START_CAP"}
+
+
+def course(original: Original) -> list[spline.Spline]:
+    """The original's own line, carried on under its caps."""
+
+    def lengthened(line: spline.Spline) -> spline.Spline:
+        ends = line.frames([0, line.length()])
+        longer = line
+        for role, (length, _) in original.cap_lengths.items():
+            at, sign = (0, -1) if role == "START_CAP" else (-1, 1)
+            place, step = ends[at, 0], ends[at, 1] * sign * length * original.scale[0]
+            points = [place, place + step][::sign]
+            longer = longer.joined(spline.Spline(points, tilt=[line.tilt[at]] * 2, radius=[line.radius[at]] * 2))
+        return longer
+
+    return [line if line.closed else lengthened(line) for line in original.splines]
+
+
+def runs_against(curve: Object, originals: list[Original]) -> bool:
+    """Whether a curve passes some barriers the other way from the one in which they were laid."""
+
+    def frames(line: spline.Spline, step: float, most: int) -> NDArray[np.float64]:
+        return line.frames(np.linspace(0, line.length(), min(int(line.length() / step) + 2, most)))
+
+    matrix = curves.world_matrix(curve)
+    own = [frames(line, 2, 64) for line in curves.read(curve, matrix) if np.ptp(curves.hull([line]), axis=0).any()]
+    theirs = [frames(line, 1, 10_000) + np.pad([o.location], ((0, 3), (0, 0))) for o in originals for line in o.splines]
+    if not own or not theirs:
+        return False
+    barrier, agreement = np.concatenate(theirs), 0.0
+    for place, tangent, *_ in np.concatenate(own):
+        distances = np.linalg.norm(barrier[:, 0] - place, axis=1)
+        if distances.min() < NEARBY:
+            agreement += tangent @ barrier[distances.argmin(), 1] / (1 + distances.min())
+    # The layer is laid mirrored on such a curve, which turns its face by itself.
+    return bool(agreement < 0) != (agreement != 0 and curves.is_mirrored(matrix))
+
+
+def turned(original: Original) -> Original:
+    """The original as it must be laid to look the same on a curve that runs the other way."""
+
+    def opposite(axis: str) -> str:
+        return axis.removeprefix("NEGATIVE_") if axis.startswith("NEGATIVE_") else f"NEGATIVE_{axis}"
+
+    return replace(
+        original,
+        forward=opposite(original.forward),
+        variation=original.variation[::-1],
+        caps={OTHER_END[role]: (obj, opposite(axis)) for role, (obj, axis) in original.caps.items()},
+        cap_lengths={OTHER_END[role]: lengths for role, lengths in original.cap_lengths.items()},
+    )
 
 
 def add_layer(curve: Object, original: Original, own_course: bool) -> None:
@@ -18,10 +75,10 @@ def add_layer(curve: Object, original: Original, own_course: bool) -> None:
     layer = document.add_layer(curve, original.name, "MODULES")
     radii = np.concatenate([[], *(each.radius for each in original.splines)])
     height = 1.0
-    if own_course and np.ptp(radii) > 0.01:
+    if own_course and np.ptp(radii) * original.height > spline.FIT_TOLERANCE:
         style_of(curve).use_radius = True
     elif len(radii):
-        height = round(float(np.median(radii)), 3)
+        height = round(float(np.median(radii)), 4)
     layer.scale = np.multiply(original.scale, (1, 1, height)).tolist()
     layer.mirror = "FLIP" if original.mirrored else "OFF"
     modules = layer.modules
@@ -37,6 +94,9 @@ def add_layer(curve: Object, original: Original, own_course: bool) -> None:
     for role, (scatter, forward) in original.caps.items():
         cap = modules.sources.add()
         cap.source, cap.role, cap.forward = library.as_module(scatter, scaled=False), role, forward
+        length, overlap = original.cap_lengths.get(role, (0, 0))
+        if abs(overlap) > spline.FIT_TOLERANCE:
+            cap.length, cap.start = length, overlap if role == "END_CAP" else 0
 
 
 def hide(curve: Object, original: Original) -> None:

@@ -10,7 +10,7 @@ from bpy.types import Context, Object
 
 from trackside import spline
 
-from . import atlases, library, marks
+from . import atlases, library, marks, posing
 from .groups import SettingGroup, style_of
 
 BLOCK_TYPES = {"object": Object, "material": bpy.types.Material, "collection": bpy.types.Collection}
@@ -33,6 +33,7 @@ BOOKKEEPING: dict[str, dict[str, object]] = {
         ),
         "outputs": _links("Outputs", "The objects built from the style"),
         "members": _links("Members", "The children of its modules"),
+        "rooms": _links("Rooms", "The strips by which its layers clear props and press terrain"),
         "replaces": props.StringProperty(
             name="Replaces", description="Marks the objects that Re-lay hid for this curve"
         ),
@@ -40,6 +41,11 @@ BOOKKEEPING: dict[str, dict[str, object]] = {
     "Layer": {
         "identity": props.StringProperty(
             name="Identity", description="Ties the layer to its outputs", options={"HIDDEN"}
+        )
+    },
+    "Module": {
+        "is_posed": props.BoolProperty(
+            name="Posed", description="Its axes were guessed, as they will be for the next module", options={"HIDDEN"}
         )
     },
 }
@@ -52,7 +58,22 @@ def _source_changed(group: SettingGroup) -> None:
         group.source = module
 
 
+def _module_changed(row: SettingGroup) -> None:
+    picked = row.source
+    _source_changed(row)
+    if picked and (row.is_posed or not any(map(row.is_property_set, ("forward", "up")))):
+        modules = row.id_data.path_resolve(row.path_from_id().rpartition(".sources")[0])
+        posing.pose(row, picked, as_points=modules.shape == "POINT")
+
+
+def _axis_changed(row: SettingGroup) -> None:
+    row.is_posed = False
+
+
 REACTIONS = {
+    ("Module", "source"): _module_changed,
+    ("Module", "forward"): _axis_changed,
+    ("Module", "up"): _axis_changed,
     ("Component", "material"): atlases.material_changed,
     ("Component", "rows"): atlases.grid_changed,
     ("Component", "columns"): atlases.grid_changed,
@@ -70,7 +91,8 @@ def _on_change(react: Callable[[SettingGroup], None] | None) -> Callable[[Settin
 
 
 def _can_be_source(group: SettingGroup, obj: Object) -> bool:
-    return obj != group.id_data and marks.OUTPUT not in obj and obj.type not in {"CAMERA", "ARMATURE", "LATTICE"}
+    is_ours = any(mark in obj for mark in (marks.OUTPUT, marks.ROOM, marks.STANDS_IN_FOR))
+    return obj != group.id_data and not is_ours and obj.type not in {"CAMERA", "ARMATURE", "LATTICE"}
 
 
 def _layer_names(group: SettingGroup, context: Context, text: str) -> list[str]:
@@ -103,9 +125,11 @@ def _property(group: str, setting: dict[str, Any]) -> object:
     options: dict[str, Any] = {"name": setting["label"], "description": setting["help"]}
     if kind == "group" and unit != "json":
         return (props.PointerProperty if setting["size"] else props.CollectionProperty)(type=_group(setting), **options)
-    # No setting can be animated, since nothing is rebuilt during a render.
+    # No setting can be animated: a render reads only the shape of a curve anew.
     options["options"] = set()
-    options["update"] = _on_change(_source_changed if unit == "object" else REACTIONS.get((group, setting["name"])))
+    options["update"] = _on_change(
+        REACTIONS.get((group, setting["name"]), _source_changed if unit == "object" else None)
+    )
     if unit == "json":
         return props.StringProperty(default="[]", **options)
     if unit in BLOCK_TYPES:

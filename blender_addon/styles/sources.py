@@ -88,11 +88,23 @@ def _family(obj: Object, matrix: NDArray[np.float64]) -> Iterator[tuple[Object, 
             yield from _family(child, matrix @ np.array(child.matrix_parent_inverse @ child.matrix_basis))
 
 
+def _scale(root: Object) -> NDArray[np.float64]:
+    return np.asarray(np.linalg.norm(curves.world_matrix(root)[:3, :3], axis=0) * np.sign(root.scale[:]))
+
+
+def corners(root: Object) -> NDArray[np.float64]:
+    """Points that span a module, without reading its meshes."""
+    family = _family(root, np.diag([*_scale(root), 1.0]))
+    solid = ((obj, matrix) for obj, matrix in family if obj.type in HAS_SURFACE or obj.instance_collection)
+    boxes = (_corners(obj) @ matrix[:3, :3].T + matrix[:3, 3] for obj, matrix in solid)
+    return np.concatenate([np.empty((0, 3)), *boxes])
+
+
 def read(root: Object, depsgraph: Depsgraph) -> Module:
     """The object's scale counts, but not where it stands or how it is turned."""
     if marks.OUTPUT in root:
         raise TracksideError(f'"{root.name}" is built by a style; apply that style before using it as a module')
-    scale = np.linalg.norm(curves.world_matrix(root)[:3, :3], axis=0) * np.sign(root.scale[:])
+    scale = _scale(root)
     if not np.abs(scale).min() > 1e-9:
         raise TracksideError(f'"{root.name}" is scaled to nothing')
     family = list(_family(root, np.diag([*scale, 1.0])))

@@ -9,15 +9,16 @@ from dataclasses import dataclass, field
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Object, Scene, ViewLayer
+from bpy.types import Depsgraph, Material, Object, Scene, ViewLayer
 
 from trackside import TracksideError, spline
 
-from .. import versions
-from . import curves, decals, document, marks, memory, outputs, sources
+from .. import names, versions
+from . import animation, curves, decals, document, marks, memory, outputs, sources, stand_ins
 from .census import Census, exists
 from .ground import Grounds
 from .groups import has_style, style_of
+from .rooms import Rooms
 
 
 @dataclass
@@ -47,6 +48,7 @@ class Status:
 @dataclass
 class _Curve:
     obj: Object
+    is_stand_in: bool
     status: Status = field(default_factory=Status)
     blocks: outputs.Blocks | None = None
     """None if the curve could not be read."""
@@ -64,6 +66,9 @@ class Tracker:
         self.changes = Changes()
         self.world, self._census = spline.World(), Census()
         self.grounds = Grounds(self.world, self._census, terrain)
+        self._rooms = Rooms(self._census, self.grounds)
+        self._looks: dict[int, list[tuple[int, Material]]] = {}
+        """What `decals.seasonal_looks` gave for each material, until the track changes."""
         self._curves: dict[int, _Curve] = {}
         self._outputs: set[int] = set()
         self._modules: dict[int, sources.Module] = {}
@@ -92,7 +97,7 @@ class Tracker:
         read = set()
         for uid in filter(self._curves.__contains__, stale):
             curve = self._curves[uid]
-            if uid in asked_for or not _is_elsewhere(curve.obj, depsgraph):
+            if uid in asked_for or curve.is_stand_in or not _is_elsewhere(curve.obj, depsgraph):
                 self._waiting.discard(uid)
                 read.add(uid)
             else:
@@ -105,8 +110,13 @@ class Tracker:
             self._curves[uid].outcome = outcome
             is_shown = uid in read or (uid not in self._waiting and not _is_elsewhere(self._curves[uid].obj, depsgraph))
             (due if is_shown else self._waiting).add(uid)
-        if due:
-            self._write(sorted((self._curves[uid] for uid in due), key=lambda curve: curve.obj.name_full), depsgraph)
+        shown = (self._curves[uid] for uid in due if not self._curves[uid].is_stand_in)
+        if ordered := sorted(shown, key=lambda curve: curve.obj.name_full):
+            self._write(ordered, depsgraph)
+        # What stands on pressed terrain follows once Blender has pressed it.
+        pressed = self._rooms.settle()
+        self.changes.objects |= pressed
+        self.changes.reshaped |= pressed
 
     def _rebuild(self, depsgraph: Depsgraph) -> dict[int, spline.Layout | str]:
         """Blender reports nothing when a script removes or moves a layer, so that is only found out here."""
@@ -141,6 +151,9 @@ class Tracker:
         touched, stale = changes.data | self.grounds.drop_removed(), set()
         owned: dict[Object, set[Object]] = {}
         has_strays = False
+        if self._looks and any(uid not in census.objects or names.TRACK in census.objects[uid] for uid in regrouped):
+            touched |= self._looks.keys()
+            self._looks = {}
         for uid in changed:
             obj = census.objects.get(uid)
             if obj and obj.type == "MESH" and marks.OUTPUT in obj and obj.is_editable:
@@ -158,13 +171,19 @@ class Tracker:
             if obj and obj.parent and obj.parent.type in {"MESH", "EMPTY"}:
                 touched.add(obj.parent.session_uid)
             if obj and has_style(obj) and obj.is_editable:
-                self._curves.setdefault(uid, _Curve(obj))
+                self._curves.setdefault(uid, _Curve(obj, stand_ins.is_stand_in(obj)))
                 stale.add(uid)
             elif self._curves.pop(uid, None):
                 self.world.remove(uid)
                 self._waiting.discard(uid)
                 has_strays = True
 
+        for curve in [curve.obj for curve in self._curves.values() if curve.is_stand_in] if regrouped else ():
+            if curve.parent is None:
+                del self._curves[curve.session_uid]
+                self.world.remove(curve.session_uid)
+                stand_ins.remove(curve)
+                has_strays = True
         if has_strays:
             marked = [census.objects[uid] for uid in self._outputs]
             outputs.settle_strays(marked, [curve.obj for curve in self._curves.values()])
@@ -174,6 +193,7 @@ class Tracker:
         if changes.has_regrouped and self._outputs:
             outputs.separate_seasons()
         self.grounds.update(changed, changes.reshaped, changes.has_regrouped or has_strays, changes.has_scene_changed)
+        self._rooms.note(changed)
         if watched := {uid for uid in touched if uid in self._dependents}:
             self._modules = {uid: module for uid, module in self._modules.items() if watched.isdisjoint(module.watched)}
         return stale.union(*(self._dependents.pop(uid) for uid in watched))
@@ -207,23 +227,31 @@ class Tracker:
         style, ground = document.read(curve, skip_unused=True), style_of(curve).ground
         objects, materials = style.named("Object"), style.named("Material")
         # Modules are watched before they are read, so that mending a broken module is noticed.
-        named = [curve.data, ground, *objects.values(), *(obj.data for obj in objects.values())]
+        holder = curve.parent if stand_ins.is_stand_in(curve) else None
+        named = [curve.data, ground, holder, *objects.values(), *(obj.data for obj in objects.values())]
         self._watch([block.session_uid for block in named if block], curve)
         self._watch([materials[name].session_uid for name in decals.shaping_materials(style.style)], curve)
+        looks = {name: self._looks_of(materials[name], curve) for name in decals.materials_in(style.style)}
         if curve in objects.values():
             raise TracksideError("a curve cannot be its own module or profile")
         modules = {name: self.module_of(obj, depsgraph) for name, obj in objects.items()}
         for module in modules.values():
             self._watch(module.watched, curve)
 
-        matrix = curves.world_matrix(curve)
+        # A render animates its own copy of the curve.
+        is_posed = depsgraph.mode == "RENDER" and _is_evaluated(curve, depsgraph) and animation.is_animated(curve)
+        matrix = np.array(curve.evaluated_get(depsgraph).matrix_world) if is_posed else curves.world_matrix(curve)
         if not np.isfinite(matrix).all() or abs(np.linalg.det(matrix)) < 1e-12:
             raise TracksideError("its scale is zero along an axis; flatten it in Edit Mode instead")
         origin, scene = matrix[:3, 3].tolist(), _scene_of(curve, depsgraph)
         matrix[:3, 3] = 0
+        style.style["flip"] ^= curves.is_mirrored(matrix)
+        if not scene.render.use_lock_interface and scene.is_editable and animation.is_animated(curve):
+            # Blender can crash if it draws a mesh while a render rewrites it.
+            scene.render.use_lock_interface = True
         ground_in_use = self.world.set(
             curve.session_uid,
-            curve.name_full,
+            curve.get(marks.STANDS_IN_FOR, curve.name_full),
             style.style,
             curves.read_deformed(curve, depsgraph, matrix),
             {name: module.source for name, module in modules.items()},
@@ -232,10 +260,20 @@ class Tracker:
             origin=origin,
             aspects=decals.aspects(style.style, materials),
             not_ground={(name, mesh) for name, module in modules.items() for mesh in module.absent_in_summer()},
+            own_meshes={obj.session_uid for module in modules.values() for obj in module.family},
         )
         if ground_in_use is not None:
             self.grounds.use(ground or scene)
-        return outputs.Blocks(modules, materials, matrix[:3, :3])
+        return outputs.Blocks(modules, materials, matrix[:3, :3], looks)
+
+    def _looks_of(self, material: Material, curve: Object) -> list[tuple[int, Material]]:
+        if names.KEY not in material:
+            return decals.seasonal_looks(material)
+        uid = material.session_uid
+        if uid not in self._looks or not all(exists(look) for _, look in self._looks[uid]):
+            self._looks[uid] = decals.seasonal_looks(material)
+        self._watch([uid], curve)
+        return self._looks[uid]
 
     def terrain_under(self, curve: Object, splines: list[spline.Spline], depsgraph: Depsgraph) -> list[spline.Terrain]:
         """The meshes of a curve's ground under splines that are relative to its location."""
@@ -253,6 +291,7 @@ class Tracker:
             and all(obj.hide_get(view_layer=layer) for obj in outputs.owned(curve).values())
         )
         written = outputs.sync(curve, result, depsgraph.scene, self._census)
+        self._rooms.write(curve, result, _scene_of(curve, depsgraph))
         if layer and is_hidden:
             outputs.follow_eyes([curve], layer)
         return {obj.session_uid for obj in written}
@@ -308,7 +347,8 @@ def _warnings(curve: Object, result: outputs.Result) -> list[str]:
 
 def _scene_of(curve: Object, depsgraph: Depsgraph) -> Scene:
     scenes = bpy.data.scenes if len(bpy.data.scenes) > 1 else ()
-    return next((scene for scene in scenes if scene.objects.get(curve.name) == curve), depsgraph.scene)
+    shown = (stand_ins.is_stand_in(curve) and curve.parent) or curve
+    return next((scene for scene in scenes if scene.objects.get(shown.name) == shown), depsgraph.scene)
 
 
 def _is_evaluated(obj: Object, depsgraph: Depsgraph) -> bool:

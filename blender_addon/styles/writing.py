@@ -33,7 +33,7 @@ def write_topology(mesh: Mesh, topology: spline.Topology, module_mesh: ModuleMes
     if topology.sharp_edges.any():
         meshes.put(mesh, "sharp_edge", "BOOLEAN", "EDGE", topology.sharp_edges)
     for name, (domain, values) in topology.attributes.items():
-        kind = module_mesh.kinds.get(name, "FLOAT2") if module_mesh else "FLOAT2"
+        kind = ({names.VARIATION: "FLOAT_VECTOR"} | (module_mesh.kinds if module_mesh else {})).get(name, "FLOAT2")
         meshes.put(
             mesh, name, kind, domain, (values.round().astype(DTYPES[kind]) if kind in DTYPES else values).ravel()
         )

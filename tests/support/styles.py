@@ -128,3 +128,29 @@ def setting_names(*groups):
     """Those of some groups of settings, apart from the groups and lists that they hold."""
     fields = (field for group in groups for field in addon("styles.document").fields(group))
     return {name for name, kind in fields if kind not in {"group", "list"}}
+
+
+def terrain(height, name="Terrain", xs=(-20, 120), ys=(-30, 30), step=2):
+    """Squares at z = height(x, y), with a material."""
+    x, y = np.meshgrid(np.arange(xs[0], xs[1] + 1.0, step), np.arange(ys[0], ys[1] + 1.0, step), indexing="ij")
+    first = np.arange(x.size).reshape(x.shape)[:-1, :-1].reshape(-1, 1)
+    faces = first + np.array([0, x.shape[1], x.shape[1] + 1, 1])
+    obj = mesh_object(name, np.c_[x.ravel(), y.ravel(), (height(x, y) + 0 * x).ravel()], faces)
+    obj.data.materials.append(bpy.data.materials.new(name))
+    return obj
+
+
+def heights(shown, places):
+    """The highest of some triangles over each place in plan; minus infinity where there is none."""
+    (a, b, c), found = shown.points.transpose(1, 0, 2), []
+
+    def area(u, v):
+        return u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0]
+
+    whole = area(b - a, c - a)
+    for place in np.asarray(places, float)[:, :2]:
+        parts = [area(p[:, :2] - place, q[:, :2] - place) for p, q in ((b, c), (c, a), (a, b))]
+        shares = np.array(parts) / np.where(np.abs(whole) > 1e-12, whole, np.nan)
+        inside = (shares > -1e-5).all(axis=0)
+        found.append((shares * np.array([a, b, c])[..., 2]).sum(axis=0)[inside].max(initial=-np.inf))
+    return np.array(found)

@@ -6,13 +6,13 @@ from functools import cache
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Context, Event, Menu, Object, Operator
 
 from trackside import TracksideError, spline
 
-from ...styles import commands, curves, document, library, live, originals, presets, relay, replaced, settings
-from ...styles.groups import SettingGroup, active, has_style, style_of, styled_curve
+from ...styles import commands, curves, document, library, live, originals, posing, presets, relay, settings
+from ...styles.groups import SettingGroup, active, has_style, style_of
 from . import base
 from .base import StyleOperator, object_name
 
@@ -25,11 +25,29 @@ def cuts_argument() -> object:
     return BoolProperty(name="Cuts", description="Take part in junctions with other curves", options={"SKIP_SAVE"})
 
 
+def _axis(name: str, description: str) -> object:
+    items = settings.choices("Module", name.lower())
+    return EnumProperty(name=name, description=description, items=items, options={"SKIP_SAVE"})
+
+
 def _forward() -> object:
-    description = "The axis of the model that follows the curve"
-    return EnumProperty(
-        name="Forward", description=description, items=settings.choices("Module", "forward"), options={"SKIP_SAVE"}
-    )
+    return _axis("Forward", "The axis of the standing model that follows the curve")
+
+
+def _up() -> object:
+    return _axis("Up", "The axis of the model that points up")
+
+
+def _up_of(operator: StyleOperator, picked: Object) -> str:
+    """A script that gives `forward` alone means it in the model's own axes."""
+    is_given = any(map(operator.properties.is_property_set, ("forward", "up")))
+    return str(operator.up) if is_given else posing.up_of(picked)  # type: ignore[attr-defined]
+
+
+def _show_choices(operator: StyleOperator, rows: list[SettingGroup]) -> None:
+    """Put the axes that were chosen in the operator's panel, unless the rows differ."""
+    if len({(row.forward, row.up) for row in rows}) == 1:
+        operator.forward, operator.up = rows[0].forward, rows[0].up  # type: ignore[attr-defined]
 
 
 @contextmanager
@@ -50,18 +68,12 @@ def all_or_nothing(context: Context, targets: list[Object]) -> Iterator[None]:
         raise
 
 
-def _sources(context: Context, name: str, targets: list[Object]) -> list[Object]:
-    """The named object, or else the selected ones that are not the curves, nor children of each other."""
+def _sources(context: Context, name: str, targets: list[Object]) -> dict[Object, Object]:
+    """For each module, the object that stands for it: the named one, or else the selected ones that are not the
+    curves, nor children of each other."""
     chosen = [base.named(name)] if name else [obj for obj in base.selection(context) if obj not in targets]
-    modules = [library.as_module(obj) for obj in chosen if obj.parent not in chosen]
-    return sorted(set(modules), key=lambda module: module.name)
-
-
-def _add_modules(curve: Object, modules: list[Object]) -> SettingGroup:
-    layer = document.add_layer(curve, modules[0].name.removesuffix(" module"), "MODULES")
-    for module in modules:
-        layer.modules.sources.add().source = module
-    return layer
+    modules = {library.as_module(obj): obj for obj in chosen if obj.parent not in chosen}
+    return dict(sorted(modules.items(), key=lambda pair: pair[0].name))
 
 
 class TRACKSIDE_OT_lay(StyleOperator):
@@ -73,7 +85,11 @@ class TRACKSIDE_OT_lay(StyleOperator):
     module: object_name("Module", "The object to repeat")
     shape: EnumProperty(name="Shape", description="What a piece does", items=SHAPES, options={"SKIP_SAVE"})
     fit: EnumProperty(name="Fit", description="How pieces fill the curve", items=FITS, options={"SKIP_SAVE"})
+    spacing: FloatProperty(
+        name="Spacing", description="Between points", unit="LENGTH", default=1, min=0.001, options={"SKIP_SAVE"}
+    )
     forward: _forward()
+    up: _up()
     cuts: cuts_argument()
 
     def run(self, context: Context) -> None:
@@ -84,22 +100,30 @@ class TRACKSIDE_OT_lay(StyleOperator):
         if not modules:
             raise TracksideError("Select the object to lay as well as the curve")
         base.leave_edit_mode(context)
-        first, spacing = live.module_of(modules[0], context.evaluated_depsgraph_get()), 0.0
-        if first.needs_instancing and first.source.bounds and not self.properties.is_property_set("shape"):
-            # A tree or a lamp would lose its leaves or its light if it were bent.
-            low, high = first.source.bounds
-            self.shape, spacing = "POINT", max(round(1.5 * (high[0] - low[0])), 4)
+        is_given, (first, picked) = self.properties.is_property_set, next(iter(modules.items()))
+        spacing = posing.spacing_of(live.module_of(first, context.evaluated_depsgraph_get()), _up_of(self, picked))
+        if stands_apart := bool(spacing) and not is_given("shape"):
+            self.shape, self.spacing = "POINT", self.spacing if is_given("spacing") else spacing
         with all_or_nothing(context, targets):
             for curve in targets:
-                layer = _add_modules(curve, modules)
+                layer = document.add_layer(curve, first.name.removesuffix(" module"), "MODULES")
                 layer.cuts, layer.modules.shape, layer.modules.fit = self.cuts, self.shape, self.fit
-                if spacing:
-                    layer.modules.spacing = spacing
-                for row in layer.modules.sources:
-                    row.forward = self.forward
+                layer.modules.spacing, layer.modules.share_posts = self.spacing, True
+                for module, picked in modules.items():
+                    self._add_row(layer.modules.sources.add(), module, picked, stands_apart)
             self.refresh(context, *targets, strict=True)
+        _show_choices(self, list(layer.modules.sources))
         if not self.curve:
             base.select_only(context, targets[::-1])
+
+    def _add_row(self, row: SettingGroup, module: Object, picked: Object, stands_apart: bool) -> None:
+        is_given = self.properties.is_property_set
+        row.source, row.up = module, _up_of(self, picked)
+        if is_given("forward") or (self.shape == "POINT" and not stands_apart):
+            row.forward = self.forward
+        else:
+            row.forward = (posing.sideways_of if stands_apart else posing.forward_of)(module, row.up)
+        row.is_posed = not is_given("forward") and not is_given("up")
 
 
 class TRACKSIDE_OT_extrude(StyleOperator):
@@ -110,6 +134,7 @@ class TRACKSIDE_OT_extrude(StyleOperator):
 
     profile: object_name("Profile", "The mesh or 2D curve to sweep")
     forward: _forward()
+    up: _up()
     cuts: cuts_argument()
 
     def run(self, context: Context) -> None:
@@ -123,10 +148,12 @@ class TRACKSIDE_OT_extrude(StyleOperator):
         base.leave_edit_mode(context)
         with all_or_nothing(context, targets):
             for curve in targets:
-                for profile in profiles:
+                for profile, picked in profiles.items():
                     layer = document.add_layer(curve, profile.name, "EXTRUSION")
                     layer.cuts, layer.extrusion.source, layer.extrusion.forward = self.cuts, profile, self.forward
+                    layer.extrusion.up = "Z" if curves.is_curve(profile) else _up_of(self, picked)
             self.refresh(context, *targets, strict=True)
+        _show_choices(self, [layer.extrusion for layer in style_of(curve).layers[-len(profiles) :]])
         if not self.curve:
             base.select_only(context, targets[::-1])
 
@@ -153,87 +180,6 @@ class TRACKSIDE_OT_style_preset(StyleOperator):
         for curve in targets:
             presets.apply(curve, style, find)
         self.refresh(context, *targets)
-
-
-class TRACKSIDE_OT_relay(StyleOperator):
-    """Lay the selected barrier, or its selected pieces, along the selected curve, or along a clean copy of its own"""
-
-    bl_idname = "trackside.relay"
-    bl_label = "Re-lay"
-
-    source: object_name("Barrier", "An imported run or scatter")
-    selected_only: BoolProperty(
-        name="Selected Pieces Only",
-        description="Take only the pieces selected in Edit Mode, as it always does while in that mode",
-        options={"SKIP_SAVE"},
-    )
-
-    def _originals(self, context: Context) -> list[originals.Original]:
-        edited = [obj for obj in context.objects_in_mode or () if originals.is_original(obj)]
-        chosen = [base.named(self.source)] if self.source else edited or base.selection(context)
-        chosen = list(filter(originals.is_original, chosen))
-        if not chosen:
-            raise TracksideError(
-                f'"{self.source}" is not an imported run or scatter'
-                if self.source
-                else "Select an imported barrier first"
-            )
-        self.selected_only = self.selected_only or bool(edited)
-        base.leave_edit_mode(context)
-        return [originals.read(obj, self.selected_only) for obj in originals.distinct(chosen)]
-
-    def _without_points(self, barriers: list[originals.Original], as_caps: bool) -> list[originals.Original]:
-        """Loose models that are selected with a run are its terminals, or else no part of it."""
-        runs = [original for original in barriers if original.shape != "POINT"]
-        for loose in (original for original in barriers if runs and original.shape == "POINT"):
-            if not sum(originals.take_caps(run, loose.shown) for run in runs if as_caps):
-                self.report({"WARNING"}, f'"{loose.name}" was left as it is; to lay it as points, re-lay it alone')
-        # Of the runs that share a layer, the last one makes it.
-        return sorted(runs, key=lambda run: len(run.caps)) or barriers
-
-    def run(self, context: Context) -> None:
-        drawn = [curve for curve in base.selected_curves(context) if not originals.is_original(curve)]
-        given = [base.named_curve(self.curve)] if self.curve else [] if self.source else drawn
-        # A run's own curve ends at its terminals, which can stay.
-        barriers = self._without_points(self._originals(context), as_caps=bool(given))
-        for original in barriers:
-            if not given and not original.splines:
-                raise TracksideError(f'The pieces of "{original.name}" do not stand end to end; select a curve as well')
-
-        home = context.scene.collection
-        made = [] if given else [curves.create(f"{o.name} curve", o.splines, o.location, home) for o in barriers]
-        pairs = [(curve, o) for curve in given for o in barriers] if given else list(zip(made, barriers, strict=True))
-        try:
-            with all_or_nothing(context, given or made):
-                # Runs of one module make one layer of a curve that they share.
-                layers = {
-                    (curve, library.as_module(original.shown, scaled=False)): original for curve, original in pairs
-                }
-                for (curve, _), original in layers.items():
-                    relay.add_layer(curve, original, own_course=not given)
-                self.refresh(context, *(given or made), strict=True)
-        except TracksideError:
-            bpy.data.batch_remove([block for curve in made for block in (curve, curve.data)])
-            raise
-        base.select_only(context, given or made)
-        for curve, original in pairs[: len(barriers)]:
-            relay.hide(curve, original)
-
-
-class TRACKSIDE_OT_restore_original(StyleOperator):
-    """Show again the imported pieces that Re-lay hid for this curve, or else for curves that are gone"""
-
-    bl_idname = "trackside.restore_original"
-    bl_label = "Restore Original"
-
-    def run(self, context: Context) -> None:
-        base.leave_edit_mode(context)
-        chosen = self.curve or any(map(styled_curve, [context.active_object, *context.selected_objects]))
-        token = style_of(self.shown(context)).replaces if chosen else ""
-        if token and not replaced.restore(token):
-            self.report({"WARNING"}, "The original is no longer in this file")
-        elif not token and (self.curve or not sum(map(replaced.restore, replaced.abandoned()))):
-            self.report({"WARNING"}, "There is nothing to restore")
 
 
 _offered: list[tuple[str, str, str]] = []
@@ -277,7 +223,7 @@ class TRACKSIDE_OT_pick_module(StyleOperator):
                 relay.add_layer(curve, originals.read(shown, selected_only=False, hidden_too=True), own_course=False)
             else:
                 row = active(layer.modules, "sources") or layer.modules.sources.add()
-                row.source = library.as_module(shown)
+                row.source = shown
             self.refresh(context, curve, strict=layer is None)
 
 
@@ -300,7 +246,5 @@ classes = (
     TRACKSIDE_OT_lay,
     TRACKSIDE_OT_extrude,
     TRACKSIDE_OT_style_preset,
-    TRACKSIDE_OT_relay,
-    TRACKSIDE_OT_restore_original,
     TRACKSIDE_OT_pick_module,
 )

@@ -171,9 +171,7 @@ class TRACKSIDE_OT_apply_style(StyleOperator):
         base.leave_edit_mode(context)
         depsgraph = context.evaluated_depsgraph_get()
         live.refresh(styled, depsgraph)
-        base.select_only(
-            context, [obj for curve in styled for obj in commands.apply(curve, depsgraph, self.keep_instances)]
-        )
+        base.select_only(context, commands.apply(styled, depsgraph, self.keep_instances))
 
 
 class TRACKSIDE_OT_remove_style(StyleOperator):

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import bpy
 from bpy.types import Context, Object, UILayout
 
+from ... import names
 from ...styles import live, originals, replaced
 from ...styles.curves import is_curve
 from ...styles.groups import SettingGroup, active, style_of, styled_curve
@@ -13,9 +14,45 @@ from ..sidebar import SidebarPanel
 from . import base
 
 PLACED = {
-    "Layer": {"name", "enabled", "kind", "side_offset", "height_offset", "mirror", "cuts"},
-    "Modules": {"shape", "fit", "count", "gap", "spacing", "even", "upright", "stepped", "order", "seed", "jitter"},
-    "Extrusion": {"source", "forward", "outline", "caps", "upright", "uv_mode", "tile", "uv_scale"},
+    "Layer": {
+        "name",
+        "enabled",
+        "kind",
+        "side_offset",
+        "height_offset",
+        "mirror",
+        "cuts",
+        "stance",
+        "clear",
+        "clearance",
+    },
+    "Modules": {
+        "shape",
+        "fit",
+        "count",
+        "gap",
+        "spacing",
+        "even",
+        "upright",
+        "stepped",
+        "order",
+        "seed",
+        "jitter",
+        "share_posts",
+    },
+    "Extrusion": {
+        "source",
+        "forward",
+        "outline",
+        "caps",
+        "upright",
+        "uv_mode",
+        "tile",
+        "uv_scale",
+        "up",
+        "press",
+        "shoulder",
+    },
     "Decals": {"length", "spacing", "order", "seed", "jitter", "bend", "lift"},
 }
 """The settings that have a place in a panel, by group. Any other appears under Scale, Trim and Material."""
@@ -39,8 +76,8 @@ def form_in(layout: UILayout) -> UILayout:
     return column
 
 
-def draw_props(layout: UILayout, owner: SettingGroup, *names: str) -> None:
-    for name in names:
+def draw_props(layout: UILayout, owner: SettingGroup, *settings: str) -> None:
+    for name in settings:
         layout.prop(owner, name)
 
 
@@ -95,7 +132,16 @@ def _draw_modules(layout: UILayout, modules: SettingGroup) -> None:
     if modules.shape == "POINT":
         draw_props(layout, modules, "spacing", "even", "upright")
     else:
-        draw_props(layout, modules, "fit", *(["count"] if modules.fit == "COUNT" else []), "gap", "upright", "stepped")
+        draw_props(
+            layout,
+            modules,
+            "fit",
+            *(["count"] if modules.fit == "COUNT" else []),
+            "gap",
+            "share_posts",
+            "upright",
+            "stepped",
+        )
 
 
 def _draw_extrusion(layout: UILayout, extrusion: SettingGroup) -> None:
@@ -103,7 +149,7 @@ def _draw_extrusion(layout: UILayout, extrusion: SettingGroup) -> None:
     row.prop(extrusion, "source")
     row.operator("trackside.show_module", text="", icon="EDITMODE_HLT")
     if not is_curve(extrusion.source):
-        draw_props(layout, extrusion, "forward", "outline")
+        draw_props(layout, extrusion, "forward", "up", "outline")
     draw_props(layout, extrusion, "uv_mode", "tile" if extrusion.uv_mode == "TILE" else "uv_scale", "caps", "upright")
 
 
@@ -159,6 +205,8 @@ class TRACKSIDE_PT_style(SidebarPanel):
             row = layout.row()
             row.scale_y = 1.4
             row.operator("trackside.relay", icon="CURVE_PATH")
+        if any(names.TRACK in collection for collection in bpy.data.collections):
+            layout.operator("trackside.select_barrier", icon="EYEDROPPER")
         has_curve = any(map(base.as_curve, [context.active_object, *selected]))
         column = layout.column(align=True)
         both = column.row(align=True)
@@ -203,8 +251,36 @@ class TRACKSIDE_PT_style_ground(Section):
     bl_label = "Ground and Roll"
 
     def draw(self, context: Context) -> None:
-        style = style_of(shown_layer(context).id_data)
-        draw_props(form_in(self.layout), style, "ground", "conform", "frame", "use_radius")
+        layer, form = shown_layer(context), form_in(self.layout)
+        style = style_of(layer.id_data)
+        draw_props(form, style, "ground", "conform")
+        row = form.row()
+        row.active = style.conform
+        row.prop(layer, "stance", text="Layer Stands On")
+        draw_props(form, style, "frame", "use_radius")
+
+
+class TRACKSIDE_PT_style_room(Section):
+    bl_label = "Making Room"
+
+    def draw(self, context: Context) -> None:
+        layer, form = shown_layer(context), form_in(self.layout)
+        pairs = [(layer, "clear", "clearance"), (layer.extrusion, "press", "shoulder")]
+        for group, switch, width in pairs[: 2 if layer.kind == "EXTRUSION" else 1]:
+            form.prop(group, switch)
+            row = form.row()
+            row.active = getattr(group, switch)
+            row.prop(group, width)
+
+
+class TRACKSIDE_PT_style_whole(Section):
+    bl_label = "Whole Style"
+
+    def draw(self, context: Context) -> None:
+        style, form = style_of(shown_layer(context).id_data), form_in(self.layout)
+        draw_props(form.column(align=True), style, "side_offset", "height_offset")
+        draw_props(form.column(align=True), style, "trim_start", "trim_end")
+        draw_props(form, style, "flip", "smooth_arcs", "close_loops")
 
 
 class TRACKSIDE_PT_style_variants(Section):
@@ -216,7 +292,7 @@ class TRACKSIDE_PT_style_variants(Section):
         module = draw_list(self.layout, modules, "sources", ordered=True)
         form = form_in(self.layout)
         if module:
-            draw_props(form, module, "source", *(["weight"] if module.role == "PIECE" else []), "forward")
+            draw_props(form, module, "source", *(["weight"] if module.role == "PIECE" else []), "forward", "up")
             form.row().prop(module, "pre_rotation")
             draw_props(form.column(align=True), module, "length", "start")
             form.separator()
@@ -269,6 +345,8 @@ classes = (
     TRACKSIDE_MT_style,
     TRACKSIDE_PT_style,
     TRACKSIDE_PT_style_ground,
+    TRACKSIDE_PT_style_room,
+    TRACKSIDE_PT_style_whole,
     TRACKSIDE_PT_style_variants,
     TRACKSIDE_PT_style_placement,
     TRACKSIDE_PT_style_overrides,

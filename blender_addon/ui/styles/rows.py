@@ -82,7 +82,7 @@ class TRACKSIDE_OT_edit_style_list(StyleOperator):
     def _add(self, context: Context, curve: Object, rows: Any) -> None:
         style, result = style_of(curve), live.refresh([curve], context.evaluated_depsgraph_get())[0].result
         if self.rows == "LAYERS":
-            document.add_layer(curve, f"Layer {len(rows) + 1}", "MODULES")
+            document.add_layer(curve, f"Layer {len(rows) + 1}", "MODULES").modules.share_posts = True
         elif self.rows == "OVERRIDES":
             cursor = np.array(context.scene.cursor.location) - curves.world_matrix(curve)[:3, 3]
             layer = min(style.active_layers, len(style.layers) - 1)

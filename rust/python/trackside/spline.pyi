@@ -76,12 +76,20 @@ def trace(ends: ArrayLike) -> list[tuple[Spline, list[int]]]:
     """Smooth splines through the chained ends (n x 2 x 3) of loose pieces, each with its pieces in order."""
 
 def fit_run(
-    splines: Sequence[Spline], chosen: ArrayLike, ups: ArrayLike, rigid: ArrayLike, x_range: Sequence[float]
+    splines: Sequence[Spline],
+    chosen: ArrayLike,
+    ups: ArrayLike,
+    rigid: ArrayLike,
+    x_range: Sequence[float],
+    *,
+    rigid_chosen: ArrayLike | None = None,
+    height: float = 1.0,
 ) -> list[tuple[Spline, list[int]]]:
     """A clean spline along each unbroken row of a run's chosen pieces, with those pieces in order.
 
     `chosen` and `ups` go by point, and a piece has the number of its first point. `rigid` has the matrices (n x 4 x 4)
-    of rigid copies of a model that spans `x_range`. Those that close a gap are numbered on from the last point.
+    of rigid copies of a model that spans `x_range`. Those in `rigid_chosen`, and those that close a gap, are taken in
+    and numbered on from the last point. The fit holds up to the model's `height`.
     """
 
 def fit_scatter(
@@ -143,6 +151,9 @@ class Spline:
         """One spline through both, linked at their nearest ends and running this one's way."""
 
     def looped(self) -> Spline: ...
+    def tidied(self, *, close_loops: bool = True, smooth_arcs: bool = True) -> Spline:
+        """The spline as a style with these settings reads it."""
+
     def attached(self, target: Spline, frame: str = "level", target_frame: str = "level") -> Spline:
         """The spline with its nearest end on that of `target`, sharing its tangent and roll."""
 
@@ -204,10 +215,21 @@ class Source:
 
 @final
 class Terrain:
-    """One mesh of the ground, with positions relative to `origin`. Nothing lands on `paint`, and decals keep clear."""
+    """One mesh of the ground, with positions relative to `origin`. Nothing lands on `paint`, and decals keep clear.
+
+    A style that names no ground prefers other meshes to a `minor` one. `sinks` says how far styles have pressed each
+    vertex down: a layer that presses stands on the ground as it was.
+    """
 
     def __new__(
-        cls, positions: ArrayLike, triangles: ArrayLike, origin: Sequence[float] = ..., *, paint: bool = False
+        cls,
+        positions: ArrayLike,
+        triangles: ArrayLike,
+        origin: Sequence[float] = ...,
+        *,
+        paint: bool = False,
+        minor: bool = False,
+        sinks: ArrayLike | None = None,
     ) -> Terrain: ...
 
 @final
@@ -252,11 +274,12 @@ class World:
         origin: Sequence[float],
         aspects: dict[str, float],
         not_ground: AbstractSet[tuple[str, int]],
+        own_meshes: AbstractSet[int] = ...,
     ) -> int | None:
-        """Add or replace a curve, and return the ground that it reads: `ground`, `scene` for decals, or none.
+        """Add or replace a curve, and return the ground that it reads: `ground` or else `scene`, or none.
 
         Curves meet only within a scene. No decal lies on what is extruded from the meshes in `not_ground`, which go by
-        source and number.
+        source and number. `own_meshes` are those of its modules, which are no ground for it.
         """
 
     def remove(self, uid: int) -> None: ...
@@ -301,6 +324,7 @@ class Picture:
 class Layout:
     surfaces: list[Surface]
     instances: list[Instances]
+    rooms: list[Room]
     warnings: list[Notice]
     piece_count: int
     decals_key: str
@@ -323,6 +347,9 @@ class Surface:
     topology_key: str
     vertices_key: str
     corner_count: int
+
+    def welded(self, tints: str) -> Surface | None:
+        """Its bent pieces joined to each other, if it has any. Their tint values become the attribute `tints`."""
 
     def topology(self) -> Topology: ...
     def vertices(self) -> tuple[NDArray[np.float32], NDArray[np.float32], Literal["POINT", "CORNER"]]:
@@ -353,6 +380,17 @@ class Instances:
     transforms: NDArray[np.float32]
     """n x 4 x 4, to multiply column vectors. They may shear and mirror."""
     variation: NDArray[np.float32]
+
+@final
+class Room:
+    """The strip of ground that a layer takes up, if it clears props or presses terrain."""
+
+    layer: int
+    points: NDArray[np.float64]
+    """At the height to which terrain is pressed."""
+    ground: NDArray[np.float64]
+    """The height of the unpressed ground at each point."""
+    quads: NDArray[np.int32]
 
 @final
 class Piece:

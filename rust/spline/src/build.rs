@@ -8,6 +8,7 @@ use crate::infill::Infill;
 use crate::lane::{Lane, LaneId};
 use crate::layout::Layout;
 use crate::path::{Path, PathOptions, without};
+use crate::room::Room;
 use crate::style::{Layer, LayerKind, Shape, Style};
 use crate::surroundings::Surroundings;
 use crate::{Error, Library, Result, Warning, decal, extrusion, modules};
@@ -56,6 +57,7 @@ impl Layout {
     ) -> Result<Self> {
         let Surroundings { ground, ref infill, .. } = *surroundings;
         style.check()?;
+        let style = &style.resolved();
         if ground.is_none() && style.follows_ground() {
             return Err(Error::Style("conforming and the surface frame need a ground, and none is chosen".into()));
         }
@@ -83,7 +85,13 @@ impl Layout {
                 LayerKind::Extrusion => extrusion::build(index, layer, &lanes, library, &mut layout),
                 LayerKind::Decals => decal::build(index, layer, &lanes, surroundings, &mut layout),
             };
-            built.map_err(|cause| Error::Layer { layer: layer.name.clone(), cause })?;
+            let failed = |cause| Error::Layer { layer: layer.name.clone(), cause };
+            built.map_err(failed)?;
+            if layer.clear || layer.presses() {
+                let footing = PathOptions::of(style, layer, ground).footing();
+                let room = Room::of(index, layer, &lanes, library, surroundings, footing.as_ref(), &layout);
+                layout.rooms.push(room.map_err(failed)?);
+            }
         }
         if which == Layers::Solids {
             layout.parts.extend(infill.parts(library)?);
@@ -118,18 +126,20 @@ impl Layout {
         let layer = &style.layers[index];
         let lane = |(copy, &(sign, flipped)): (usize, &(f64, bool))| {
             let (path, id) = (centre.beside(layer, sign), LaneId { layer: index, spline, copy });
-            for (distance, message) in path.notes().iter().filter(|_| !Arc::ptr_eq(&path, centre)).cloned() {
+            for (distance, message) in path.notes().iter().filter(|note| !centre.notes().contains(note)).cloned() {
                 self.note(Warning { spline, distance, layer: Some(index), message });
             }
             let [trim_start, trim_end] = if layer.kind == LayerKind::Decals {
                 decal::trims(layer, id)
             } else {
-                [layer.trim_start, layer.trim_end]
+                let [start, end] = path.trims([style.trim_start, style.trim_end], centre);
+                [start + layer.trim_start, end + layer.trim_end]
             };
             // Every reason to leave a stretch bare ends up in this list.
             let mut bare = vec![[0.0, trim_start], [path.length() - trim_end, path.length()]];
             if layer.bends.enabled {
-                bare.extend(centre.outside(&layer.bends).iter().map(|ends| ends.map(|base| path.distance_at(base))));
+                let beside = |ends: [f64; 2]| ends.map(|at| path.distance_at(centre.base_at(at)));
+                bare.extend(centre.outside(&layer.bends).into_iter().map(beside));
             }
             let mut fill = infill.lanes.get(&id).cloned().unwrap_or_default();
             if layer.junctions_only {

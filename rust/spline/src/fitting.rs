@@ -3,7 +3,6 @@
 use glam::{DAffine3, DVec3};
 use trackside_scene::Bounds;
 
-use crate::Result;
 use crate::curve::{Basis, Point, Spline, Traced, trace};
 
 /// How far a fitted spline may stray from the pieces, in metres.
@@ -13,18 +12,22 @@ pub const JOINT: f64 = 0.05;
 /// Pieces that meet at a smaller angle than this, in degrees, are smoothed into one bend.
 const KINK: f64 = 15.0;
 
-/// Fits a spline to each unbroken row of a run's chosen pieces.
+/// Rigid copies of a run's module. The game stores some straight pieces of a run so.
+#[derive(Debug, Clone, Copy)]
+pub struct Rigid<'a> {
+    /// Where each stands.
+    pub matrices: &'a [DAffine3],
+    /// Those that are wanted even if they close no gap. It may be shorter than `matrices`.
+    pub chosen: &'a [bool],
+    /// The extent of the module along X.
+    pub x_range: [f64; 2],
+}
+
+/// Fits a spline to each unbroken row of chosen pieces, within the tolerance up to the module's `height`.
 ///
 /// `chosen` and `ups` have an entry for each point of the splines in turn, and a piece has the number of its first
-/// point. The game stores some straight pieces of a run as rigid ones. Those of `rigid` that close a gap are taken in,
-/// numbered on from the last point; `x_range` is the extent of their model.
-pub fn fit_run(
-    splines: &[Spline],
-    chosen: &[bool],
-    ups: &[DVec3],
-    rigid: &[DAffine3],
-    x_range: [f64; 2],
-) -> Result<Vec<Traced>> {
+/// point. Rigid pieces that are chosen or close a gap are taken in, numbered on from the last point.
+pub fn fit_run(splines: &[Spline], chosen: &[bool], ups: &[DVec3], rigid: Rigid, height: f64) -> Vec<Traced> {
     let (mut rows, mut first) = (Vec::new(), 0);
     for spline in splines {
         let bezier = spline.to_bezier();
@@ -38,11 +41,21 @@ pub fn fit_run(
         }
         first += spline.points.len();
     }
-    for filler in trace(&ends(rigid, 0, x_range)).iter().filter(|filler| !filler.spline.closed) {
-        let pieces = filler.pieces.iter().map(|piece| first + piece).collect();
-        close_gap(&mut rows, Traced { spline: banked(filler, rigid), pieces })?;
+    for is_chosen in [true, false] {
+        let is_due = |piece: &usize| (rigid.chosen.get(*piece) == Some(&true)) == is_chosen;
+        let due: Vec<usize> = (0..rigid.matrices.len()).filter(is_due).collect();
+        let matrices: Vec<DAffine3> = due.iter().map(|&piece| rigid.matrices[piece]).collect();
+        for row in trace(&ends(&matrices, 0, rigid.x_range)) {
+            let pieces = row.pieces.iter().map(|&piece| first + due[piece]).collect();
+            let row = Traced { spline: banked(&row, &matrices), pieces };
+            if is_chosen || [0, 1].iter().all(|&end| meeting(&rows, &row, end).is_some()) {
+                rows.push(row);
+            }
+        }
     }
-    Ok(rows.into_iter().map(|row| Traced { spline: row.spline.simplified(TOLERANCE), ..row }).collect())
+    let drift = TOLERANCE / height.max(1.0);
+    let simplified = |row: Traced| Traced { spline: row.spline.simplified_within(TOLERANCE, drift), ..row };
+    linked(rows).into_iter().map(simplified).collect()
 }
 
 /// The points of each unbroken row of chosen segments in one spline, and whether the row is a loop.
@@ -58,45 +71,77 @@ fn unbroken_rows(chosen: &[bool]) -> Vec<(Vec<usize>, bool)> {
     (0..count).filter(|&point| chosen[point] && !chosen[(point + count - 1) % count]).map(row).collect()
 }
 
+/// The point with its handles in line, if they nearly are.
+fn without_kink(point: Point) -> Point {
+    let Point { position, left, right, .. } = point;
+    let [before, after] = [position - left, right - position].map(DVec3::normalize_or_zero);
+    if before.dot(after) <= KINK.to_radians().cos() {
+        return point;
+    }
+    let along = (before + after).normalize();
+    Point {
+        left: position - along * position.distance(left),
+        right: position + along * position.distance(right),
+        ..point
+    }
+}
+
 /// Some points of a Bézier spline, banked, and without the slight kinks at which the game's pieces meet.
 fn smoothed(whole: &Spline, points: &[usize], closed: bool, ups: &[DVec3]) -> Spline {
-    let smooth = |&index: &usize| {
-        let point @ Point { position, left, right, .. } = whole.points[index];
-        let [before, after] = [position - left, right - position].map(DVec3::normalize_or_zero);
-        if before.dot(after) <= KINK.to_radians().cos() {
-            return point;
-        }
-        let along = (before + after).normalize();
-        Point {
-            left: position - along * position.distance(left),
-            right: position + along * position.distance(right),
-            ..point
-        }
-    };
+    let smooth = |&index: &usize| without_kink(whole.points[index]);
     let ups: Vec<DVec3> = points.iter().map(|&index| ups[index]).collect();
     let mut spline = Spline { basis: Basis::Bezier, points: points.iter().map(smooth).collect(), closed }.banked(&ups);
     spline.points.iter_mut().zip(points).for_each(|(point, &index)| point.tilt += whole.points[index].tilt);
     spline
 }
 
-/// Links the row that ends where `filler` starts to the one that starts where it ends, if there are both.
-fn close_gap(rows: &mut Vec<Traced>, filler: Traced) -> Result<()> {
-    let tips = |row: &Traced| [0, row.spline.points.len() - 1].map(|point| row.spline.points[point].position);
-    let meeting = |end: usize| {
-        rows.iter().position(|row| !row.spline.closed && tips(row)[1 - end].distance(tips(&filler)[end]) < JOINT)
-    };
-    let (Some(before), Some(after)) = (meeting(0), meeting(1)) else { return Ok(()) };
-    let join = |a: &Traced, b: &Traced| {
-        a.spline.joined(&b.spline).map(|spline| Traced { spline, pieces: [&a.pieces[..], &b.pieces].concat() })
-    };
-    rows[before] = join(&rows[before], &filler)?;
-    if before == after {
-        rows[before].spline = rows[before].spline.closed();
-    } else {
-        rows[before] = join(&rows[before], &rows[after])?;
-        rows.remove(after);
+/// The start (0) or the end (1) of a row, unless it is a loop.
+fn tip(row: &Traced, end: usize) -> Option<DVec3> {
+    (!row.spline.closed).then(|| row.spline.points[end * (row.spline.points.len() - 1)].position)
+}
+
+/// The row that leads into the start (0) of another, or carries on from its end (1).
+fn meeting(rows: &[Traced], row: &Traced, end: usize) -> Option<usize> {
+    let own = tip(row, end)?;
+    rows.iter().position(|other| tip(other, 1 - end).is_some_and(|tip| tip.distance(own) < JOINT))
+}
+
+/// The rows with each joined to the one that starts where it ends.
+fn linked(mut rows: Vec<Traced>) -> Vec<Traced> {
+    let mut done = Vec::new();
+    while !rows.is_empty() {
+        let mut row = rows.remove(0);
+        for end in [0, 1] {
+            while let Some(other) = meeting(&rows, &row, end) {
+                let mut pair = [rows.remove(other), row];
+                pair.rotate_left(end);
+                let [before, after] = pair;
+                row = Traced {
+                    spline: join(before.spline, after.spline),
+                    pieces: [before.pieces, after.pieces].concat(),
+                };
+            }
+        }
+        if row.spline.points.len() > 2 && meeting(std::slice::from_ref(&row), &row, 1).is_some() {
+            let last = row.spline.points.remove(row.spline.points.len() - 1);
+            row.spline.points[0] = joint(last, row.spline.points[0]);
+            row.spline.closed = true;
+        }
+        done.push(row);
     }
-    Ok(())
+    done
+}
+
+fn join(mut before: Spline, mut after: Spline) -> Spline {
+    let last = before.points.remove(before.points.len() - 1);
+    after.points[0] = joint(last, after.points[0]);
+    before.points.extend(after.points);
+    before
+}
+
+/// One point for the end of a row and the start of the next.
+fn joint(end: Point, start: Point) -> Point {
+    without_kink(Point { left: end.left + start.position - end.position, ..start })
 }
 
 /// How the instances of a scatter stand in rows.

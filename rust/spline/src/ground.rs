@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
-use trackside_scene::Bounds;
+use trackside_scene::{Bounds, Key};
 
 use crate::{Error, Result};
 
@@ -14,6 +14,12 @@ const CAST_FROM: f64 = 2.0;
 const CAST_LENGTH: f64 = 50.0;
 /// A triangle whose normal rises less than this is too steep for a decal.
 const WALL: f64 = 0.1;
+/// A step of this many metres is walked over, and a surface this close under another is hidden by it.
+pub(crate) const KERB: f64 = 0.35;
+/// A face that looks down, up to this many metres under one that looks up, is the underside of a deck.
+const DECK: f64 = 2.0;
+/// Only so many surfaces over one point are looked at: those nearest to it.
+const MOST_STOREYS: usize = 16;
 
 type Footprint = GeomWithData<Rectangle<[f32; 2]>, u32>;
 
@@ -25,7 +31,11 @@ pub struct Terrain {
     triangles: Vec<[u32; 3]>,
     bounds: Bounds,
     index: OnceLock<RTree<Footprint>>,
+    key: OnceLock<Key>,
+    /// How far styles have pressed each vertex down; empty if none has.
+    sinks: Vec<f32>,
     is_paint: bool,
+    is_minor: bool,
 }
 
 /// A triangle of the ground that is not a wall, in a curve's coordinates.
@@ -59,6 +69,11 @@ pub struct Hit {
     pub height: f64,
     /// The upward unit normal there.
     pub normal: DVec3,
+    /// Whether it is on something that gives way to the track's terrain and roads.
+    pub(crate) is_minor: bool,
+    /// Whether it is a face that looks down, or the top of a deck that has one.
+    pub(crate) has_underside: bool,
+    pub(crate) looks_down: bool,
 }
 
 impl Terrain {
@@ -70,7 +85,26 @@ impl Terrain {
         let usable = |position: &Vec3| position.abs().cmplt(Vec3::splat(1e9)).all();
         triangles.retain(|corners| corners.iter().all(|&vertex| usable(&positions[vertex as usize])));
         let bounds = positions.iter().filter(|position| usable(position)).map(|p| p.as_dvec3()).collect();
-        Ok(Self { origin, positions, triangles, bounds, index: OnceLock::new(), is_paint: false })
+        let (index, key, sinks) = Default::default();
+        Ok(Self { origin, positions, triangles, bounds, index, key, sinks, is_paint: false, is_minor: false })
+    }
+
+    /// The same triangles as something that a style with no ground of its own stands on only for want of other ground.
+    pub fn into_minor(self) -> Self {
+        Self { is_minor: true, ..self }
+    }
+
+    /// The same triangles as terrain that styles have pressed down by so much at each vertex.
+    pub fn into_pressed(self, sinks: Vec<f32>) -> Result<Self> {
+        match sinks.len() == self.positions.len() && sinks.iter().all(|sink| sink.is_finite()) {
+            true => Ok(Self { sinks, ..self }),
+            false => Err(Error::Mesh("sinks must hold a finite number for each vertex".into())),
+        }
+    }
+
+    fn key(&self) -> Key {
+        let arrays: [&[u8]; 2] = [bytemuck::cast_slice(&self.positions), bytemuck::cast_slice(&self.triangles)];
+        *self.key.get_or_init(|| Key::of((arrays, self.origin.to_array().map(f64::to_bits))))
     }
 
     /// The same triangles as decals that are already on the ground: nothing lands on them, and decals keep clear.
@@ -107,18 +141,24 @@ impl Terrain {
     }
 
     /// Every crossing of the vertical line through `point`.
-    fn crossings(&self, point: DVec2) -> impl Iterator<Item = Hit> {
+    fn crossings(&self, point: DVec2, unpressed: bool) -> impl Iterator<Item = Hit> {
         let point = point - self.origin.xy();
         let over = point.cmpge(self.bounds.min.xy() - 1e-6).all() && point.cmple(self.bounds.max.xy() + 1e-6).all();
         let near = (over && !self.is_paint).then(|| self.index().locate_within_distance(point.as_vec2().into(), 1e-8));
         near.into_iter().flatten().filter_map(move |footprint| {
-            let [a, b, c] = self.corners(footprint.data).map(|corner| corner.as_dvec3());
+            let [a, b, c] = self.triangles[footprint.data as usize].map(|vertex| {
+                let sink = self.sinks.get(vertex as usize).filter(|_| unpressed).copied().unwrap_or_default();
+                self.positions[vertex as usize].as_dvec3() + DVec3::Z * f64::from(sink)
+            });
             let normal = (b - a).cross(c - a);
             let share = |from: DVec3, to: DVec3| (to - from).xy().perp_dot(point - from.xy()) / normal.z;
             let shares = DVec3::new(share(b, c), share(c, a), share(a, b));
             (normal.z.abs() > 1e-6 * normal.length() && shares.min_element() >= -1e-6).then(|| Hit {
                 height: self.origin.z + shares.dot(DVec3::new(a.z, b.z, c.z)),
                 normal: normal.normalize() * normal.z.signum(),
+                is_minor: self.is_minor,
+                has_underside: normal.z < 0.0,
+                looks_down: normal.z < 0.0,
             })
         })
     }
@@ -147,9 +187,60 @@ impl Ground {
     /// The first surface met going down from 2 m above `point`, for at most 50 m.
     pub fn cast(&self, point: DVec3) -> Option<Hit> {
         let plan = (point + self.origin).xy();
-        (self.terrain.iter().flat_map(|terrain| terrain.crossings(plan)))
+        (self.terrain.iter().flat_map(|terrain| terrain.crossings(plan, false)))
             .map(|hit| Hit { height: hit.height - self.origin.z, ..hit })
             .filter(|hit| Self::reaches(point.z, hit.height))
             .max_by(|a, b| a.height.total_cmp(&b.height))
+    }
+}
+
+/// The ground as one line stands on it.
+#[derive(Debug, Clone)]
+pub(crate) struct Footing {
+    pub ground: Arc<Ground>,
+    /// Whether the track's terrain and roads come before anything else.
+    pub is_ranked: bool,
+    /// Whether the line presses terrain, and so must stand on what it was before.
+    pub is_unpressed: bool,
+    /// How far above the ground the line runs.
+    pub lift: f64,
+}
+
+impl Footing {
+    /// The surfaces that can be stood on over and under a point, from the lowest up.
+    pub fn column(&self, point: DVec3) -> Vec<Hit> {
+        let Ground { terrain, origin } = &*self.ground;
+        let hits = terrain.iter().flat_map(|terrain| terrain.crossings((point + origin).xy(), self.is_unpressed));
+        let own = |hit: Hit| Hit { height: hit.height - origin.z, is_minor: hit.is_minor && self.is_ranked, ..hit };
+        let mut hits: Vec<Hit> = hits.map(own).collect();
+        hits.sort_by(|a, b| b.height.total_cmp(&a.height));
+        hits.dedup_by(|lower, upper| {
+            let depth = if lower.looks_down && !upper.looks_down { DECK } else { KERB };
+            let is_hidden = upper.height - lower.height < depth && (lower.is_minor || !upper.is_minor);
+            upper.has_underside |= is_hidden && lower.looks_down;
+            is_hidden
+        });
+        if hits.len() > MOST_STOREYS {
+            hits.sort_by(|a, b| (a.height - point.z).abs().total_cmp(&(b.height - point.z).abs()));
+            hits.truncate(MOST_STOREYS);
+        }
+        hits.sort_by(|a, b| a.height.total_cmp(&b.height));
+        hits
+    }
+
+    /// How far up a `foot` beside a point of the line must move to stand as the line does. Past an edge, it stays.
+    pub fn fall(&self, line: DVec3, foot: DVec3) -> f64 {
+        let (level, most) = (line.z - self.lift, 1.0 + 1.5 * line.xy().distance(foot.xy()));
+        let away = |hit: &Hit| (hit.height - level).abs();
+        let near = self.column(foot.with_z(level)).into_iter().filter(|hit| away(hit) <= most);
+        let best = near.min_by(|a, b| a.is_minor.cmp(&b.is_minor).then(away(a).total_cmp(&away(b))));
+        best.map_or(0.0, |hit| hit.height + self.lift - foot.z)
+    }
+
+    /// Equal keys mean equal falls.
+    pub fn key(&self) -> Key {
+        let meshes: Vec<Key> = self.ground.terrain.iter().map(|terrain| terrain.key()).collect();
+        let place = self.ground.origin.extend(self.lift).to_array().map(f64::to_bits);
+        Key::of((meshes, place, self.is_ranked, self.is_unpressed))
     }
 }

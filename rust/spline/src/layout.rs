@@ -8,6 +8,7 @@ use crate::Warning;
 use crate::footprints::Footprints;
 use crate::lane::Lane;
 use crate::part::Part;
+use crate::room::Room;
 
 /// Everything that a style builds on a curve.
 #[derive(Debug, Clone, Default)]
@@ -18,6 +19,8 @@ pub struct Layout {
     pub pieces: Vec<Piece>,
     /// Where the decals of each layer lie.
     pub footprints: Vec<Arc<Footprints>>,
+    /// The ground taken up by each layer that clears props or presses terrain.
+    pub rooms: Vec<Room>,
     /// What the artist should look at.
     pub warnings: Vec<Warning>,
 }
@@ -47,6 +50,7 @@ impl Layout {
         self.parts.extend(other.parts);
         self.pieces.extend(other.pieces);
         self.footprints.extend(other.footprints);
+        self.rooms.extend(other.rooms);
         other.warnings.into_iter().for_each(|warning| self.note(warning));
     }
 

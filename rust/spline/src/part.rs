@@ -86,6 +86,11 @@ pub(crate) trait MeshArrays: Debug + Send + Sync {
     fn finished(&self) -> Option<&PolyMesh> {
         None
     }
+
+    /// As [`Surface::welded`].
+    fn welded(&self, _tints: &str) -> Option<PolyMesh> {
+        None
+    }
 }
 
 impl MeshArrays for PolyMesh {
@@ -114,6 +119,15 @@ impl Surface {
         mesh.positions.iter_mut().for_each(|position| *position -= origin);
         let key = Key::of(&mesh);
         (origin, Geometry::Mesh(Self { topology_key: key, vertices_key: key, content: Arc::new(mesh) }))
+    }
+
+    /// The surface with its bent pieces joined to each other; nothing if it has none.
+    ///
+    /// Its tint values become an attribute that is called `tints`, since a vertex on a joint has two.
+    pub fn welded(&self, tints: &str) -> Option<Self> {
+        let mesh = self.content.welded(tints)?;
+        let key = Key::of(&mesh);
+        Some(Self { topology_key: key, vertices_key: key, content: Arc::new(mesh) })
     }
 
     /// How many face corners it has, without making them.

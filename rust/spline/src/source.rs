@@ -10,7 +10,8 @@ use trackside_scene::{Bounds, Key};
 
 use crate::curve::Spline;
 use crate::mesh::{PolyMesh, Topology};
-use crate::style::Axis;
+use crate::modules::Posts;
+use crate::style::{Axis, Up};
 use crate::{Error, Result};
 
 /// Sources by name.
@@ -36,6 +37,10 @@ pub struct SourceParts {
 pub struct Source {
     pub(crate) parts: SourceParts,
     pub(crate) templates: Templates,
+    /// Its end posts, if it has any, by the matrix that it is laid with.
+    pub(crate) posts: Mutex<FxHashMap<Key, Option<Arc<Posts>>>>,
+    /// Whether its meshes are all that it shows.
+    pub(crate) is_plain: bool,
 }
 
 /// The templates made from a source so far.
@@ -74,8 +79,9 @@ impl Source {
         if !finite || !parts.range.iter().flatten().all(|x| x.is_finite()) {
             return Err(Error::Mesh("its bounds, range or anchors are not finite numbers".into()));
         }
+        let is_plain = parts.bounds.is_empty();
         parts.bounds = parts.meshes.iter().map(PolyMesh::bounds).fold(parts.bounds, Bounds::union);
-        Ok(Self { parts, templates: Templates::default() })
+        Ok(Self { parts, templates: Templates::default(), posts: Mutex::default(), is_plain })
     }
 
     /// Its meshes.
@@ -98,8 +104,8 @@ pub(crate) fn find<'a>(library: &'a Library, name: &str, what: &str) -> Result<&
     }
 }
 
-/// The rotation that turns `forward` onto X, followed by quarter turns about X, Y and Z. Its entries are exact.
-pub(crate) fn orientation(forward: Axis, quarter_turns: [i32; 3]) -> DMat3 {
+/// The rotation that turns `up` onto Z, then `forward` onto X, then by quarter turns about X, Y and Z. It is exact.
+pub(crate) fn orientation(up: Up, forward: Axis, quarter_turns: [i32; 3]) -> DMat3 {
     let turn = |[x, y, z]: [i32; 3]| {
         let [x, y, z] = [x, y, z].map(|turns| f64::from(turns % 4) * FRAC_PI_2);
         DMat3::from_rotation_z(z) * DMat3::from_rotation_y(y) * DMat3::from_rotation_x(x)
@@ -112,5 +118,13 @@ pub(crate) fn orientation(forward: Axis, quarter_turns: [i32; 3]) -> DMat3 {
         Axis::NegativeY => [0, 0, 1],
         Axis::NegativeZ => [0, -1, 0],
     };
-    DMat3::from_cols_array(&(turn(quarter_turns) * turn(onto_x)).to_cols_array().map(f64::round))
+    let onto_z = match up {
+        Up::Z => [0, 0, 0],
+        Up::Y => [1, 0, 0],
+        Up::X => [0, -1, 0],
+        Up::NegativeZ => [2, 0, 0],
+        Up::NegativeY => [-1, 0, 0],
+        Up::NegativeX => [0, 1, 0],
+    };
+    DMat3::from_cols_array(&(turn(quarter_turns) * turn(onto_x) * turn(onto_z)).to_cols_array().map(f64::round))
 }

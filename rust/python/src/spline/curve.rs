@@ -197,6 +197,12 @@ impl Spline {
         Self(self.0.closed())
     }
 
+    /// The spline as a style with these settings reads it.
+    #[pyo3(signature = (*, close_loops = true, smooth_arcs = true))]
+    fn tidied(&self, close_loops: bool, smooth_arcs: bool) -> Self {
+        Self(self.0.tidied(close_loops, smooth_arcs).into_owned())
+    }
+
     /// The spline with its nearest end on that of `target`, sharing its tangent and roll.
     #[pyo3(signature = (target, frame = "level", target_frame = "level"))]
     fn attached(&self, target: &Self, frame: &str, target_frame: &str) -> PyResult<Self> {
@@ -231,9 +237,20 @@ pub fn trace(ends: &Any) -> PyResult<Rows> {
 
 /// Clean splines along the chosen pieces of an imported run.
 #[pyfunction]
-pub fn fit_run(splines: Vec<PyRef<Spline>>, chosen: &Any, ups: &Any, rigid: &Any, x_range: [f64; 2]) -> PyResult<Rows> {
-    let (ups, rigid) = (rows::<f64, DVec3>(ups, "ups")?, arrays::matrices(rigid, "rigid")?);
-    fitting::fit_run(&unwrapped(&splines), &flat(chosen)?, &ups, &rigid, x_range).map(export_rows).map_err(refused)
+#[pyo3(signature = (splines, chosen, ups, rigid, x_range, *, rigid_chosen = None, height = 1.0))]
+pub fn fit_run(
+    splines: Vec<PyRef<Spline>>,
+    chosen: &Any,
+    ups: &Any,
+    rigid: &Any,
+    x_range: [f64; 2],
+    rigid_chosen: Option<&Any>,
+    height: f64,
+) -> PyResult<Rows> {
+    let (ups, matrices) = (rows::<f64, DVec3>(ups, "ups")?, arrays::matrices(rigid, "rigid")?);
+    let rigid_chosen = rigid_chosen.map_or(Ok(Vec::new()), flat)?;
+    let rigid = fitting::Rigid { matrices: &matrices, chosen: &rigid_chosen, x_range };
+    Ok(export_rows(fitting::fit_run(&unwrapped(&splines), &flat(chosen)?, &ups, rigid, height)))
 }
 
 /// The axis along which the instances of a scatter join, clean splines along the chosen ones, and their pitch.

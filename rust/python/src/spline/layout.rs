@@ -50,8 +50,13 @@ pub fn build(
 /// `origin` is where the curve stands, for the decals of layouts that are built above this one.
 pub fn export_layout(py: Python, built: trackside_spline::Layout, origin: DVec3) -> PyResult<Layout> {
     let (pieces, footprints) = (built.pieces, built.footprints);
-    let mut layout =
-        Layout { surfaces: Vec::new(), instances: Vec::new(), warnings: Vec::new(), pieces, footprints, origin };
+    let room = |trackside_spline::Room { layer, points, ground, quads }| {
+        let (points, ground) = (export::<f64, _>(py, points, &[3])?, export::<f64, _>(py, ground, &[])?);
+        Py::new(py, Room { layer, points, ground, quads: export::<i32, _>(py, quads, &[4])? })
+    };
+    let rooms = built.rooms.into_iter().map(room).collect::<PyResult<_>>()?;
+    let (surfaces, instances, warnings) = Default::default();
+    let mut layout = Layout { surfaces, instances, rooms, warnings, pieces, footprints, origin };
     for Part { layer, source, mesh, material, origin, geometry } in built.parts {
         let origin = origin.into();
         match geometry {
@@ -83,6 +88,8 @@ pub struct Layout {
     surfaces: Vec<Py<Surface>>,
     #[pyo3(get)]
     instances: Vec<Py<Instances>>,
+    #[pyo3(get)]
+    rooms: Vec<Py<Room>>,
     #[pyo3(get)]
     warnings: Vec<Py<Notice>>,
     pieces: Vec<trackside_spline::Piece>,
@@ -176,4 +183,13 @@ pub struct Instances {
     key: String,
     transforms: Py<PyAny>,
     variation: Py<PyAny>,
+}
+
+/// The strip of ground that a layer takes up.
+#[pyclass(frozen, get_all, module = "trackside.spline")]
+pub struct Room {
+    layer: usize,
+    points: Py<PyAny>,
+    ground: Py<PyAny>,
+    quads: Py<PyAny>,
 }

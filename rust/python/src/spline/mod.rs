@@ -26,6 +26,7 @@ pub fn module(py: Python) -> PyResult<Bound<PyModule>> {
     module.add_class::<layout::Layout>()?;
     module.add_class::<layout::Notice>()?;
     module.add_class::<layout::Piece>()?;
+    module.add_class::<layout::Room>()?;
     module.add_class::<surface::Surface>()?;
     module.add_class::<surface::Topology>()?;
     module.add_class::<source::Mesh>()?;

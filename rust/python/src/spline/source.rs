@@ -148,10 +148,21 @@ pub struct Terrain(pub Arc<trackside_spline::Terrain>);
 #[pymethods]
 impl Terrain {
     #[new]
-    #[pyo3(signature = (positions, triangles, origin = [0.0; 3], *, paint = false))]
-    fn new(positions: &Any, triangles: &Any, origin: [f64; 3], paint: bool) -> PyResult<Self> {
+    #[pyo3(signature = (positions, triangles, origin = [0.0; 3], *, paint = false, minor = false, sinks = None))]
+    fn new(
+        positions: &Any,
+        triangles: &Any,
+        origin: [f64; 3],
+        paint: bool,
+        minor: bool,
+        sinks: Option<&Any>,
+    ) -> PyResult<Self> {
         let (positions, triangles) = (rows::<f32, _>(positions, "positions")?, rows::<i32, _>(triangles, "triangles")?);
-        let terrain = trackside_spline::Terrain::new(positions, triangles, origin.into()).map_err(refused)?;
+        let mut terrain = trackside_spline::Terrain::new(positions, triangles, origin.into()).map_err(refused)?;
+        if let Some(sinks) = sinks {
+            terrain = terrain.into_pressed(flat(sinks)?).map_err(refused)?;
+        }
+        let terrain = if minor { terrain.into_minor() } else { terrain };
         Ok(Self(Arc::new(if paint { terrain.into_paint() } else { terrain })))
     }
 }

@@ -46,6 +46,12 @@ impl Surface {
         self.surface.corner_count()
     }
 
+    /// The surface with its bent pieces joined to each other; None if it has none.
+    fn welded(&self, py: Python, tints: &str) -> Option<Self> {
+        let surface = py.detach(|| self.surface.welded(tints))?;
+        Some(Self { surface, source: self.source.clone(), material: self.material.clone(), ..*self })
+    }
+
     /// Its faces, edges and attributes.
     fn topology(&self, py: Python) -> PyResult<Topology> {
         Topology::new(py, py.detach(|| self.surface.topology()))

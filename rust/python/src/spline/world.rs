@@ -38,7 +38,7 @@ impl World {
     }
 
     /// Adds or replaces a curve. Returns the ground that it reads, if any.
-    #[pyo3(signature = (uid, name, style, splines, sources, *, scene, ground, origin, aspects, not_ground))]
+    #[pyo3(signature = (uid, name, style, splines, sources, *, scene, ground, origin, aspects, not_ground, own_meshes = BTreeSet::new()))]
     #[expect(clippy::too_many_arguments, reason = "they are keyword arguments in Python")]
     fn set(
         &mut self,
@@ -52,10 +52,11 @@ impl World {
         origin: [f64; 3],
         aspects: Aspects,
         not_ground: BTreeSet<(String, usize)>,
+        own_meshes: BTreeSet<Id>,
     ) -> PyResult<Option<Id>> {
         let (style, splines) = (pythonize::depythonize(style).map_err(refused)?, unwrapped(&splines));
         let (name, library, origin) = (name.into(), library_of(Some(sources)), origin.into());
-        let curve = Curve { name, scene, ground, style, splines, origin, library, aspects, not_ground };
+        let curve = Curve { name, scene, ground, style, splines, origin, library, aspects, not_ground, own_meshes };
         let in_use = curve.ground_in_use();
         self.world.set(uid, curve);
         self.origins.insert(uid, origin);

@@ -2,6 +2,7 @@
 
 mod nurbs;
 mod simplify;
+mod tidy;
 mod trace;
 
 use glam::DVec3;

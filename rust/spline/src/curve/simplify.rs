@@ -15,6 +15,11 @@ impl Spline {
     ///
     /// Corners, ends and changes of tilt and radius stay.
     pub fn simplified(&self, tolerance: f64) -> Self {
+        self.simplified_within(tolerance, DRIFT)
+    }
+
+    /// As [`Spline::simplified`], with how far tilt and radius may stray.
+    pub(crate) fn simplified_within(&self, tolerance: f64, drift: f64) -> Self {
         let mut points = self.to_bezier().points;
         if points.len() < 3 {
             return self.clone();
@@ -38,7 +43,7 @@ impl Spline {
                 let (mut step, mut growing) = (1, true);
                 while step > 0 && to < limit {
                     let farther = limit.min(to + step);
-                    match merge(&points[from..=farther], straight, tolerance) {
+                    match merge(&points[from..=farther], straight, tolerance, drift) {
                         Some(merged) => (to, handles) = (farther, merged),
                         None => growing = false,
                     }
@@ -61,7 +66,7 @@ impl Spline {
 }
 
 /// The handles of one segment that stands for all of `points`, if there is one.
-fn merge(points: &[Point], straight: bool, tolerance: f64) -> Option<[DVec3; 2]> {
+fn merge(points: &[Point], straight: bool, tolerance: f64, most_drift: f64) -> Option<[DVec3; 2]> {
     let last = points.len() - 1;
     let (mut from, mut to) = (points[0], points[last]);
     let mut samples = vec![from.position];
@@ -92,7 +97,7 @@ fn merge(points: &[Point], straight: bool, tolerance: f64) -> Option<[DVec3; 2]>
     let cubic = segment(&from, &to);
     let excess = |index: usize| {
         let (time, point) = (times[index], &points[index / SAMPLES as usize]);
-        let drift = |a: f64, b: f64, value: f64| (a + (b - a) * time - value).abs() / DRIFT;
+        let drift = |a: f64, b: f64, value: f64| (a + (b - a) * time - value).abs() / most_drift;
         let stray = cubic.at(time).distance(samples[index]) / tolerance.max(1e-9);
         if !index.is_multiple_of(SAMPLES as usize) {
             return stray;

@@ -80,7 +80,7 @@ fn link(pieces: &[[DVec3; 2]]) -> Vec<Option<usize>> {
 }
 
 /// A spline whose tangent at each joint is that of the circle through it and its neighbours.
-fn smooth(joints: &[DVec3], closed: bool) -> Spline {
+pub(super) fn smooth(joints: &[DVec3], closed: bool) -> Spline {
     let mut spline = Spline { basis: Basis::Bezier, ..Spline::poly(joints.iter().copied(), closed) };
     let tangents: Vec<Option<DVec3>> = (0..joints.len())
         .map(|index| {

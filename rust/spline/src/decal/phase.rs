@@ -17,6 +17,7 @@ struct Shared {
 
 /// For each layer, the phases with which the `new` splines show the decals that they share with the `old` ones.
 pub fn carry_phases(style: &Style, old: &[Spline], new: &[Spline], ground: Option<&Ground>) -> Vec<Vec<Phase>> {
+    let style = &style.resolved();
     let plain = |spline: &Spline| Path::new(spline, &PathOptions::default()).ok();
     let olds: Vec<Option<Path>> = old.iter().map(plain).collect();
     let origin = |spline: &Spline| {
@@ -51,7 +52,7 @@ fn share(a: &Path, b: &Path) -> Option<glam::DVec3> {
 
 fn carry(layer: &Layer, shared: &Shared, spline: usize, centres: [Path; 2]) -> Vec<Phase> {
     let centres = centres.map(std::sync::Arc::new);
-    let bases = [0, 1].map(|side| centres[side].nearest(shared.point));
+    let bases = [0, 1].map(|side| centres[side].base_at(centres[side].nearest(shared.point)));
     let phase = |(copy, &(sign, _)): (usize, &(f64, bool))| {
         let [old, new] = [0, 1].map(|side| centres[side].beside(layer, sign));
         let (shift, was) = (new.distance_at(bases[1]) - old.distance_at(bases[0]), phase_of(layer, shared.old, copy));

@@ -1,5 +1,6 @@
 //! Layers that sweep a profile along the path.
 
+mod bed;
 mod profile;
 mod rings;
 
@@ -7,16 +8,16 @@ use glam::{DVec2, DVec3, Vec2, Vec3};
 use trackside_scene::Bounds;
 
 use profile::{Chain, Fault, profile, trace_outlines};
-use rings::{Limits, rings};
+pub(crate) use rings::{Limits, rings};
 
 use crate::Library;
 use crate::lane::Lane;
 use crate::layout::Layout;
 use crate::mesh::{Attribute, PolyMesh, fill};
 use crate::part::{Part, Surface};
-use crate::path::{Guide, Section, Span};
+use crate::path::{GROUND_STEP, Guide, Section, Span};
 use crate::source::{find, orientation};
-use crate::style::{Extrusion, Layer, UvMode};
+use crate::style::{Extrusion, Layer, Stance, UvMode};
 
 /// Chords are tested at three points, which can miss a little of their error; the promise is 2 mm.
 const LIMITS: Limits = Limits { chord_error: 0.0019, turn: 5f64.to_radians(), step: 2.0 };
@@ -26,18 +27,29 @@ const MAX_FACES: usize = 20_000_000;
 fn meshes(settings: &Extrusion, library: &Library) -> Result<(Vec<PolyMesh>, bool), String> {
     let source = find(library, &settings.source, "profile")?;
     let drawn = !source.parts.outlines.is_empty();
+    let turn = orientation(settings.up, settings.forward, [0; 3]);
     let meshes = match drawn {
         true => vec![trace_outlines(&source.parts.outlines)],
-        false => source.meshes().iter().map(|mesh| mesh.transformed(orientation(settings.forward, [0; 3]))).collect(),
+        false => source.meshes().iter().map(|mesh| mesh.transformed(turn)).collect(),
     };
     Ok((meshes, settings.outline || drawn))
 }
 
-/// The box in Y and Z that holds a layer's profile. Building the layer reports a faulty one.
-pub(crate) fn section(layer: &Layer, library: &Library) -> Result<Bounds, String> {
+/// All of a layer's profile. Building the layer reports a faulty one.
+fn chains(layer: &Layer, library: &Library) -> Result<Vec<Chain>, String> {
     let (meshes, outline) = meshes(&layer.extrusion, library)?;
-    let chains = meshes.iter().flat_map(|mesh| profile(mesh, Lane::scale(layer, false), outline)).flatten();
-    Ok(chains.flat_map(|chain| chain.points).map(|point| DVec3::new(0.0, point.x, point.y)).collect())
+    Ok(meshes.iter().flat_map(|mesh| profile(mesh, Lane::scale(layer, false), outline)).flatten().collect())
+}
+
+/// The box in Y and Z that holds a layer's profile.
+pub(crate) fn section(layer: &Layer, library: &Library) -> Result<Bounds, String> {
+    let points = chains(layer, library)?.into_iter().flat_map(|chain| chain.points);
+    Ok(points.map(|point| DVec3::new(0.0, point.x, point.y)).collect())
+}
+
+/// The points in Y and Z, across a layer, to which it presses terrain.
+pub(crate) fn bed(layer: &Layer, library: &Library) -> Result<Vec<DVec2>, String> {
+    Ok(bed::across(&chains(layer, library)?))
 }
 
 pub(crate) fn build(
@@ -49,10 +61,13 @@ pub(crate) fn build(
 ) -> Result<(), String> {
     let settings = &layer.extrusion;
     let (meshes, outline) = meshes(settings, library)?;
+    let drapes = layer.stance == Stance::Drape && lanes.iter().any(|lane| lane.path.footing().is_some());
     let (mut fault, mut swept) = (String::from("is empty"), false);
     for (place, mesh) in meshes.iter().enumerate() {
         let side = |flipped: bool| {
-            profile(mesh, Lane::scale(layer, flipped), outline).map(|chains| Profile::new(chains, settings))
+            let chains = profile(mesh, Lane::scale(layer, flipped), outline)?.into_iter();
+            let chains = chains.map(|chain| if drapes { chain.divided(GROUND_STEP) } else { chain });
+            Ok(Profile::new(chains.collect(), settings))
         };
         let profiles = match side(false).and_then(|plain| Ok([plain, side(true)?])) {
             Ok(profiles) => profiles,
@@ -63,7 +78,7 @@ pub(crate) fn build(
             }
         };
         swept = true;
-        let mut sweep = Sweep { settings, mesh: PolyMesh::default(), uvs: Vec::new() };
+        let mut sweep = Sweep { settings, drapes, mesh: PolyMesh::default(), uvs: Vec::new() };
         for lane in lanes {
             let profile = &profiles[usize::from(lane.flipped)];
             layout.warn_of_folds(lane, [profile.outline[0][0], profile.outline[2][0]]);
@@ -143,12 +158,15 @@ struct Ring {
     section: Section,
     /// The section without the turn of a junction, which slides vertices along faces and so changes no normal.
     shading: Section,
+    /// The section at each point of the profile, if it is draped.
+    draped: Vec<Section>,
     along: f32,
     hard: bool,
 }
 
 struct Sweep<'a> {
     settings: &'a Extrusion,
+    drapes: bool,
     mesh: PolyMesh,
     uvs: Vec<Vec2>,
 }
@@ -166,7 +184,9 @@ impl Sweep<'_> {
         };
         let faces = [start, end].map(|at| lane.fill.face_at(&lane.path, at).filter(|_| !span.closed));
         // A loop needs three rings to enclose anything.
-        let limits = Limits { step: LIMITS.step.min((end - start) / if span.closed { 3.0 } else { 1.0 }), ..LIMITS };
+        let footing = lane.path.footing().filter(|_| self.drapes);
+        let step = if footing.is_some() { GROUND_STEP } else { LIMITS.step };
+        let limits = Limits { step: step.min((end - start) / if span.closed { 3.0 } else { 1.0 }), ..LIMITS };
         let (first, count) = (self.mesh.positions.len(), profile.points.len());
         for (index, leg) in span.legs.iter().enumerate() {
             let guide = Guide::new(leg, upright, leg.cornered, &profile.outline, 1e-3);
@@ -192,16 +212,20 @@ impl Sweep<'_> {
             let (last, last_leg) = (distances.len() - 1, index + 1 == span.legs.len());
             let ring = |(place, &distance): (usize, &f64)| {
                 let section = section_at(distance);
+                let drape = |footing| profile.points.iter().map(|point| section.draped(footing, point.x)).collect();
+                let draped: Vec<Section> = footing.map(drape).unwrap_or_default();
                 let first_vertex = if place == 0 && index > 0 {
                     self.mesh.positions.len() - count
                 } else if place == last && last_leg && span.closed {
                     first
                 } else {
-                    self.mesh.positions.extend(profile.points.iter().map(|point| section.place(point.x, point.y)));
+                    let place =
+                        |(at, point): (usize, &DVec2)| draped.get(at).unwrap_or(&section).place(point.x, point.y);
+                    self.mesh.positions.extend(profile.points.iter().enumerate().map(place));
                     self.mesh.positions.len() - count
                 };
                 let hard = (place == 0 && leg.cornered[0]) || (place == last && leg.cornered[1]);
-                Ring { first_vertex, section, shading: guide.at(distance), along: along(distance) as f32, hard }
+                Ring { first_vertex, section, shading: guide.at(distance), draped, along: along(distance) as f32, hard }
             };
             let rings: Vec<Ring> = distances.iter().enumerate().map(ring).collect();
             for pair in rings.windows(2).filter(|pair| pair[0].first_vertex != pair[1].first_vertex) {
@@ -222,7 +246,8 @@ impl Sweep<'_> {
             let corners = [(from, 0, from.hard), (from, 1, strip.hard[1]), (to, 1, to.hard), (to, 0, strip.hard[0])];
             let corner = |(ring, end, sharp): (&Ring, usize, bool)| {
                 let point = profile.points[strip.points[end]];
-                let normal = Section::turn_normal(ring.shading.basis(point.x, point.y), strip.normals[end]);
+                let shading = ring.draped.get(strip.points[end]).unwrap_or(&ring.shading);
+                let normal = Section::turn_normal(shading.basis(point.x, point.y), strip.normals[end]);
                 (ring.first_vertex + strip.points[end], normal, sharp)
             };
             self.mesh.push_face(strip.material, corners.map(corner));

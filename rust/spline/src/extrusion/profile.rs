@@ -63,6 +63,22 @@ impl Chain {
         self.before(point).is_some_and(|edge| self.edges[edge].normals[1].dot(self.edges[point].normals[0]) < 0.9998)
     }
 
+    /// The chain with more points, so that no edge is wider than `step`.
+    pub fn divided(self, step: f64) -> Self {
+        let mut chain = Self::default();
+        for (index, edge) in self.edges.iter().enumerate() {
+            let parts = (self.step(index).x.abs() / step).ceil().clamp(1.0, 256.0);
+            for shares in (0..parts as u32).map(|part| [part, part + 1].map(|end| f64::from(end) / parts)) {
+                let normals = shares.map(|share| edge.normals[0].lerp(edge.normals[1], share).normalize_or_zero());
+                let uvs = edge.uvs.map(|[a, b]| shares.map(|share| a.lerp(b, share as f32)));
+                chain.points.push(self.points[index] + self.step(index) * shares[0]);
+                chain.edges.push(Edge { normals, uvs, ..*edge });
+            }
+        }
+        chain.points.extend(self.points.get(self.edges.len()));
+        chain
+    }
+
     fn reverse(&mut self) {
         let kept = usize::from(self.is_closed());
         self.points[kept..].reverse();

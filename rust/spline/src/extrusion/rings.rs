@@ -9,7 +9,7 @@ const CLOSEST: f64 = 1e-3;
 
 /// What the stretch between two rings may do.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Limits {
+pub(crate) struct Limits {
     pub chord_error: f64,
     /// Turn or roll, in radians.
     pub turn: f64,
@@ -17,7 +17,7 @@ pub(super) struct Limits {
 }
 
 /// The distances of the rings, with both ends and every slight break among them.
-pub(super) fn rings(leg: &Leg, outline: &[[f64; 2]], upright: bool, limits: Limits) -> Vec<f64> {
+pub(crate) fn rings(leg: &Leg, outline: &[[f64; 2]], upright: bool, limits: Limits) -> Vec<f64> {
     let mut rings = vec![leg.start];
     for end in leg.breaks().into_iter().chain([leg.end]) {
         divide(leg, outline, upright, limits, end, &mut rings);

@@ -60,6 +60,7 @@ impl Corridor {
         origin: DVec3,
     ) -> Result<Option<Self>> {
         style.check()?;
+        let style = &style.resolved();
         let cutting: Vec<&Layer> = style.enabled_layers().filter(|layer| layer.cuts).collect();
         let mut band = Bounds::EMPTY;
         for layer in &cutting {

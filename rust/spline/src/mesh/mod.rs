@@ -3,6 +3,7 @@
 mod cut;
 mod fill;
 mod topology;
+mod weld;
 
 use std::ops::Range;
 

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec3A};
 use rayon::prelude::*;
-use trackside_scene::{KeyBytes, KeyHasher};
+use trackside_scene::{Key, KeyBytes, KeyHasher};
 
 use super::kit::Member;
 use super::rigid::standing;
-use crate::mesh::{PolyMesh, Topology, Vertices};
+use crate::ground::Footing;
+use crate::mesh::{Attribute, Domain, PolyMesh, Topology, Vertices};
 use crate::part::{Geometry, MeshArrays, Surface, chunks};
-use crate::path::{Axes, Guide, Section};
+use crate::path::{Axes, GROUND_STEP, Guide, Section};
 use crate::source::{Station, Template};
 
 /// Chords are tested at three points, which can miss a tenth of their error; the promise is 5 mm.
@@ -26,6 +27,8 @@ pub(super) struct Bending {
     pub stretch: f64,
     /// The height at which a stepped piece stays.
     pub step: Option<f64>,
+    /// Whether it follows the ground across its width.
+    pub drapes: bool,
 }
 
 impl Bending {
@@ -34,8 +37,21 @@ impl Bending {
         [member.bounds.min.x, member.bounds.max.x].map(|x| self.zero + self.stretch * x)
     }
 
+    /// The ground that its rigid parts stand on, and all of it if it drapes.
+    fn footing(&self) -> Option<&Footing> {
+        self.guide.leg.path.footing().filter(|_| self.step.is_none())
+    }
+
+    /// How many times the module's length and its width must be halved for it to follow the leg and the ground.
+    pub fn levels(&self, member: &Member) -> [u32; 2] {
+        let drapes = self.drapes && self.footing().is_some();
+        let size = (member.bounds.max - member.bounds.min) * f64::from(drapes);
+        let [along, across] = [size.x, size.y].map(|size| ((size / GROUND_STEP).log2().ceil() as u32).min(MAX_LEVEL));
+        [self.level(member).max(along), across]
+    }
+
     /// How many times the module's length must be halved for its edges to follow the leg.
-    pub fn level(&self, member: &Member) -> u32 {
+    fn level(&self, member: &Member) -> u32 {
         let Guide { leg, upright, .. } = &*self.guide;
         let ([from, to], outline) = (self.extent(member), member.outline());
         let width = member.bounds.max.y - member.bounds.min.y;
@@ -64,10 +80,9 @@ impl Bending {
         if station.rigid {
             let frame = self.guide.leg.at(distance);
             let axes = standing(frame.tangent, frame.left, self.guide.upright);
-            return fixed(
-                DAffine3::from_mat3_translation(axes, section.place(station.at.y, station.at.z)),
-                DVec3::ZERO,
-            );
+            let fall = DVec3::Z * self.footing().map_or(0.0, |footing| section.fall(footing, station.at.y));
+            let centre = section.place(station.at.y, station.at.z) + fall;
+            return fixed(DAffine3::from_mat3_translation(axes, centre), DVec3::ZERO);
         }
         let rates = Axes { side: section.rates.side * self.stretch, rise: section.rates.rise * self.stretch };
         Section { tangent: section.tangent * self.stretch, rates, ..section }
@@ -83,7 +98,7 @@ fn fixed(transform: DAffine3, at: DVec3) -> Section {
 pub(super) enum Pose {
     /// Bent, over these distances.
     Bent(Bending, [f64; 2]),
-    /// A rigid piece that is sliced, and so cannot be an instance.
+    /// A rigid piece that is sliced or shares a post, and so cannot be an instance.
     Fixed(DAffine3),
 }
 
@@ -114,11 +129,18 @@ impl Bent {
     fn surface(pieces: &[Posed], origin: DVec3) -> Surface {
         let (mut topology, mut vertices) = (KeyHasher::default(), KeyHasher::default());
         origin.to_array().map(f64::to_bits).feed(&mut vertices);
+        let mut ground: Option<(&Footing, Key)> = None;
         for piece in pieces {
             (piece.template.key, piece.variation.map(|tint| tint.to_array().map(f32::to_bits))).feed(&mut topology);
             piece.template.key.feed(&mut vertices);
             match &piece.pose {
-                Pose::Bent(Bending { guide, zero, stretch, step }, [from, to]) => {
+                Pose::Bent(bending @ Bending { guide, zero, stretch, step, drapes }, [from, to]) => {
+                    let has_posts = || piece.template.stations.iter().any(|station| station.rigid);
+                    if let Some(footing) = bending.footing().filter(|_| *drapes || has_posts()) {
+                        let known = ground.filter(|(known, _)| std::ptr::eq(*known, footing));
+                        (ground.insert(known.unwrap_or_else(|| (footing, footing.key()))).1, *drapes)
+                            .feed(&mut vertices);
+                    }
                     (zero.to_bits(), stretch.to_bits(), step.map(f64::to_bits)).feed(&mut vertices);
                     guide.hash_between(*from, *to, &mut vertices);
                 }
@@ -166,6 +188,33 @@ impl MeshArrays for Bent {
             });
         Vertices { positions, normals, normals_at_corners: at_corners }
     }
+
+    fn welded(&self, tints: &str) -> Option<PolyMesh> {
+        self.pieces.iter().find(|piece| matches!(piece.pose, Pose::Bent(..)))?;
+        let (topology, Vertices { positions, normals, normals_at_corners }) = (self.topology(), self.vertices());
+        let Topology { face_starts, corner_vertices: corners, materials, mut attributes, variation, .. } = topology;
+        if !variation.is_empty() {
+            let values = variation.iter().flat_map(|tint| tint.extend(0.0).to_array()).collect();
+            attributes.push(Attribute { name: tints.into(), domain: Domain::Point, width: 3, values });
+        }
+        let mesh = PolyMesh {
+            normals: if normals_at_corners {
+                normals
+            } else {
+                corners.iter().map(|&at| normals[at as usize]).collect()
+            },
+            sharp: topology.corner_edges.iter().map(|&edge| topology.sharp_edges[edge as usize]).collect(),
+            rigid: vec![false; positions.len()],
+            positions: positions.iter().map(|position| position.as_dvec3()).collect(),
+            loose_edges: Vec::new(),
+            face_starts,
+            corners,
+            materials,
+            attributes,
+        };
+        let numbers = |(number, piece): (usize, &Posed)| std::iter::repeat_n(number, piece.template.vertices.len());
+        Some(mesh.welded(&self.pieces.iter().enumerate().flat_map(numbers).collect::<Vec<_>>()))
+    }
 }
 
 impl Surface {
@@ -198,22 +247,37 @@ struct Scratch {
 impl Scratch {
     fn pose(&mut self, piece: &Posed, origin: DVec3, positions: &mut [Vec3], normals: &mut [Vec3], at_corners: bool) {
         let template = &*piece.template;
-        self.sections.clear();
-        self.sections.extend(template.stations.iter().map(|&station| {
-            let Section { position, tangent, axes, rates } = match &piece.pose {
-                Pose::Bent(bending, _) => bending.section(station),
-                Pose::Fixed(transform) => fixed(*transform, station.at),
-            };
+        let pack = |Section { position, tangent, axes, rates }| {
             [position - origin, tangent, axes.side, axes.rise, rates.side, rates.rise].map(|v| Vec3A::from(v.as_vec3()))
-        }));
-        for (position, &(station, local)) in positions.iter_mut().zip(&template.vertices) {
-            let [centre, tangent, side, rise, ..] = self.sections[station as usize];
+        };
+        let sections = template.stations.iter().map(|&station| match &piece.pose {
+            Pose::Bent(bending, _) => bending.section(station),
+            Pose::Fixed(transform) => fixed(*transform, station.at),
+        });
+        let drape = match &piece.pose {
+            Pose::Bent(bending, _) if bending.drapes => bending.footing(),
+            _ => None,
+        };
+        self.sections.clear();
+        // A draped piece has a section for each vertex, and any other one for each station.
+        if let Some(footing) = drape {
+            let sections: Vec<Section> = sections.collect();
+            self.sections.extend(template.vertices.iter().map(|&(station, local)| {
+                let (section, is_rigid) = (sections[station as usize], template.stations[station as usize].rigid);
+                pack(if is_rigid { section } else { section.draped(footing, local.y.into()) })
+            }));
+        } else {
+            self.sections.extend(sections.map(pack));
+        }
+        let section_of = |vertex: usize| if drape.is_some() { vertex } else { template.vertices[vertex].0 as usize };
+        for (vertex, (position, &(_, local))) in positions.iter_mut().zip(&template.vertices).enumerate() {
+            let [centre, tangent, side, rise, ..] = self.sections[section_of(vertex)];
             *position = (centre + (tangent * local.x + side * local.y + rise * local.z)).into();
         }
         self.normals.clear();
         self.normals.extend(template.normals.iter().map(|&(vertex, normal)| {
-            let (station, local) = template.vertices[vertex as usize];
-            let [_, tangent, side, rise, side_rate, rise_rate] = self.sections[station as usize];
+            let (_, local) = template.vertices[vertex as usize];
+            let [_, tangent, side, rise, side_rate, rise_rate] = self.sections[section_of(vertex as usize)];
             Section::turn_normal([tangent + side_rate * local.y + rise_rate * local.z, side, rise], normal)
         }));
         if at_corners {

@@ -1,11 +1,12 @@
 //! A layer's modules, found, turned and measured.
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use glam::{DAffine3, DMat3, DVec3};
 use rustc_hash::FxHashMap;
-use trackside_scene::Bounds;
+use trackside_scene::{Bounds, Key};
 
+use super::Posts;
 use crate::Library;
 use crate::random::Dice;
 use crate::source::{Source, find, orientation};
@@ -20,6 +21,8 @@ pub(super) struct Member<'a> {
     pub bounds: Bounds,
     /// The extent along X that it takes up.
     pub range: [f64; 2],
+    /// The posts that it shares with its neighbours.
+    pub posts: Option<Arc<Posts>>,
 }
 
 impl<'a> Member<'a> {
@@ -28,15 +31,39 @@ impl<'a> Member<'a> {
         if source.bounds().is_empty() {
             return Err(format!("the module \"{}\" is empty", module.source));
         }
-        let turn = orientation(module.forward, module.pre_rotation);
+        let turn = orientation(module.up, module.forward, module.pre_rotation);
         let matrix = DMat3::from_diagonal(scale) * turn;
         let bounds = source.bounds().transformed(&DAffine3::from_mat3(matrix));
         let declared =
             source.parts.range.filter(|_| turn.x_axis.x != 0.0).map(|ends| ends.map(|x| x * matrix.x_axis.x));
         let [low, high] = declared.map_or([bounds.min.x, bounds.max.x], |[a, b]| [a.min(b), a.max(b)]);
-        let start = low + module.start * scale.x;
-        let length = if module.length > 0.0 { module.length * scale.x } else { high - low };
-        Ok(Self { name: module.source.as_str().into(), source, matrix, bounds, range: [start, start + length] })
+        let start = low + module.start * scale.x.abs();
+        let length = if module.length > 0.0 { module.length * scale.x.abs() } else { high - low };
+        Ok(Self {
+            name: module.source.as_str().into(),
+            source,
+            matrix,
+            bounds,
+            range: [start, start + length],
+            posts: None,
+        })
+    }
+
+    /// Makes it reach from the middle of one end post to that of the other, if it has two and no length of its own.
+    fn share_posts(&mut self, module: &Module) {
+        let is_measured = module.length > 0.0 || module.start != 0.0 || self.source.parts.range.is_some();
+        if is_measured || module.role == Role::Corner || !self.source.is_plain {
+            return;
+        }
+        let mut known = self.source.posts.lock().unwrap_or_else(PoisonError::into_inner);
+        // Dragging the scale asks for another at each step.
+        if known.len() > 16 {
+            known.clear();
+        }
+        let key = Key::of(self.matrix.to_cols_array().map(f64::to_bits));
+        let found = known.entry(key).or_insert_with(|| Posts::find(self.source.meshes(), self.matrix).map(Arc::new));
+        self.posts.clone_from(found);
+        self.range = found.as_ref().map_or(self.range, |posts| posts.middles);
     }
 
     pub fn length(&self) -> f64 {
@@ -90,14 +117,18 @@ impl<'a> Kit<'a> {
         for swap in &settings.overrides {
             let member = swap.source.as_ref().map(|name| {
                 modules.iter().position(|module| module.source == *name).unwrap_or_else(|| {
-                    let (forward, pre_rotation) = (usual.forward, usual.pre_rotation);
-                    modules.push(Module { source: name.clone(), forward, pre_rotation, ..Module::default() });
+                    let Module { forward, up, pre_rotation, .. } = *usual;
+                    modules.push(Module { source: name.clone(), forward, up, pre_rotation, ..Module::default() });
                     modules.len() - 1
                 })
             });
             overrides.insert((swap.spline as usize, swap.piece as usize), member);
         }
-        let members: Vec<Member> = modules.iter().map(|m| Member::new(m, scale, library)).collect::<Result<_, _>>()?;
+        let members = modules.iter().map(|module| Member::new(module, scale, library));
+        let mut members: Vec<Member> = members.collect::<Result<_, _>>()?;
+        if settings.share_posts && settings.shape != Shape::Point && settings.gap == 0.0 {
+            members.iter_mut().zip(&modules).for_each(|(member, module)| member.share_posts(module));
+        }
         members.iter().try_for_each(|member| member.check(settings))?;
         Ok(Self {
             settings,

@@ -3,6 +3,7 @@
 mod bend;
 mod fit;
 mod kit;
+mod posts;
 mod rigid;
 mod template;
 mod wires;
@@ -17,6 +18,8 @@ use bend::{Bending, Bent, Pose, Posed};
 pub use fit::MAX_PIECES;
 use fit::{Fitter, Portion, Slot};
 use kit::{Kit, Member};
+pub(crate) use posts::Posts;
+use template::Cuts;
 
 use crate::Library;
 use crate::lane::Lane;
@@ -24,7 +27,7 @@ use crate::layout::{Layout, Piece};
 use crate::part::{Geometry, Instances, Part, Surface};
 use crate::path::{Guide, Leg};
 use crate::random::Dice;
-use crate::style::{Fit, Layer, Module, Shape};
+use crate::style::{Fit, Layer, Module, Shape, Stance};
 
 /// A layer with more face corners than this would take tens of gigabytes.
 const MAX_CORNERS: usize = 300_000_000;
@@ -62,7 +65,7 @@ pub(crate) fn build(
     let kits = [kit(false)?, kit(true)?];
     let mut laid = Laid::default();
     for lane in lanes {
-        laid.lay(&kits[usize::from(lane.flipped)], lane, layout)?;
+        laid.lay(&kits[usize::from(lane.flipped)], lane, layer.stance == Stance::Drape, layout)?;
     }
     let corners = laid.meshes.values().flatten().map(|piece| piece.template.corner_normals.len()).sum::<usize>();
     if corners > MAX_CORNERS {
@@ -100,7 +103,7 @@ pub(crate) fn build(
 }
 
 impl Laid {
-    fn lay(&mut self, kit: &Kit, lane: &Lane, layout: &mut Layout) -> Result<(), String> {
+    fn lay(&mut self, kit: &Kit, lane: &Lane, drapes: bool, layout: &mut Layout) -> Result<(), String> {
         let settings = kit.settings;
         if settings.shape == Shape::Bend {
             let bounds = kit.members.iter().map(|member| member.bounds).fold(Bounds::EMPTY, Bounds::union);
@@ -115,7 +118,10 @@ impl Laid {
             for leg in &span.legs {
                 let guide = Arc::new(guide(kit, leg));
                 let first = fitter.next;
-                for slot in fitter.fill(span, leg, layout)? {
+                let slots = fitter.fill(span, leg, layout)?;
+                let has_posts = |slot: &Slot| slot.shown && kit.members[slot.member].posts.is_some();
+                let goes_on = (span.closed || leg.cornered[1]) && settings.fit != Fit::Whole;
+                for (place, &slot) in slots.iter().enumerate() {
                     if settings.shape == Shape::Point && lane.is_cut(slot.start) {
                         continue;
                     }
@@ -137,21 +143,30 @@ impl Laid {
                     if !slot.shown || (settings.shape != Shape::Bend && slot.portion == Portion::FirstHalf) {
                         continue;
                     }
+                    let shares_post = has_posts(&slot) && slots.get(place + 1).map_or(goes_on, has_posts);
+                    let cuts = Cuts { portion: slot.portion, levels: [0; 2], shares_post };
                     if settings.shape == Shape::Bend {
-                        let bending = bending(member, &slot, &guide, settings.stepped);
-                        let (level, extent) = (bending.level(member), bending.extent(member));
-                        self.add_meshes(member, &slot, level, Pose::Bent(bending, extent), variation, middle);
+                        let bending = bending(member, &slot, &guide, settings.stepped, drapes);
+                        let (levels, extent) = (bending.levels(member), bending.extent(member));
+                        self.add_meshes(
+                            member,
+                            Cuts { levels, ..cuts },
+                            Pose::Bent(bending, extent),
+                            variation,
+                            middle,
+                        );
                         continue;
                     }
                     let number = slot.index.unwrap_or(MAX_PIECES + first + slot.member);
-                    let transform = rigid::transform(kit, member, leg, &slot, dice, number);
-                    if let Portion::Trimmed(_) = slot.portion {
-                        self.add_meshes(member, &slot, 0, Pose::Fixed(transform), variation, middle);
+                    let placed = rigid::transform(kit, member, leg, &slot, dice, number);
+                    let (transform, is_trimmed) =
+                        (placed * DAffine3::from_mat3(member.matrix), matches!(slot.portion, Portion::Trimmed(_)));
+                    if is_trimmed || member.posts.is_some() {
+                        self.add_meshes(member, cuts, Pose::Fixed(placed), variation, middle);
                     } else {
-                        let transform = transform * DAffine3::from_mat3(member.matrix);
                         self.instances.entry(member.name.clone()).or_default().push((transform, variation));
-                        row.push((member, transform));
                     }
+                    row.extend((!is_trimmed).then_some((member, transform)));
                 }
             }
             for (place, wire) in settings.wires.iter().enumerate() {
@@ -161,17 +176,9 @@ impl Laid {
         Ok(())
     }
 
-    fn add_meshes(
-        &mut self,
-        member: &Member,
-        slot: &Slot,
-        level: u32,
-        pose: Pose,
-        variation: Option<Vec2>,
-        position: DVec3,
-    ) {
+    fn add_meshes(&mut self, member: &Member, cuts: Cuts, pose: Pose, variation: Option<Vec2>, position: DVec3) {
         for mesh in 0..member.source.meshes().len() {
-            let template = member.template(mesh, slot.portion, level);
+            let template = member.template(mesh, cuts);
             if !template.vertices.is_empty() {
                 let piece = Posed { template, pose: pose.clone(), variation, position };
                 self.meshes.entry((member.name.clone(), mesh)).or_default().push(piece);
@@ -189,7 +196,7 @@ fn guide(kit: &Kit, leg: &Leg) -> Guide {
     Guide::new(leg, settings.upright || settings.stepped, leg.cornered.map(|at| at && meeting), &outline, fade)
 }
 
-fn bending(member: &Member, slot: &Slot, guide: &Arc<Guide>, stepped: bool) -> Bending {
+fn bending(member: &Member, slot: &Slot, guide: &Arc<Guide>, stepped: bool, drapes: bool) -> Bending {
     let first = member.range[0] + if slot.portion == Portion::SecondHalf { member.length() / 2.0 } else { 0.0 };
     let height = |distance: f64| guide.leg.at(distance).position.z;
     let step = stepped.then(|| match slot.portion {
@@ -197,5 +204,5 @@ fn bending(member: &Member, slot: &Slot, guide: &Arc<Guide>, stepped: bool) -> B
         Portion::SecondHalf => height(slot.start),
         _ => height(slot.start).min(height(slot.end)),
     });
-    Bending { guide: Arc::clone(guide), zero: slot.start - slot.stretch * first, stretch: slot.stretch, step }
+    Bending { guide: Arc::clone(guide), zero: slot.start - slot.stretch * first, stretch: slot.stretch, step, drapes }
 }

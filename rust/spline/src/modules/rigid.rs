@@ -53,6 +53,9 @@ pub(super) fn transform(kit: &Kit, member: &Member, leg: &Leg, slot: &Slot, dice
             )
         }
     };
+    if let Some(footing) = leg.path.footing().filter(|_| settings.shape == Shape::Point) {
+        placed.translation.z += footing.fall(placed.translation, placed.translation);
+    }
     placed.matrix3.z_axis *= frames[0].radius.midpoint(frames[1].radius);
     if settings.jitter == [0.0; 3] {
         return placed;

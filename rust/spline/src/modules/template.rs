@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, PoisonError};
 
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 use trackside_scene::{Bounds, Key};
 
@@ -14,9 +14,19 @@ use crate::source::{Station, Template};
 /// Dragging a setting makes a new template at each step, so a source forgets them all at this count.
 const REMEMBERED: usize = 96;
 
+/// How a piece's meshes are cut.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Cuts {
+    pub portion: Portion,
+    /// How many times its length is halved for bending, and its width for draping.
+    pub levels: [u32; 2],
+    /// Whether it leaves its last post to the next piece.
+    pub shares_post: bool,
+}
+
 impl Member<'_> {
-    /// One of the source's meshes, with no bending face longer than the module's extent halved `level` times.
-    pub fn template(&self, mesh: usize, portion: Portion, level: u32) -> Arc<Template> {
+    /// One of the source's meshes, with no bending face larger than its `levels` allow.
+    pub fn template(&self, mesh: usize, Cuts { portion, levels, shares_post }: Cuts) -> Arc<Template> {
         let middle = self.range[0].midpoint(self.range[1]);
         let clip = match portion {
             Portion::Whole => None,
@@ -25,7 +35,7 @@ impl Member<'_> {
             Portion::SecondHalf => Some((middle, 2)),
         };
         let matrix = self.matrix.to_cols_array().map(f64::to_bits);
-        let key = Key::of((mesh, matrix, clip.map(|(x, side)| (x.to_bits(), side)), level));
+        let key = Key::of((mesh, matrix, clip.map(|(x, side)| (x.to_bits(), side)), levels, shares_post));
         let mut known = self.source.templates.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(template) = known.get(&key) {
             return Arc::clone(template);
@@ -33,11 +43,18 @@ impl Member<'_> {
 
         let mut mesh = self.source.meshes()[mesh].transformed(self.matrix);
         mesh.attributes.push(island_centres(&mesh));
+        if let Some(posts) = self.posts.as_ref().filter(|_| shares_post) {
+            mesh = posts.without_last(&mesh);
+        }
         if let Some((x, _)) = clip {
             mesh = clipped(&mesh, x, portion);
         }
-        let planes = planes(&mesh, self.bounds, level);
-        let template = Arc::new(Template::new(planes.into_iter().fold(mesh, |mesh, x| mesh.cut(x, false)).compacted()));
+        if levels[1] > 0 {
+            let turn = DMat3::from_cols(DVec3::NEG_Y, DVec3::X, DVec3::Z);
+            let bounds = self.bounds.transformed(&DAffine3::from_mat3(turn));
+            mesh = halved(mesh.transformed(turn), bounds, levels[1]).transformed(turn.transpose());
+        }
+        let template = Arc::new(Template::new(halved(mesh, self.bounds, levels[0]).compacted()));
         if known.len() >= REMEMBERED {
             known.clear();
         }
@@ -48,8 +65,8 @@ impl Member<'_> {
     }
 }
 
-/// The planes, of those that halve the extent `level` times, that cross a face longer than their spacing.
-fn planes(mesh: &PolyMesh, bounds: Bounds, level: u32) -> Vec<f64> {
+/// The mesh cut by those of the planes that halve its extent `level` times that cross a face longer than their spacing.
+fn halved(mesh: PolyMesh, bounds: Bounds, level: u32) -> PolyMesh {
     let count = 1usize << level;
     let step = (bounds.max.x - bounds.min.x) / count as f64;
     let mut needed = vec![false; count + 1];
@@ -60,7 +77,8 @@ fn planes(mesh: &PolyMesh, bounds: Bounds, level: u32) -> Vec<f64> {
             needed.iter_mut().take(high.ceil() as usize).skip(low as usize + 1).for_each(|plane| *plane = true);
         }
     }
-    (1..count).filter(|&plane| needed[plane]).map(|plane| bounds.min.x + step * plane as f64).collect()
+    let planes = (1..count).filter(|&plane| needed[plane]);
+    planes.fold(mesh, |mesh, plane| mesh.cut(bounds.min.x + step * plane as f64, false))
 }
 
 /// A trim slices through everything and closes the cut. At a corner, a rigid island goes whole to one side.

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::{Node, PathOptions};
+use super::Node;
 use crate::style::FrameMode;
 
 /// Beyond this share of vertical, a level frame has no steady sideways direction.
@@ -24,8 +24,8 @@ pub fn double_reflection(normal: DVec3, from: (DVec3, DVec3), to: (DVec3, DVec3)
 }
 
 /// Marks corners and gives each node its tangent and left. `normals` replace Z if given.
-pub(super) fn orient(nodes: &mut [Node], closed: bool, options: &PathOptions, normals: Option<&[DVec3]>) {
-    nodes.iter_mut().for_each(|node| node.tangent = node.direction);
+pub(super) fn orient(nodes: &mut [Node], closed: bool, frame: FrameMode, corner_angle: f64, normals: Option<&[DVec3]>) {
+    nodes.iter_mut().for_each(|node| (node.tangent, node.after_corner) = (node.direction, false));
     let last = nodes.len() - 1;
     let mut breaks: Vec<(usize, usize)> =
         (0..last).filter(|&index| nodes[index].distance == nodes[index + 1].distance).map(|i| (i, i + 1)).collect();
@@ -39,7 +39,7 @@ pub(super) fn orient(nodes: &mut [Node], closed: bool, options: &PathOptions, no
         let swept = |step: u8| arriving.lerp(leaving, f64::from(step) / 64.0).normalize_or_zero();
         vertical |= angle > 0.02 && (1..64).any(|step| swept(step).dot(sky(after)).abs() > VERTICAL);
         // A reversal has no gradual way round, whatever the corner angle.
-        if angle > options.corner_angle.clamp(super::sample::SMOOTH, 3.0) + 1e-6 {
+        if angle > corner_angle.clamp(super::sample::SMOOTH, 3.0) + 1e-6 {
             nodes[after].after_corner = true;
         } else {
             ease(nodes, before, after);
@@ -47,7 +47,7 @@ pub(super) fn orient(nodes: &mut [Node], closed: bool, options: &PathOptions, no
     }
     vertical |= nodes.iter().enumerate().any(|(index, node)| node.tangent.dot(sky(index)).abs() > VERTICAL);
 
-    if vertical || options.frame == FrameMode::MinimalTwist {
+    if vertical || frame == FrameMode::MinimalTwist {
         minimise_twist(nodes, closed);
     } else {
         nodes.iter_mut().enumerate().for_each(|(index, node)| node.left = sky(index).cross(node.tangent).normalize());

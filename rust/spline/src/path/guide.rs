@@ -4,7 +4,8 @@ use glam::{DVec3, Vec3, Vec3A};
 use trackside_scene::{KeyBytes, KeyHasher};
 
 use super::leg::MITRE_LIMIT;
-use super::{Axes, Leg};
+use super::{Axes, GROUND_STEP, Leg};
+use crate::ground::Footing;
 
 /// Places cross-sections on a leg. Bent modules and extrusions share it.
 #[derive(Debug, Clone)]
@@ -84,6 +85,21 @@ impl Section {
 
     pub fn place(&self, y: f64, z: f64) -> DVec3 {
         self.position + self.axes.side * y + self.axes.rise * z
+    }
+
+    /// How far up the points at `y` must move to stand on the ground as the path does.
+    pub fn fall(&self, footing: &Footing, y: f64) -> f64 {
+        footing.fall(self.position, self.position + self.axes.side * y)
+    }
+
+    /// The section as it is draped at `y`: its points there move to the ground, and its axes lean with it.
+    pub fn draped(&self, footing: &Footing, y: f64) -> Self {
+        let (reach, fall) = (GROUND_STEP / 2.0, self.fall(footing, y));
+        let rate = |at: &dyn Fn(f64) -> f64| DVec3::Z * (at(reach) - at(-reach)) / GROUND_STEP;
+        let across = rate(&|step| self.fall(footing, y + step));
+        let along = rate(&|step| Self { position: self.position + self.tangent * step, ..*self }.fall(footing, y));
+        let axes = Axes { side: self.axes.side + across, ..self.axes };
+        Self { position: self.position + DVec3::Z * fall - across * y, tangent: self.tangent + along, axes, ..*self }
     }
 
     /// Where the source's X, Y and Z point at a place in the section.

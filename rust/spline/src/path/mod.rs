@@ -4,15 +4,20 @@
 //! microns of the spline. Where the direction breaks, two nodes share a distance.
 
 mod conform;
+mod follow;
 mod frames;
 mod guide;
 mod leg;
 mod offset;
 mod sample;
 
+use std::sync::Arc;
+
 use glam::DVec3;
 use trackside_scene::{KeyBytes, KeyHasher};
 
+pub(crate) use conform::STEP as GROUND_STEP;
+pub(crate) use follow::follow;
 pub use frames::double_reflection;
 pub(crate) use guide::{Guide, Section};
 pub(crate) use leg::without;
@@ -20,7 +25,7 @@ pub use leg::{Axes, Leg, Span};
 
 use crate::Result;
 use crate::curve::Spline;
-use crate::ground::Ground;
+use crate::ground::{Footing, Ground};
 use crate::style::{Bends, FrameMode, Layer, Style, Turn};
 
 /// Where a path is at some distance, and which way it faces.
@@ -60,27 +65,55 @@ pub struct PathOptions<'a> {
     pub use_radius: bool,
     /// Sharper breaks than this, in radians, are corners. The frame turns gradually through the others.
     pub corner_angle: f64,
+    /// How far to the left of the spline the path runs, and how far above it or the ground.
+    pub offset: [f64; 2],
+    /// Whether the arcs that a poly spline samples are made round.
+    pub smooth_arcs: bool,
+    /// Whether a spline whose ends meet is a loop.
+    pub close_loops: bool,
+    /// Whether the track's terrain and roads come before the rest of the ground.
+    pub is_ranked: bool,
+    /// Whether the path stands on the ground as it was before styles pressed it.
+    pub is_unpressed: bool,
 }
 
 impl<'a> PathOptions<'a> {
     /// The options with which a layer of a style measures its splines.
     pub(crate) fn of(style: &Style, layer: &Layer, ground: Option<&'a Ground>) -> Self {
-        let Style { frame, conform, use_radius, .. } = *style;
-        Self { frame, ground, conform, use_radius, corner_angle: layer.corner_angle.to_radians() }
+        let Style { frame, conform, use_radius, smooth_arcs, close_loops, .. } = *style;
+        let (corner_angle, offset) = (layer.corner_angle.to_radians(), [style.side_offset, style.height_offset]);
+        let (is_ranked, is_unpressed) = (style.ground.is_none(), style.presses());
+        Self {
+            frame,
+            ground,
+            conform,
+            use_radius,
+            corner_angle,
+            offset,
+            smooth_arcs,
+            close_loops,
+            is_ranked,
+            is_unpressed,
+        }
+    }
+
+    pub(crate) fn footing(&self) -> Option<Footing> {
+        let (ground, lift) = (Arc::new(self.ground?.clone()), self.offset[1]);
+        Some(Footing { ground, is_ranked: self.is_ranked, is_unpressed: self.is_unpressed, lift })
     }
 }
 
 impl Default for PathOptions<'_> {
     fn default() -> Self {
-        let corner_angle = 15f64.to_radians();
-        Self { frame: FrameMode::Level, ground: None, conform: false, use_radius: false, corner_angle }
+        let plain = Style { smooth_arcs: false, close_loops: false, ..Style::default() };
+        Self::of(&plain, &Layer::default(), None)
     }
 }
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Node {
     distance: f64,
-    /// The distance on the curve itself, which an offset line does not share.
+    /// The distance on the curve itself, which an offset or conformed line does not share.
     base: f64,
     /// The Bézier segment plus the parameter within it.
     parameter: f64,
@@ -104,32 +137,44 @@ pub struct Path {
     corners: Vec<f64>,
     closed: bool,
     notes: Vec<(f64, String)>,
+    /// What it stands on, if it conforms.
+    footing: Option<Arc<Footing>>,
+    /// What the lines of its layers are dropped from, if it conforms.
+    drawn: Option<Arc<conform::Drawn>>,
 }
 
 impl Path {
     /// Measures a spline. It fails if there are not two distinct, finite points.
     pub fn new(spline: &Spline, options: &PathOptions) -> Result<Self> {
         spline.check()?;
-        let ground = options.ground.filter(|_| options.conform || options.frame == FrameMode::Surface);
-        let (mut nodes, repeats) = sample::nodes(spline, if ground.is_some() { 0.5 } else { 2.0 })?;
-        let landing = ground.map(|ground| conform::land(&mut nodes, ground, options.conform, spline.closed));
+        let PathOptions { frame, corner_angle, offset: [side, height], .. } = *options;
+        let spline = spline.tidied(options.close_loops, options.smooth_arcs);
+        let footing = options.footing().filter(|_| options.conform || frame == FrameMode::Surface);
+        let (mut nodes, repeats) = sample::nodes(&spline, if footing.is_some() { conform::STEP } else { 2.0 })?;
         measure(&mut nodes);
         for node in &mut nodes {
             node.base = node.distance;
             node.radius = if options.use_radius { node.radius } else { 1.0 };
         }
-        let normals = landing.as_ref().filter(|_| options.frame == FrameMode::Surface).map(|found| &found.normals[..]);
-        frames::orient(&mut nodes, spline.closed, options, normals);
+        frames::orient(&mut nodes, spline.closed, frame, corner_angle, None);
+        let skipped = |&first: &usize| (nodes[first].base, format!("repeated points were skipped ({})", repeats.len()));
+        let skipped = repeats.first().map(skipped);
 
-        let mut notes = Vec::new();
-        if let Some(&first) = repeats.first() {
-            notes.push((nodes[first].distance, format!("repeated points were skipped ({})", repeats.len())));
+        let mut path = Self::from_nodes(nodes, spline.closed);
+        if side != 0.0 {
+            path = path.offset(side, 0.0, true);
+            path.nodes = if footing.is_some() { conform::closer(&path.nodes) } else { path.nodes };
         }
-        if let Some(misses) = landing.map(|found| found.misses).filter(|misses| !misses.is_empty()) {
-            let message = format!("{} of {} samples found no ground and keep their height", misses.len(), nodes.len());
-            notes.push((nodes[misses[0]].distance, message));
+        let notes = std::mem::take(&mut path.notes);
+        if let Some(footing) = footing {
+            let drawn = Arc::new(conform::Drawn { path, frame, corner_angle });
+            path = drawn.landed(0.0, footing, options.conform);
+            path.drawn = options.conform.then_some(drawn);
+        } else {
+            path.nodes.iter_mut().for_each(|node| node.position.z += height);
         }
-        Ok(Self { notes, ..Self::from_nodes(nodes, spline.closed) })
+        path.notes.splice(..0, skipped.into_iter().chain(notes));
+        Ok(path)
     }
 
     fn from_nodes(mut nodes: Vec<Node>, closed: bool) -> Self {
@@ -141,7 +186,7 @@ impl Path {
             nodes[index - 1].spin = if step > 0.0 { turn / step } else { DVec3::ZERO };
         }
         let corners = nodes.iter().filter(|node| node.after_corner).map(|node| node.distance).collect();
-        Self { nodes, corners, closed, notes: Vec::new() }
+        Self { nodes, corners, closed, notes: Vec::new(), footing: None, drawn: None }
     }
 
     /// The length in metres.
@@ -157,6 +202,18 @@ impl Path {
     /// What the artist should know about the path, each with its distance.
     pub fn notes(&self) -> &[(f64, String)] {
         &self.notes
+    }
+
+    /// The ground that the path stands on, if it conforms.
+    pub(crate) fn footing(&self) -> Option<&Footing> {
+        self.footing.as_deref()
+    }
+
+    /// How much of this path lies beside the first and the last so many metres of the curve itself.
+    pub(crate) fn trims(&self, [start, end]: [f64; 2], centre: &Self) -> [f64; 2] {
+        let whole = centre.nodes[centre.nodes.len() - 1].base;
+        let lengths = [self.distance_at(start), self.length() - self.distance_at(whole - end)];
+        [if start > 0.0 { lengths[0] } else { 0.0 }, if end > 0.0 { lengths[1] } else { 0.0 }]
     }
 
     fn wrap(&self, distance: f64) -> f64 {

@@ -5,19 +5,33 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{Node, Path, frame_at, locate, measure, rates};
-use crate::style::Layer;
+use crate::ground::Footing;
+use crate::style::{Layer, Stance};
 
 /// An outer corner is mitred if its point lies within this many gaps of both sides, and bevelled otherwise.
 const MITRE_LIMIT: f64 = 2.0;
 const TOUCHING: f64 = 1e-6;
 
 impl Path {
-    /// The line of a layer, with its side offset multiplied by `sign`.
+    /// The line of a layer, with its side offset multiplied by `sign`, and on its own ground if this one conforms.
     pub(crate) fn beside(self: &Arc<Self>, layer: &Layer, sign: f64) -> Arc<Self> {
-        if layer.side_offset == 0.0 && layer.height_offset == 0.0 {
-            return Arc::clone(self);
+        let (side, height) = (sign * layer.side_offset, layer.height_offset);
+        let standing = self.drawn.as_ref().zip(self.footing.as_ref()).filter(|_| layer.stance != Stance::Curve);
+        let Some((drawn, footing)) = standing else {
+            let is_moved = side != 0.0 || height != 0.0;
+            return if is_moved { Arc::new(self.offset(side, height, layer.is_upright())) } else { Arc::clone(self) };
+        };
+        let own = Footing { is_unpressed: layer.presses(), ..Footing::clone(footing) };
+        let line = match side == 0.0 && own.is_unpressed == footing.is_unpressed {
+            true => Arc::clone(self),
+            false => Arc::new(drawn.landed(side, own.clone(), true)),
+        };
+        if height == 0.0 {
+            return line;
         }
-        Arc::new(self.offset(sign * layer.side_offset, layer.height_offset, layer.is_upright()))
+        let mut raised = line.offset(0.0, height, layer.is_upright());
+        raised.notes.extend(line.notes.iter().cloned());
+        Arc::new(Self { footing: Some(Arc::new(Footing { lift: own.lift + height, ..own })), ..raised })
     }
 
     /// The path `side` metres to the left and `height` above, measured along itself. Heights go along Z if `upright`.
@@ -124,10 +138,10 @@ fn meet(before: &mut Vec<Node>, after: &mut Vec<Node>) {
     after[0].after_corner = true;
 }
 
-fn node_at(nodes: &[Node], distance: f64) -> Node {
+pub(super) fn node_at(nodes: &[Node], distance: f64) -> Node {
     let frame = frame_at(nodes, distance);
     let (a, b, t) = locate(nodes, distance, |node| node.distance);
     let (position, tangent, left, radius) = (frame.position, frame.tangent, frame.left, frame.radius);
-    let base = a.base + (b.base - a.base) * t;
-    Node { distance, base, position, direction: tangent, tangent, left, radius, after_corner: false, ..*a }
+    let (base, tilt) = (a.base + (b.base - a.base) * t, a.tilt + (b.tilt - a.tilt) * t);
+    Node { distance, base, tilt, position, direction: tangent, tangent, left, radius, after_corner: false, ..*a }
 }

@@ -4,14 +4,20 @@ use std::collections::BTreeMap;
 
 use super::decals::Component;
 use super::layers::Style;
-use super::schema::Value;
+use super::schema::{SMALL, Value};
 use crate::{Error, Result};
 
 impl Style {
     /// Finds the first value that is out of range, and names it as the file does.
     pub fn check(&self) -> Result<()> {
         self.check_range(None).map_err(|cause| Error::Style(cause.trim_start_matches('.').into()))?;
+        self.check_scales()?;
         self.check_atlases()
+    }
+
+    fn check_scales(&self) -> Result<()> {
+        let flat = self.layers.iter().position(|layer| layer.scale.iter().any(|scale| scale.abs() < SMALL));
+        flat.map_or(Ok(()), |index| Err(Error::Style(format!("layers[{index}].scale: it is within {SMALL} of zero"))))
     }
 
     /// A frame lies within its atlas, and a material has one atlas, whichever component shows it.

@@ -1,6 +1,6 @@
 //! The settings of an extruded layer.
 
-use super::modules::Axis;
+use super::modules::{Axis, Up};
 use super::schema::*;
 
 settings! {
@@ -10,6 +10,8 @@ settings! {
         source "Profile": String = String::new() => OBJECT;
         /// The axis of the mesh that follows the curve.
         forward "Forward": Axis = Axis::X;
+        /// The axis of the mesh that points up. Forward counts once it stands so.
+        up "Up": Up = Up::Z;
         /// Sweep the outline of a flat mesh that lies along the curve, and not its back edge.
         outline "Use Outline": bool = false;
         /// Close the ends.
@@ -22,6 +24,10 @@ settings! {
         tile "Tile": f64 = 1.0 => SIZE.slider(0.001, FAR);
         /// Repeats over the whole length.
         uv_scale "Repeats": f64 = 1.0;
+        /// Raise and lower the terrain to meet the edges.
+        press "Press Terrain": bool = false;
+        /// The width over which pressed terrain returns to its own height.
+        shoulder "Shoulder": f64 = 4.0 => LENGTH.range(0.1, 100.0).step(0.1);
     }
 }
 

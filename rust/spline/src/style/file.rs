@@ -27,9 +27,14 @@ impl Style {
         if outline.get("layers").is_none() {
             return Err(Error::Style("it is not a style: it has no \"layers\"".into()));
         }
-        let style: Self = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
+        let mut style: Self = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
             .map_err(|error| Error::Style(error.to_string()))?;
         style.check()?;
+        if style.version == 1 {
+            style.smooth_arcs &= outline.get("smooth_arcs").is_some();
+            style.close_loops &= outline.get("close_loops").is_some();
+            style.keep_layers_on_their_bed();
+        }
         Ok(Self { version: VERSION, ..style })
     }
 

@@ -7,7 +7,7 @@ use super::modules::Modules;
 use super::schema::*;
 
 /// The newest version of the style format.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 settings! {
     /// An ordered list of layers, and how they all follow the curve.
@@ -16,12 +16,26 @@ settings! {
         version "Version": u32 = VERSION;
         /// Which way is up along the curve, before its tilt.
         frame "Up": FrameMode = FrameMode::Level;
-        /// Drop the curve onto the ground, from 2 m above it.
+        /// Stand every layer on the ground.
         conform "Conform": bool = false;
-        /// The meshes to conform to, lean with or lay decals on.
+        /// The meshes to conform to, lean with, press or lay decals on; the scene's if empty.
         ground "Ground": Option<String> = None => COLLECTION;
         /// Scale heights by the radius of the curve's points.
         use_radius "Use Radius": bool = false;
+        /// Move every layer to the left of the curve.
+        side_offset "Side": f64 = 0.0 => LENGTH.step(0.01);
+        /// Raise every layer.
+        height_offset "Height": f64 = 0.0 => LENGTH.step(0.01);
+        /// Length that every layer leaves bare at the start.
+        trim_start "Trim Start": f64 = 0.0 => DISTANCE.step(0.1);
+        /// Length that every layer leaves bare at the end.
+        trim_end "Trim End": f64 = 0.0 => DISTANCE.step(0.1);
+        /// Mirror the whole style across the curve.
+        flip "Flip Sides": bool = false;
+        /// Round off a poly spline where its points sample an arc.
+        smooth_arcs "Smooth Arcs": bool = true;
+        /// Take an open spline whose ends meet for a loop.
+        close_loops "Close Loops": bool = true;
         /// What is built along the curve.
         layers "Layers": Vec<Layer> = Vec::new();
         /// Where it meets other curves.
@@ -56,8 +70,8 @@ settings! {
         side_offset "Side": f64 = 0.0 => LENGTH.step(0.01);
         /// Distance above the curve.
         height_offset "Height": f64 = 0.0 => LENGTH.step(0.01);
-        /// Scale along, across and up.
-        scale "Scale": [f64; 3] = [1.0; 3] => XYZ.range(SMALL, FAR).slider(0.001, FAR);
+        /// Scale along, across and up; a negative one mirrors.
+        scale "Scale": [f64; 3] = [1.0; 3] => XYZ;
         /// Length left bare at the start.
         trim_start "Trim Start": f64 = 0.0 => DISTANCE.step(0.1);
         /// Length left bare at the end.
@@ -70,6 +84,12 @@ settings! {
         cuts "Cuts": bool = false;
         /// Build this layer only where a junction's rule connects it.
         junctions_only "Only in Junctions": bool = false;
+        /// Which ground the layer stands on when the style conforms.
+        stance "Stands On": Stance = Stance::OwnLine;
+        /// Take the track's bushes, trees and poles out of the layer's way.
+        clear "Clear Props": bool = false;
+        /// How far beside the layer they are cleared too.
+        clearance "Clearance": f64 = 0.5 => LENGTH.range(0.0, 100.0).step(0.1);
         /// Limits the layer to bends.
         bends "Bends": Bends = Bends::default(), omitted_if "is_default";
         /// How meshes repeat.
@@ -90,6 +110,18 @@ choice! {
         Extrusion "Extrusion",
         /// Lay pictures on the ground.
         Decals "Decals",
+    }
+}
+
+choice! {
+    /// Which ground a conformed layer stands on.
+    Stance {
+        /// The ground under its own line, with each post on the ground under itself.
+        OwnLine "Own Line",
+        /// The ground under the curve, as rails that lie on sleepers must.
+        Curve "Curve",
+        /// The ground under each part of it, draped across its width.
+        Drape "Whole Width",
     }
 }
 
@@ -137,6 +169,11 @@ impl Style {
         self.conform || self.frame == FrameMode::Surface
     }
 
+    /// Whether a layer presses the terrain.
+    pub fn presses(&self) -> bool {
+        self.enabled_layers().any(Layer::presses)
+    }
+
     pub(crate) fn enabled_layers(&self) -> impl Iterator<Item = &Layer> {
         self.layers.iter().filter(|layer| layer.enabled)
     }
@@ -150,6 +187,10 @@ impl Layer {
             Mirror::Flip => &[(1.0, true)],
             Mirror::Both => &[(1.0, false), (-1.0, true)],
         }
+    }
+
+    pub(crate) fn presses(&self) -> bool {
+        self.kind == LayerKind::Extrusion && self.extrusion.press
     }
 
     /// Whether its heights go along Z.

@@ -10,6 +10,7 @@ mod file;
 mod junctions;
 mod layers;
 mod modules;
+mod resolve;
 pub mod schema;
 
 pub use decals::*;

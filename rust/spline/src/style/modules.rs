@@ -15,6 +15,8 @@ settings! {
         count "Count": u32 = 10 => PLAIN.range(1.0, FAR).slider(1.0, 1e5);
         /// Space between pieces; negative overlaps them.
         gap "Gap": f64 = 0.0 => LENGTH.step(0.01);
+        /// Where a module has a post at each end, leave one post between two pieces.
+        share_posts "Share Posts": bool = false;
         /// Distance from one piece to the next.
         spacing "Spacing": f64 = 1.0 => SIZE.slider(0.1, FAR);
         /// Adjust the spacing to reach both ends.
@@ -85,6 +87,8 @@ settings! {
         weight "Weight": f64 = 1.0 => PLAIN.range(0.0, FAR);
         /// The axis of the module that follows the curve.
         forward "Forward": Axis = Axis::X;
+        /// The axis of the module that points up. Forward counts once it stands so.
+        up "Up": Up = Up::Z;
         /// Turns of 90° about the along, across and up axes.
         pre_rotation "Quarter Turns": [i32; 3] = [0; 3] => PLAIN.slider(-3.0, 3.0);
         /// The length that one piece takes up; 0 for the module's own.
@@ -123,6 +127,24 @@ choice! {
         NegativeY "-Y",
         /// The model runs against its Z axis.
         NegativeZ "-Z",
+    }
+}
+
+choice! {
+    /// The axis of a source that points up.
+    Up {
+        /// As Blender's own models stand.
+        Z "Z",
+        /// As models from OBJ and FBX files often stand.
+        Y "Y",
+        /// The model stands along its X axis.
+        X "X",
+        /// The model stands against its Z axis.
+        NegativeZ "-Z",
+        /// The model stands against its Y axis.
+        NegativeY "-Y",
+        /// The model stands against its X axis.
+        NegativeX "-X",
     }
 }
 

@@ -18,7 +18,7 @@ const MARGIN: f64 = 0.01;
 pub struct Curve {
     /// Decides ties at junctions, and whose decals lie higher.
     pub name: Arc<str>,
-    /// Curves of different scenes never meet. Decals lie on the ground of this identifier unless one is chosen.
+    /// Curves of different scenes never meet. The ground of this identifier is used unless one is chosen.
     pub scene: u64,
     /// The ground that the style has chosen.
     pub ground: Option<u64>,
@@ -34,15 +34,19 @@ pub struct Curve {
     pub aspects: Aspects,
     /// The meshes of its profiles, by source and number, on whose extrusions no decal lies, such as winter's snow.
     pub not_ground: BTreeSet<(String, usize)>,
+    /// The meshes of its own modules, which stand in the scene but are no ground for it.
+    pub own_meshes: BTreeSet<u64>,
 }
 
 impl Curve {
     /// The ground that the curve reads, if any.
     pub fn ground_in_use(&self) -> Option<u64> {
-        match self.style.follows_ground() {
-            true => self.ground,
-            false => self.has_decals().then_some(self.ground.unwrap_or(self.scene)),
-        }
+        (self.stands_on_ground() || self.has_decals()).then_some(self.ground.unwrap_or(self.scene))
+    }
+
+    /// Whether its solids read the ground.
+    pub(super) fn stands_on_ground(&self) -> bool {
+        self.style.follows_ground() || self.style.presses()
     }
 
     fn decal_layers(&self) -> impl Iterator<Item = &Layer> {
@@ -55,7 +59,7 @@ impl Curve {
 
     /// Whether its layout depends on where it stands: whether it uses ground, junctions or decals.
     pub(super) fn uses_surroundings(&self) -> bool {
-        self.style.follows_ground() || self.has_decals() || self.style.enabled_layers().any(|layer| layer.cuts)
+        self.ground_in_use().is_some() || self.style.enabled_layers().any(|layer| layer.cuts)
     }
 
     /// Whether two curves have the same layout in the same surroundings. Sources are compared by identity.
@@ -70,12 +74,22 @@ impl Curve {
         (&self.name, self.scene, self.ground, self.origin) == (&other.name, other.scene, other.ground, other.origin)
     }
 
-    /// The box in the world that holds the curve and its decals, if it reads the ground.
+    /// The box in the world that holds the curve and its layers, if it reads the ground.
     pub(super) fn ground_extent(&self) -> Option<Extent> {
         self.ground_in_use()?;
         let points = self.splines.iter().flat_map(|spline| &spline.points);
         let radius = points.clone().filter(|_| self.style.use_radius).map(|point| point.radius).fold(1.0, f64::max);
-        let reach = self.decal_layers().map(|layer| decal::reach(layer, &self.aspects, radius)).fold(0.0, f64::max);
+        let sources = self.library.values().map(|source| source.bounds()).filter(|bounds| !bounds.is_empty());
+        let outlines = self.library.values().flat_map(|source| &source.parts.outlines).flat_map(|line| &line.points);
+        let corners = sources.flat_map(|bounds| [bounds.min, bounds.max]).chain(outlines.map(|point| point.position));
+        let size = corners.map(|corner| corner.abs().max_element()).fold(0.0, f64::max);
+        let reach = |layer: &Layer| match layer.kind {
+            LayerKind::Decals => decal::reach(layer, &self.aspects, radius),
+            _ if self.stands_on_ground() => 4.0 * layer.side_offset.abs() + size * layer.scale[1].abs(),
+            _ => 0.0,
+        };
+        let reach = self.style.resolved().enabled_layers().map(reach).fold(0.0, f64::max);
+        let reach = reach + 4.0 * self.style.side_offset.abs();
         let hull = points.flat_map(|point| [point.position, point.left, point.right]);
         extent(hull.map(|point| point + self.origin).collect::<Bounds>(), reach + MARGIN)
     }

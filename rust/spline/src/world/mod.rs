@@ -238,10 +238,10 @@ impl World {
     fn ground(&self, id: Id, layers: Layers, read: ReadMesh) -> Option<Ground> {
         let (curve, extent) = (&self.entries[&id].curve, self.reader_extents.get(id));
         let follows = curve.style.follows_ground();
-        let ground = curve.ground_in_use().filter(|_| follows || layers == Layers::Decals)?;
-        let mut terrain: Vec<_> =
-            self.members_in(ground, &self.mesh_extents, extent).into_iter().filter_map(read).collect();
-        if !follows {
+        let ground = curve.ground_in_use().filter(|_| curve.stands_on_ground() || layers == Layers::Decals)?;
+        let meshes = self.members_in(ground, &self.mesh_extents, extent).into_iter();
+        let mut terrain: Vec<_> = meshes.filter(|mesh| !curve.own_meshes.contains(mesh)).filter_map(read).collect();
+        if !follows && layers == Layers::Decals {
             let extruders = self.members_in(ground, &self.extrusion_extents, extent);
             terrain.extend(extruders.iter().flat_map(|other| self.entries[other].extruded.terrain()).cloned());
         }
@@ -267,8 +267,8 @@ impl World {
     }
 
     fn invalidate_ground(&mut self, reader: Id) {
-        let follows = self.entries[&reader].curve.style.follows_ground();
-        self.invalidate(reader, if follows { Pass::Junctions } else { Pass::Decals });
+        let stands = self.entries[&reader].curve.stands_on_ground();
+        self.invalidate(reader, if stands { Pass::Junctions } else { Pass::Decals });
     }
 
     fn invalidate_over_extrusion(&mut self, extruder: Id, extents: &[Option<Extent>]) {

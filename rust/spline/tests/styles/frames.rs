@@ -5,6 +5,7 @@ use trackside_spline::Spline;
 use trackside_spline::curve::Basis;
 use trackside_spline::path::{Path, PathOptions, double_reflection};
 use trackside_spline::style::FrameMode;
+use trackside_spline::{Ground, Terrain};
 
 use crate::fixtures::*;
 
@@ -85,8 +86,7 @@ fn tilt_rolls_about_the_tangent() {
 
 #[test]
 fn conforming_ignores_bridges_and_counts_misses() {
-    let ground =
-        ground(&[([-1.0, 30.0], [-4.0, 0.1, 0.0]), ([8.0, 12.0], [2.1, 0.0, 0.0]), ([32.0, 50.0], [-48.1, 0.0, 0.0])]);
+    let ground = ground(&[([-1.0, 30.0], [-4.0, 0.1, 0.0]), ([8.0, 12.0], [2.1, 0.0, 0.0])]);
     let path = Path::new(&line(40.0), &PathOptions { ground: Some(&ground), conform: true, ..PathOptions::default() })
         .unwrap();
     same_place(path.at(10.0 * 1.01f64.sqrt()).position, dvec3(10.0, 0.0, -3.0), 1e-5);
@@ -94,6 +94,58 @@ fn conforming_ignores_bridges_and_counts_misses() {
     let [(distance, message)] = path.notes() else { panic!("{:?}", path.notes()) };
     near(*distance, 30.5, 1.5);
     assert!(message.starts_with("32 of 129 samples found no ground"), "{message}");
+}
+
+/// The heights at X = 10, 30, 50, 70 and 90 of a level line that conforms, which must be the same drawn either way.
+fn conformed(height: f64, ground: &Ground) -> [f64; 5] {
+    let options = PathOptions { ground: Some(ground), conform: true, ..PathOptions::default() };
+    let line = poly(&[[0.0, 0.0, height], [100.0, 0.0, height]], false);
+    let [there, back] = [line.clone(), line.flipped()].map(|line| {
+        let path = Path::new(&line, &options).unwrap();
+        let places: Vec<DVec3> = steps(0.0, path.length(), 4000).iter().map(|&at| path.at(at).position).collect();
+        let nearest = |x: f64| places.iter().min_by(|a, b| (a.x - x).abs().total_cmp(&(b.x - x).abs())).unwrap();
+        [10.0, 30.0, 50.0, 70.0, 90.0].map(|x| nearest(x).z.round())
+    });
+    assert_eq!(there, back);
+    there
+}
+
+#[test]
+fn conforming_follows_the_surface_over_hills_and_bridges_and_through_tunnels() {
+    let level = |from: f32, to: f32, height: f32| ([from, to], [height, 0.0, 0.0]);
+    let (plain, hill) =
+        (level(-1.0, 101.0, 0.0), [([20.0, 50.0], [-6.0, 0.3, 0.0]), ([50.0, 80.0], [24.0, -0.3, 0.0])]);
+    let banks = [level(-1.0, 20.0, 0.0), level(80.0, 101.0, 0.0)];
+    let valley = [([20.0, 50.0], [6.0, -0.3, 0.0]), ([50.0, 80.0], [-24.0, 0.3, 0.0])];
+    let planks: Vec<_> = (20..80).map(|x| level(x as f32, x as f32 + 0.6, 0.0)).collect();
+    for (case, height, patches, expected) in [
+        ("a hill", 0.0, [&banks[..], &hill].concat(), [0.0, 3.0, 9.0, 3.0, 0.0]),
+        ("a hill that stands on a plain", 0.0, [&[plain][..], &hill].concat(), [0.0, 3.0, 9.0, 3.0, 0.0]),
+        ("a line far under the ground", -80.0, [&banks[..], &hill].concat(), [0.0, 3.0, 9.0, 3.0, 0.0]),
+        (
+            "a line wholly inside a hillside",
+            0.0,
+            vec![plain, ([-1.0, 101.0], [5.0, 0.4, 0.0])],
+            [9.0, 17.0, 25.0, 33.0, 41.0],
+        ),
+        ("a line between the sea bed and the land", 5.0, vec![plain, level(-1.0, 101.0, 9.0)], [9.0; 5]),
+        ("a tunnel", 0.0, vec![plain, level(25.0, 75.0, 5.0), level(25.0, 75.0, 12.0)], [0.0; 5]),
+        ("a bridge that crosses at the line's height", 6.0, vec![plain, level(45.0, 55.0, 6.0)], [0.0; 5]),
+        ("an arched bridge", 0.0, [&banks[..], &valley, &hill].concat(), [0.0, 3.0, 9.0, 3.0, 0.0]),
+        ("a bridge of planks", -3.0, [&banks[..], &valley, &planks].concat(), [0.0; 5]),
+        ("a line drawn on a viaduct", 9.0, vec![plain, level(-1.0, 101.0, 9.0)], [9.0; 5]),
+        ("a line drawn under it", 1.0, vec![plain, level(-1.0, 101.0, 9.0)], [0.0; 5]),
+    ] {
+        assert_eq!(conformed(height, &ground(&patches)), expected, "{case}");
+    }
+}
+
+#[test]
+fn the_tracks_own_ground_comes_before_whatever_lies_on_it() {
+    let mut ground = ground(&[([-1.0, 101.0], [0.0; 3])]);
+    let corners = [[-1.0, -9.0], [300.0, 0.0], [-1.0, 9.0]].map(|[x, y]| glam::vec3(x, y, 1.0));
+    ground.terrain.push(Terrain::new(corners.into(), vec![[0, 1, 2]], DVec3::ZERO).unwrap().into_minor().into());
+    assert_eq!(conformed(2.0, &ground), [0.0; 5]);
 }
 
 #[test]
