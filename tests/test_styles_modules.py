@@ -107,6 +107,13 @@ def test_a_sampled_ring_is_a_round_loop_and_a_square_keeps_its_corners(tmp_path)
     assert volume(built(ring)) == approx(24 * 20 * np.sin(np.pi / 12), rel=1e-3)
 
 
+@pytest.mark.parametrize("sides", [32, 200])
+def test_a_finely_sampled_arc_is_round_beside_the_curve_too(sides):
+    lay(curve := poly(polygon(sides)[: sides // 2 + 1]), bar()).side_offset = -8
+    radii = np.linalg.norm(built(curve).points[..., :2], axis=2)
+    assert (radii.min(), radii.max()) == approx((27.8, 28), abs=0.005) and not status(curve).warnings
+
+
 def test_a_bevelled_corner_is_one_bend():
     arc = polygon(12, radius=5)[:4]
     lay(curve := poly([(5, -20, 0), *arc, (-20, 5, 0)]), bar())

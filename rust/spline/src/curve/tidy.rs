@@ -10,9 +10,7 @@ use super::{Basis, Point, Spline};
 /// Points this close, in metres, are one.
 const REPEATED: f64 = 1e-3;
 /// The turns, in degrees, of the points of an arc. A sharper one is a corner whatever its neighbours do.
-const TURNS: std::ops::RangeInclusive<f64> = 1.0..=40.0;
-/// An arc none of whose points turns by more than this many degrees has no corner to lose, and stays as it is drawn.
-const SLIGHT: f64 = 15.0;
+const TURNS: std::ops::RangeInclusive<f64> = 0.25..=40.0;
 /// Longer sides than this, in metres, belong to an arc only if they are all alike.
 const SHORT: f64 = 8.0;
 
@@ -94,7 +92,7 @@ impl Polygon<'_> {
         }
     }
 
-    /// The first side and the number of sides of each arc that has a corner to lose.
+    /// The first side and the number of sides of each arc.
     fn arcs(&self) -> Vec<(usize, usize)> {
         let count = self.0.points.len();
         let curved: Vec<bool> =
@@ -102,7 +100,6 @@ impl Polygon<'_> {
         let starts = (0..count).filter(|&side| curved[side] && !curved[(side + count - 1) % count]);
         let length = |first: usize| (first..first + count).take_while(|side| curved[side % count]).count();
         let arcs = starts.chain((!curved.contains(&false)).then_some(0)).map(|first| (first, length(first)));
-        let is_sharp = |point: usize| self.turn(point % count).is_some_and(|turn| turn.length() > SLIGHT);
-        arcs.filter(|&(first, sides)| sides >= 3 && (first + 1..first + sides).any(is_sharp)).collect()
+        arcs.filter(|&(_, sides)| sides >= 3).collect()
     }
 }
