@@ -1,26 +1,18 @@
 """Exports are judged by Khronos's validator, and by what Blender's own glTF importer makes of them."""
 
-import json
-import struct
-
 import addon_utils
 import bpy
 import numpy as np
 import pytest
-from mathutils import kdtree
 
 from support import command
-from support.exports import assert_valid
+from support.exports import SWATCHES, assert_same_triangles, assert_valid, document, swatch_track, swatches_seen
+from support.patches import look_down, render
 from support.probes import colour_at, white_furnace
-from support.scene import DATA, EXPECTED, FORZA, drawn, import_track
+from support.scene import DATA, EXPECTED, FORZA, drawn, import_track, origin
 from tools.in_blender import session
 
 CONFORMANCE = command.region_argument(EXPECTED["region"])
-
-
-def document(path):
-    data = path.read_bytes()
-    return json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
 
 
 def read_back(*paths):
@@ -31,20 +23,6 @@ def read_back(*paths):
         assert bpy.ops.import_scene.gltf(filepath=str(path)) == {"FINISHED"}
     (origin,) = {tuple(document(path)["asset"]["extras"]["trackside_origin"]) for path in paths}
     return np.array(origin)
-
-
-def assert_same_triangles(ours, theirs, most=20_000):
-    """Each triangle has a twin within 1 mm that faces the same way. Of a large scene, an even spread is compared."""
-    assert len(ours) == len(theirs)
-    for some, others in ((ours, theirs), (theirs, ours)):
-        zero, tree = others[0, 0], kdtree.KDTree(len(others))
-        for index, middle in enumerate((others.mean(1) - zero).tolist()):
-            tree.insert(middle, index)
-        tree.balance()
-        for triangle in some[:: len(some) // most + 1]:
-            near = others[[index for _, index, _ in tree.find_range(triangle.mean(0) - zero, 0.002)]]
-            turned = near[:, [(0, 1, 2), (1, 2, 0), (2, 0, 1)]]
-            assert (np.abs(turned - triangle).max((2, 3)) < 0.001).any(), triangle
 
 
 @pytest.fixture
@@ -131,3 +109,42 @@ def test_a_failed_export_leaves_the_earlier_file(tmp_path):
     file.write_bytes(b"earlier")
     assert "is empty" in command.run("export", FORZA, "-o", file, "--region=0,0,10,10", code=1)[1]
     assert command.files_in(tmp_path) == {"a.glb": b"earlier"}
+
+
+def test_every_tint_and_the_glow_of_each_placement_are_kept(tmp_path):
+    path, file = swatch_track(tmp_path / "game"), tmp_path / "a.glb"
+    command.run("export", path, "-o", file, "--region=-50,-50,50,50", "--emission=3")
+    assert_valid(file)
+    seen = swatches_seen(tmp_path, read_back(file))
+    assert seen["colour"] == pytest.approx(np.tile(SWATCHES["colour"], (2, 1)), abs=0.015)
+    assert seen["emission"][: len(SWATCHES["colour"])] == pytest.approx(3 * SWATCHES["emission"], abs=0.06)
+    command.run("export", path, "-o", file, "--region=-50,-50,50,50", "--emission=0")
+    assert not any(any(material["emissiveFactor"]) for material in document(file)["materials"])
+    assert "0 to 1000" in command.run("export", path, "-o", file, "--emission=nan", code=2)[1]
+
+
+def test_terrain_keeps_its_normal_map_and_normal_maps_have_tangents(sample, tmp_path):
+    region, file = (6590, -8290, 6680, -8190), tmp_path / "a.glb"
+    command.run("export", sample[0], "-o", file, command.region_argument(region), "--texture-size=128")
+    content = document(file)
+    for primitive in (primitive for mesh in content["meshes"] for primitive in mesh["primitives"]):
+        assert ("TANGENT" in primitive["attributes"]) == (
+            "normalTexture" in content["materials"][primitive["material"]]
+        )
+
+    def normals(zero):
+        for obj in bpy.data.objects:
+            obj.hide_render = obj.type == "MESH" and "terrain" not in obj.name.lower()
+        look_down((0, 0, 0), 4, 4)
+        camera = bpy.context.scene.camera
+        camera.location, camera.data.ortho_scale, camera.data.clip_end = np.array((6630, -8240, 900)) - zero, 80, 2000
+        return render(tmp_path)["normal"][..., :3]
+
+    import_track(sample[0], region=region, seasons={"SUMMER"}, texture_limit=128)
+    direct = normals(origin())
+    exported = normals(read_back(file))
+    for material in bpy.data.materials:
+        for node in (node for node in material.node_tree.nodes if node.type == "NORMAL_MAP"):
+            node.inputs["Strength"].default_value = 0
+    without = render(tmp_path)["normal"][..., :3]
+    assert np.abs(exported - direct).mean() < min(0.01, np.abs(without - direct).mean() / 3)

@@ -10,17 +10,19 @@ use rustc_hash::FxHashSet;
 use trackside_scene::{Arrangement, Group, ModelId, Placement, Plan, Progress, Report, RunPiece, Scene, WorldState};
 
 use crate::document::Document;
-use crate::materials::{Dress, Materials};
+use crate::materials::{self, Dress, Materials};
 use crate::meshes::{self, Copies, Shape};
-use crate::model::{Coat, Cut};
+use crate::model::{Coats, Cut, Limits};
 use crate::nodes::{Nodes, Pose};
-use crate::paint::{Images, MaterialAnalysis, Picture};
+use crate::paint::{Geometry, Images, MaterialAnalysis, Spot};
+use crate::plain::Gallery;
 use crate::{Error, Options, Summary};
 
 /// The triangles that are decoded at once, and the most that one mesh of baked copies has.
 const BATCH: usize = 1_000_000;
 const MODELS_AT_ONCE: usize = 32;
-const PICTURES_AT_ONCE: usize = 16;
+/// The most tints of one model. A palette's column seldom has more pixels.
+const MOST_LOOKS: usize = 1024;
 
 /// A model and the groups that show it.
 type Use<'a> = (ModelId, Vec<&'a Group>);
@@ -45,29 +47,38 @@ pub fn export(
     document.root.asset.extras = Some(serde_json::value::to_raw_value(&extras).map_err(io::Error::from)?);
 
     let images = Images::read(scene, progress, report)?;
-    let surfaces: Vec<MaterialAnalysis> = plan.materials.iter().map(MaterialAnalysis::new).collect();
+    let surfaces: Vec<MaterialAnalysis> =
+        plan.materials.iter().map(|material| MaterialAnalysis::new(material, options.emission)).collect();
+    let limits = Limits { looks: MOST_LOOKS, is_flat: false, ground_size: options.texture_limit.max(1) };
     let nodes = Nodes::new(&mut document, &plan.track.name, options.instancing);
-    let mut writer = Writer { plan, document, nodes, materials: Materials::default(), summary: Summary::default() };
+    let mut writer = Writer {
+        plan,
+        document,
+        nodes,
+        gallery: Gallery::default(),
+        materials: Materials::default(),
+        summary: Summary::default(),
+    };
     let mut counted = FxHashSet::default();
     progress.begin("Exporting", uses.len())?;
     for batch in batches(plan, &uses) {
         let decode = |(model, _): &Use| {
             let mut losses = Report::default();
-            (scene.mesh(plan[*model].mesh, &mut losses), losses)
+            (scene.mesh(plan[*model].mesh, &mut losses).map(Geometry::from), losses)
         };
         let (meshes, losses): (Vec<_>, Vec<_>) = batch.par_iter().map(decode).unzip();
         losses.into_iter().for_each(|lost| report.merge(lost));
         let cuts = batch.par_iter().zip(&meshes).filter_map(|(used, mesh)| {
-            let placements: Vec<Placement> = used.1.iter().flat_map(|group| group.placements()).copied().collect();
-            Some((used, Cut::new(&plan[used.0], mesh.as_ref()?, &placements, &surfaces, &images)))
+            let spots: Vec<Spot> = used.1.iter().flat_map(|group| group.placements()).map(Spot::from).collect();
+            let slots: Vec<_> = plan[used.0].materials.iter().map(|material| surfaces.get(material.0)).collect();
+            Some((used, Cut::new(mesh.as_ref()?, &slots, &spots, &images, limits)))
         });
         let cuts: Vec<(&Use, Cut)> = cuts.collect();
-        let coats: Vec<Vec<[Coat; 3]>> = cuts.par_iter().map(|(_, cut)| all_coats(cut)).collect();
-        writer.bake(
-            coats.iter().flatten().flatten().filter_map(|coat| coat.picture.as_ref()),
-            options.texture_limit,
-            progress,
-        )?;
+        let coats: Vec<Vec<Vec<Coats>>> = cuts.par_iter().map(|(_, cut)| cut.coats()).collect();
+        writer.gallery.bake(coats.iter().flatten().flatten(), options.texture_limit, |name, png| {
+            progress.check()?;
+            materials::store(&mut writer.document, name, &png)
+        })?;
         for ((used, cut), coats) in cuts.iter().zip(&coats) {
             progress.step()?;
             writer.model(used, cut, coats)?;
@@ -127,49 +138,26 @@ fn batches<'a, 'b>(plan: &Plan, mut rest: &'a [Use<'b>]) -> impl Iterator<Item =
     })
 }
 
-/// Every patch in the first look, then in the next.
-fn all_coats<'a>(cut: &'a Cut<'a>) -> Vec<[Coat<'a>; 3]> {
-    (0..cut.looks.len()).flat_map(|look| cut.patches.iter().map(move |patch| cut.coats(patch, look))).collect()
-}
-
 struct Writer<'a> {
     plan: &'a Plan,
     document: Document,
+    gallery: Gallery,
     materials: Materials,
     nodes: Nodes,
     summary: Summary,
 }
 
 impl Writer<'_> {
-    fn bake<'p>(
-        &mut self,
-        pictures: impl Iterator<Item = &'p Picture<'p>>,
-        limit: u32,
-        progress: &Progress,
-    ) -> Result<(), Error> {
-        let mut seen = FxHashSet::default();
-        let new: Vec<&Picture> =
-            pictures.filter(|picture| !self.materials.has(picture) && seen.insert(picture.key)).collect();
-        for some in new.chunks(PICTURES_AT_ONCE) {
-            progress.check()?;
-            let baked: Vec<_> = some.par_iter().map(|picture| picture.bake(limit)).collect();
-            for (picture, baked) in some.iter().zip(baked) {
-                self.materials.store(&mut self.document, picture, &baked.map_err(io::Error::from)?)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn model(&mut self, (id, groups): &Use, cut: &Cut, coats: &[[Coat; 3]]) -> Result<(), Error> {
-        let Self { plan, document, materials, nodes, summary } = self;
-        let (model, triangles) = (&plan[*id], cut.mesh.triangles().len());
+    fn model(&mut self, (id, groups): &Use, cut: &Cut, coats: &[Vec<Coats>]) -> Result<(), Error> {
+        let Self { plan, document, gallery, materials, nodes, summary } = self;
+        let (model, triangles) = (&plan[*id], cut.mesh.triangles.len());
         let reach = plan[model.mesh].bounds.reach();
         let at_once = (BATCH / triangles).max(1);
         summary.triangles += (cut.look_of.len() * triangles) as u64;
 
         let mut shapes = Vec::new();
-        for (look, coats) in coats.chunks(cut.patches.len()).enumerate() {
-            let dress = |(patch, coats)| materials.dress(document, patch, coats, cut.ior(patch));
+        for (look, coats) in coats.iter().enumerate() {
+            let dress = |(patch, coats)| materials.dress(document, gallery.plain(patch, coats));
             let dresses: Vec<Dress> = cut.patches.iter().zip(coats).map(dress).collect();
             let (mut itself, mut looks) = (None, cut.look_of.iter());
             let mut is_next_in_look = || looks.next() == Some(&look);

@@ -1,18 +1,25 @@
-//! Writes one season of a scene as a `.glb` file.
+//! Writes one season of a scene as a `.glb` file, and bakes material graphs for other writers.
 
+mod baker;
 mod document;
 mod export;
+mod flat;
 mod materials;
 mod meshes;
 mod model;
 mod nodes;
 mod paint;
+mod plain;
+mod tangents;
 
 use std::io;
 
 use serde::{Deserialize, Serialize};
 
+pub use baker::{BakedModel, Baker, Look};
 pub use export::export;
+pub use paint::{Geometry, Spot};
+pub use plain::Plain;
 
 /// How to write.
 #[derive(Debug, Clone, Copy)]
@@ -21,13 +28,15 @@ pub struct Options {
     pub instancing: bool,
     /// The longest side to which a baked texture may grow past those that it is made from.
     pub texture_limit: u32,
+    /// What the light of lamps, signs and windows is multiplied by.
+    pub emission: f32,
     /// The largest file. The format's lengths have 32 bits.
     pub most_bytes: u32,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { instancing: true, texture_limit: 1024, most_bytes: u32::MAX }
+        Self { instancing: true, texture_limit: 1024, emission: 1.0, most_bytes: u32::MAX }
     }
 }
 

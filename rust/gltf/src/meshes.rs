@@ -11,8 +11,11 @@ use trackside_scene::{Bend, RunPiece};
 
 use crate::Error;
 use crate::document::Document;
-use crate::materials::{Dress, coordinate_sets};
+use crate::materials::Dress;
 use crate::model::{Cut, Patch};
+use crate::paint::Input;
+use crate::plain::coordinate_sets;
+use crate::tangents::tangents;
 
 /// How the vertices of a mesh come from those of its model.
 pub enum Copies<'a> {
@@ -42,7 +45,7 @@ fn pick<T: Copy>(all: &[T], vertices: &[u32]) -> Vec<T> {
 
 impl Shape {
     pub fn new(document: &mut Document, cut: &Cut, patch: &Patch, copies: &Copies) -> Result<Self, Error> {
-        let [positions, normals] = [cut.mesh.positions(), cut.mesh.normals()].map(|all| pick(all, &patch.vertices));
+        let [positions, normals] = [&cut.mesh.positions, &cut.mesh.normals].map(|all| pick(all, &patch.vertices));
         let ((positions, normals), mirrored): ((Vec<Vec3>, Vec<Vec3>), Vec<bool>) = match *copies {
             Copies::Itself => ((positions, normals), vec![false]),
             Copies::Moved(transforms) => {
@@ -56,7 +59,7 @@ impl Shape {
                 (moved.unzip(), transforms.iter().map(|transform| transform.matrix3.determinant() < 0.0).collect())
             }
             Copies::Bent(pieces, x_range, zero) => {
-                let bends: Vec<Bend> = pick(cut.mesh.bends(), &patch.vertices);
+                let bends: Vec<Bend> = pick(&cut.mesh.bends, &patch.vertices);
                 let module = Module { positions: &positions, normals: &normals, bends: &bends, x_range };
                 (module.bend(pieces, zero), vec![false; pieces.len()])
             }
@@ -78,7 +81,12 @@ impl Shape {
                 if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|corner| start + corner)
             })
         });
-        Ok(Self { attributes, indices: document.indices(&Vec::from_iter(corners))?, copies: mirrored.len() })
+        let (corners, relief) = (Vec::from_iter(corners), &patch.layers[Input::Normal as usize].coordinates);
+        if !relief.is_empty() {
+            let tangents = tangents(&positions, &normals, &relief.repeat(mirrored.len()), corners.as_chunks().0);
+            attributes.insert(Valid(Semantic::Tangents), document.attribute(&tangents)?);
+        }
+        Ok(Self { attributes, indices: document.indices(&corners)?, copies: mirrored.len() })
     }
 
     /// One shape for each patch.

@@ -41,8 +41,15 @@ pub struct Arguments {
     /// Write a node for each repeat, for programs without EXT_mesh_gpu_instancing
     #[arg(long)]
     plain_nodes: bool,
+    /// How brightly lamps, signs and windows glow. 0 turns them off
+    #[arg(long, default_value_t = 1.0, value_name = "STRENGTH", value_parser = strength)]
+    emission: f32,
     #[command(flatten)]
     selection: Selection,
+}
+
+fn strength(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|value| (0.0..=1000.0).contains(value)).ok_or("give a number from 0 to 1000")
 }
 
 #[derive(Serialize)]
@@ -99,7 +106,10 @@ impl Job<'_> {
     }
 }
 
-pub fn run(Arguments { source, output, tiles, plain_nodes, selection }: Arguments, console: &Console) -> Outcome {
+pub fn run(
+    Arguments { source, output, tiles, plain_nodes, emission, selection }: Arguments,
+    console: &Console,
+) -> Outcome {
     let is_glb = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glb"));
     if is_glb == tiles {
         let wanted = if tiles { "a folder, as --tiles writes many files" } else { "a file that ends in .glb" };
@@ -107,7 +117,8 @@ pub fn run(Arguments { source, output, tiles, plain_nodes, selection }: Argument
     }
     output::refuse_game_folder(&output, Some(&source.path))?;
     let request = selection.request(Season::Summer.into());
-    let options = Options { instancing: !plain_nodes, texture_limit: request.texture_limit, ..Options::default() };
+    let options =
+        Options { instancing: !plain_nodes, texture_limit: request.texture_limit, emission, ..Options::default() };
     let job = Job { source: &source.path, request, options, console };
     if tiles {
         return tiles::export(job, &output);

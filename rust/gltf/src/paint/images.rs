@@ -106,9 +106,15 @@ impl Image {
 }
 
 /// Every texture of a plan.
+#[derive(Default)]
 pub struct Images(Vec<Image>);
 
 impl Images {
+    pub fn add(&mut self, texture: Texture, is_palette: bool) -> usize {
+        self.0.push(Image::new(texture, is_palette));
+        self.0.len() - 1
+    }
+
     pub fn read(scene: &Scene, progress: &Progress, report: &mut Report) -> Result<Self> {
         let nodes = scene.plan.materials.iter().flat_map(|material| &material.nodes);
         let closest = nodes.filter(|node| matches!(node.op, Op::Sample { filter: Filter::Closest, .. }));

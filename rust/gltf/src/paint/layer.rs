@@ -8,12 +8,18 @@ use glam::{Affine2, DAffine2, DMat2, Vec2, Vec4, Vec4Swizzles};
 use trackside_scene::TextureId;
 use trackside_scene::material::{Column, Filter, Inputs, Op, Wrap, at, used_by};
 
+use super::above::{self, Above};
 use super::{Images, Input, MaterialAnalysis, Site};
 
 /// A texture that repeats more often than this within the lead would be baked too blurred.
 const MOST_REPEATS: f32 = 4.0;
 /// A texture is slow if the usual triangle spans less of it than this.
 const SLOW_SPAN: f32 = 0.125;
+/// Close-up ground is baked no finer than this.
+const PIXELS_PER_METRE: f32 = 16.0;
+
+/// The values of a read at the given coordinates, where they are known better than by its texture's mean.
+pub type Given<'a> = &'a dyn Fn(&Read, &Column) -> Option<Column>;
 
 /// One sampling node.
 #[derive(Clone, Copy)]
@@ -43,6 +49,8 @@ pub struct Layer<'a> {
     /// The lead's coordinates at each vertex; none if nothing is baked.
     pub coordinates: Vec<Vec2>,
     pub wrap: Wrap,
+    /// Set if the layer is ground, whose coordinates are those of a view from above.
+    pub above: Option<Above>,
 }
 
 impl<'a> Layer<'a> {
@@ -56,6 +64,7 @@ impl<'a> Layer<'a> {
             slow: Vec::new(),
             coordinates: Vec::new(),
             wrap: Wrap::Repeat,
+            above: None,
         }
     }
 
@@ -66,6 +75,7 @@ impl<'a> Layer<'a> {
         images: &'a Images,
         site: Site,
         triangles: &[[u32; 3]],
+        ground_size: u32,
     ) -> Self {
         let mut layer = Self::plain(surface, input, images);
         let mut used = surface.roots(input).map(|root| used_by(&surface.nodes, root)).concat();
@@ -77,11 +87,29 @@ impl<'a> Layer<'a> {
             .filter(|read| read.filter == Filter::Linear)
             .collect();
         let place = |read: &Read| -> Vec<Vec2> {
-            let column = layer.evaluate(site, surface.nodes[read.node].inputs[0], &|_| None);
+            let column = layer.evaluate(site, surface.nodes[read.node].inputs[0], &|_, _| None);
             let point = |vertex| Some(at(&column, vertex).xy()).filter(|point| point.is_finite()).unwrap_or_default();
             (0..site.vertices.len()).map(point).collect()
         };
         let mut places: Vec<Vec<Vec2>> = reads.iter().map(place).collect();
+        let is_close_up = surface.is_close_up && input == Input::Colour;
+        let is_ground = surface.has_mesh_normals || (surface.is_close_up && input != Input::Normal);
+        if is_close_up || (is_ground && !reads.is_empty()) {
+            let (coordinates, sides) = above::coordinates(site);
+            let texels = |(read, places): (&Read, &Vec<Vec2>)| {
+                let span =
+                    places.iter().fold(Vec2::MIN, |a, &b| a.max(b)) - places.iter().fold(Vec2::MAX, |a, &b| a.min(b));
+                (span.min(Vec2::ONE) * images[read.texture].size()).max_element()
+            };
+            let mut longest = reads.iter().zip(&places).map(texels).fold(1.0, f32::max);
+            if is_close_up {
+                longest = (sides.max_element() * PIXELS_PER_METRE).min(ground_size as f32);
+            }
+            let size = (sides / sides.max_element() * longest).round().max(Vec2::ONE).as_uvec2();
+            let baked = reads.into_iter().map(|read| (read, Affine2::IDENTITY)).collect();
+            let above = Some(Above { triangles: triangles.into(), size });
+            return Self { baked, coordinates, wrap: Wrap::Clamp, above, ..layer };
+        }
         let tied = |lead: usize| -> Vec<(usize, Affine2)> {
             let tie =
                 |other: usize| Some((other, tie(&places[lead], reads[lead].wrap, &places[other], reads[other].wrap)?));
@@ -103,23 +131,26 @@ impl<'a> Layer<'a> {
     }
 
     /// The value of a node, with the samples for which `given` has values.
-    pub fn evaluate(&self, site: Site, root: usize, given: &dyn Fn(&Read) -> Option<Column>) -> Column {
+    pub fn evaluate(&self, site: Site, root: usize, given: Given) -> Column {
         let sample = |node, coordinates: &Column| {
             let Some(read) = Read::of(self.surface, node) else { return vec![Vec4::ZERO] };
             let image = &self.images[read.texture];
-            given(&read).unwrap_or_else(|| match read.filter == Filter::Closest || self.slow.contains(&node) {
-                true => coordinates.iter().map(|uv| image.coarse.sample(uv.xy(), read.wrap, read.filter)).collect(),
-                false => vec![image.mean],
+            given(&read, coordinates).unwrap_or_else(|| {
+                match read.filter == Filter::Closest || self.slow.contains(&node) {
+                    true => coordinates.iter().map(|uv| image.coarse.sample(uv.xy(), read.wrap, read.filter)).collect(),
+                    false => vec![image.mean],
+                }
             })
         };
         Inputs { surface: &|op| site.input(op), sample: &sample }.evaluate(&self.surface.nodes, root)
     }
 
     /// The input with its alpha, each worked out at a site of its own.
-    pub fn values(&self, sites: [Site; 2], given: &dyn Fn(&Read) -> Option<Column>) -> Column {
+    pub fn values(&self, sites: [Site; 2], given: Given) -> Column {
         let [colour, alpha] =
             [0, 1].map(|part| self.evaluate(sites[part], self.surface.roots(self.input)[part], given));
-        let value = |point| at(&colour, point).with_w(at(&alpha, point).x).max(Vec4::ZERO).min(Vec4::ONE);
+        let greatest = Vec4::splat(self.input.greatest());
+        let value = |point| at(&colour, point).with_w(at(&alpha, point).x).max(Vec4::ZERO).min(greatest);
         (0..colour.len().max(alpha.len())).map(value).collect()
     }
 
@@ -130,7 +161,7 @@ impl<'a> Layer<'a> {
             super::picture::probes().map(|uv| specimens.sample(uv, Wrap::Repeat, Filter::Closest)).collect();
         let spread = |vertices: &[u32]| {
             let values =
-                self.values([Site { vertices, ..site }; 2], &|own| (own.node == read.node).then(|| column.clone()));
+                self.values([Site { vertices, ..site }; 2], &|own, _| (own.node == read.node).then(|| column.clone()));
             let mean = values.iter().sum::<Vec4>() / values.len() as f32;
             values.iter().map(|value| (value - mean).abs().dot(Vec4::new(1.0, 1.0, 1.0, 12.0))).sum::<f32>()
         };

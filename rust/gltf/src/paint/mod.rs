@@ -1,5 +1,6 @@
 //! Material graphs, reduced to what glTF has: for each input one texture, times a factor or a vertex colour.
 
+mod above;
 mod cluster;
 mod images;
 mod layer;
@@ -7,10 +8,10 @@ mod picture;
 mod site;
 mod surface;
 
-pub use cluster::cluster;
+pub use cluster::{ALIKE, cluster};
 pub use images::Images;
 pub use layer::Layer;
-pub use picture::{Baked, Picture, Scale};
-pub use site::Site;
+pub use picture::{Picture, Scale, encode, to_srgb};
+pub use site::{Geometry, Site, Spot};
 pub use surface::{Coverage, Input, MaterialAnalysis};
 pub use trackside_scene::material::at;

@@ -1,6 +1,7 @@
 //! Bakes a layer into a PNG, and tells which layers can share one.
 
 use glam::{UVec2, Vec2, Vec4};
+use rayon::prelude::*;
 use trackside_scene::material::{Column, Filter, at};
 use trackside_scene::{Key, Texture};
 
@@ -40,6 +41,9 @@ pub struct Baked {
 impl<'a> Picture<'a> {
     /// `shades` is the layer at each vertex of `site`. There is no picture if the layer has no texture.
     pub fn new(layer: &'a Layer<'a>, site: Site<'a>, shades: &[Vec4]) -> Option<Self> {
+        if layer.above.is_some() {
+            return Some(Self::of_ground(layer, site));
+        }
         layer.baked.first()?;
         let best =
             |by: fn(Vec4) -> f32| (0..shades.len()).rev().max_by(|&a, &b| by(shades[a]).total_cmp(&by(shades[b])));
@@ -56,13 +60,30 @@ impl<'a> Picture<'a> {
         let pattern: Vec<_> = values.iter().map(|value| (value / peak * 128.0 + 0.37).as_u8vec4().to_array()).collect();
         let reads: Vec<_> =
             layer.baked.iter().map(|(read, way)| (read.texture, way.to_cols_array().map(f32::to_bits))).collect();
-        let key = Key::transient((layer.input, layer.surface.coverage == Coverage::Opaque, reads, pattern));
+        let key =
+            Key::transient((layer.input.is_light(), layer.input == Input::Normal, has_alpha(layer), reads, pattern));
         Some(Self { layer, sites, key, level, reference: shades[bright].with_w(shades[opaque].w) })
+    }
+
+    /// It holds all of its layer, so only equal ground shares it.
+    fn of_ground(layer: &'a Layer<'a>, site: Site<'a>) -> Self {
+        let points: Vec<_> = site.vertices.iter().map(|&vertex| site.mesh.positions[vertex as usize]).collect();
+        let place = site.placements[0].transform.to_cols_array().map(f64::to_bits);
+        let graph = Vec::from_iter(
+            layer
+                .surface
+                .nodes
+                .iter()
+                .map(|node| (node.op, &node.inputs, node.constant.map(f32::to_bits), node.texture)),
+        );
+        let key = Key::transient((layer.input, graph, Key::of_bytes(bytemuck::cast_slice(&points)), place));
+        Self { layer, sites: [site; 2], key, level: Vec4::ONE, reference: Vec4::ONE }
     }
 
     /// What the stored picture is multiplied by at a vertex of this shade.
     pub fn factor(&self, Scale(scale): Scale, shade: Vec4) -> Vec4 {
-        (scale * (self.level + FAINT) * (shade + FAINT) / (self.reference + FAINT)).min(Vec4::ONE)
+        (scale * (self.level + FAINT) * (shade + FAINT) / (self.reference + FAINT))
+            .min(Vec4::splat(self.layer.input.greatest()))
     }
 
     pub fn name(&self) -> String {
@@ -77,34 +98,51 @@ impl<'a> Picture<'a> {
         wanted.min(most).ceil().as_uvec2()
     }
 
-    pub fn bake(&self, limit: u32) -> Result<Baked, png::EncodingError> {
-        let (layer, size) = (self.layer, self.size(limit));
-        let decoded: Vec<Pixels> = layer.baked.iter().map(|(read, _)| layer.images[read.texture].decode()).collect();
-        let mut values = Vec::with_capacity(size.element_product() as usize);
-        for row in (0..size.y).rev() {
-            let points: Vec<Vec2> =
-                (0..size.x).map(|x| (UVec2::new(x, row).as_vec2() + 0.5) / size.as_vec2()).collect();
-            let line = render(layer, self.sites, &Vec::from_iter(&decoded), &points, Filter::Linear);
-            values.extend((0..points.len()).map(|x| at(&line, x)));
+    /// The size, and the values with the top row first.
+    fn pixels(&self, limit: u32) -> (UVec2, Column) {
+        let layer = self.layer;
+        if let Some(above) = &layer.above {
+            return (above.size, above.render(layer, self.sites[0]));
         }
-        let peak = peak(layer.input, &values);
-        let has_alpha = layer.input == Input::Colour && layer.surface.coverage != Coverage::Opaque;
+        let size = self.size(limit);
+        let decoded: Vec<Pixels> = layer.baked.iter().map(|(read, _)| layer.images[read.texture].decode()).collect();
+        let mut values = vec![Vec4::ZERO; size.element_product() as usize];
+        values.par_chunks_mut(size.x as usize).rev().enumerate().for_each(|(row, values)| {
+            let points: Vec<Vec2> =
+                (0..size.x).map(|x| (UVec2::new(x, row as u32).as_vec2() + 0.5) / size.as_vec2()).collect();
+            let line = render(layer, self.sites, &Vec::from_iter(&decoded), &points, Filter::Linear);
+            values.iter_mut().enumerate().for_each(|(x, value)| *value = at(&line, x));
+        });
+        (size, values)
+    }
+
+    pub fn bake(&self, limit: u32) -> Result<Baked, png::EncodingError> {
+        let (layer, (size, values)) = (self.layer, self.pixels(limit));
+        let (peak, has_alpha) = (peak(layer.input, &values), has_alpha(layer));
         let mut bytes = Vec::with_capacity(values.len() * 4);
         for value in values {
             let value = value / peak;
             let mut stored = (value * 255.0 + 0.5).as_u8vec4().to_array();
-            if layer.input == Input::Colour {
+            if layer.input.is_light() {
                 stored[..3].copy_from_slice(&value.truncate().to_array().map(to_srgb));
             }
             bytes.extend(&stored[..if has_alpha { 4 } else { 3 }]);
         }
-        let mut png = Vec::new();
-        let mut encoder = png::Encoder::new(&mut png, size.x, size.y);
-        encoder.set_color(if has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
-        encoder.set_compression(png::Compression::Fast);
-        encoder.write_header()?.write_image_data(&bytes)?;
-        Ok(Baked { png, scale: Scale(peak / (self.level + FAINT)) })
+        Ok(Baked { png: encode(size.into(), has_alpha, &bytes)?, scale: Scale(peak / (self.level + FAINT)) })
     }
+}
+
+fn has_alpha(layer: &Layer) -> bool {
+    layer.input == Input::Colour && layer.surface.coverage != Coverage::Opaque
+}
+
+pub fn encode([width, height]: [u32; 2], has_alpha: bool, bytes: &[u8]) -> Result<Vec<u8>, png::EncodingError> {
+    let mut png = Vec::new();
+    let mut encoder = png::Encoder::new(&mut png, width, height);
+    encoder.set_color(if has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
+    encoder.set_compression(png::Compression::Fast);
+    encoder.write_header()?.write_image_data(bytes)?;
+    Ok(png)
 }
 
 /// Pictures are stored with their peak at 1, since a factor can only darken. A normal has no factor.
@@ -113,13 +151,13 @@ fn peak(input: Input, values: &[Vec4]) -> Vec4 {
 }
 
 fn render(layer: &Layer, sites: [Site; 2], pixels: &[&Pixels], points: &[Vec2], filter: Filter) -> Column {
-    layer.values(sites, &|read| {
+    layer.values(sites, &|read, _| {
         let ((_, way), pixels) = layer.baked.iter().zip(pixels).find(|((own, _), _)| own.node == read.node)?;
         Some(points.iter().map(|&point| pixels.sample(way.transform_point2(point), read.wrap, filter)).collect())
     })
 }
 
-fn to_srgb(light: f32) -> u8 {
+pub fn to_srgb(light: f32) -> u8 {
     /// Indexed by the square root, so that the darks have entries enough.
     static TABLE: std::sync::LazyLock<[u8; 4096]> = std::sync::LazyLock::new(|| {
         let encode =
