@@ -1,7 +1,7 @@
 """Render Stills: cameras x seasons to PNGs, with their camera file and contact sheet."""
 
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -147,7 +147,9 @@ class Batch:
             cause = error.strerror or error
             raise TracksideError(f"The stills cannot be written to {self.options.folder}: {cause}") from error
 
-    def _render(self, stills: Sequence[Still], notes: dict[Path, str], output: Path) -> Iterator[Still]:
+    @contextmanager
+    def staged(self) -> Iterator[Overrides]:
+        """For a while, the scene has the light, the collections and the render settings of every still."""
         scene, options = self._scene, self.options
         with ExitStack() as undo:
             if self.needs_light:
@@ -156,6 +158,11 @@ class Batch:
                 undo.enter_context(visibility.following(self._active, layer))
             change = Overrides(undo)
             quality.apply(change, scene, options.engine, self._quality, options.samples)
+            yield change
+
+    def _render(self, stills: Sequence[Still], notes: dict[Path, str], output: Path) -> Iterator[Still]:
+        scene = self._scene
+        with self.staged() as change:
             change.set(scene.render, filepath=str(output))
             for still in stills:
                 with overriding() as shot:

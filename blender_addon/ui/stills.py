@@ -11,8 +11,9 @@ from bpy.types import Context, Event, Object
 from trackside import TracksideError
 
 from ..scene import seasons
-from ..stills import batch, cameras, light
+from ..stills import batch, cameras, farm, light
 from ..stills.overrides import Overrides
+from ..wording import counted
 from .enums import OperatorResult
 from .progress import NAVIGATION, status_bar
 from .seasons import ITEMS as SEASON_ITEMS
@@ -95,26 +96,9 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
     _question = ""
     _can_resume = False
 
-    def _plan(self, context: Context) -> batch.Batch:
-        def chosen(name: str) -> Any:
-            is_given = self.properties.is_property_set(name, ghost=False)
-            return getattr(self if is_given else context.scene.trackside_stills, name)
-
-        folder = chosen("directory")
-        if not folder or (folder.startswith("//") and not bpy.data.filepath):
-            raise TracksideError("Choose a folder for the stills, or save the file to have them beside it")
-        options = batch.Options(
-            folder=Path(bpy.path.abspath(folder)).expanduser().absolute(),
-            seasons=sum(item[3] for item in SEASON_ITEMS if item[0] in chosen("seasons")),
-            resolution=(chosen("resolution")[0], chosen("resolution")[1]),
-            existing=self.existing,
-            **{name: chosen(name) for name in ("quality", "engine", "samples", "contact_sheet")},
-        )
-        return batch.Batch(context.scene, context.view_layer, _cameras(context, chosen("cameras")), options)
-
     def invoke(self, context: Context, event: Event) -> OperatorResult:
         try:
-            planned = self._plan(context)
+            planned = _plan(self, context, self.existing)
             same, other = planned.existing()
         except (TracksideError, OSError) as error:
             return self._fail(error)
@@ -137,7 +121,7 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
 
     def execute(self, context: Context) -> OperatorResult:
         try:
-            self._batch = self._plan(context)
+            self._batch = _plan(self, context, self.existing)
             if self.options.is_invoke and not bpy.app.background:
                 return self._start(context)
             with closing(self._batch.steps()) as steps:
@@ -216,6 +200,42 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
         return {"CANCELLED"}
 
 
+class TRACKSIDE_OT_save_for_farm(Choices, bpy.types.Operator):
+    """Save a copy of the file for each season, in which each camera is a frame, for a render farm"""
+
+    bl_idname = "trackside.save_for_farm"
+    bl_label = "Save for Farm"
+
+    def execute(self, context: Context) -> OperatorResult:
+        try:
+            planned = _plan(self, context, "STOP")
+            saved = farm.save(context.scene, planned)
+        except TracksideError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        stills, blends = counted(len(planned.stills), "still"), counted(len(saved), "file")
+        self.report({"INFO"}, f"Saved {stills} as frames of {blends} in {saved[0].parent}")
+        return {"FINISHED"}
+
+
+def _plan(operator: Any, context: Context, existing: str) -> batch.Batch:
+    def chosen(name: str) -> Any:
+        is_given = operator.properties.is_property_set(name, ghost=False)
+        return getattr(operator if is_given else context.scene.trackside_stills, name)
+
+    folder = chosen("directory")
+    if not folder or (folder.startswith("//") and not bpy.data.filepath):
+        raise TracksideError("Choose a folder for the stills, or save the file to have them beside it")
+    options = batch.Options(
+        folder=Path(bpy.path.abspath(folder)).expanduser().absolute(),
+        seasons=sum(item[3] for item in SEASON_ITEMS if item[0] in chosen("seasons")),
+        resolution=(chosen("resolution")[0], chosen("resolution")[1]),
+        existing=existing,
+        **{name: chosen(name) for name in ("quality", "engine", "samples", "contact_sheet")},
+    )
+    return batch.Batch(context.scene, context.view_layer, _cameras(context, chosen("cameras")), options)
+
+
 def _cameras(context: Context, which: str) -> list[Object]:
     if which == "SELECTED":
         return cameras.in_order([obj for obj in context.view_layer.objects.selected if obj.type == "CAMERA"])
@@ -237,6 +257,7 @@ class TRACKSIDE_PT_stills(SidebarPanel):
         row = layout.row()
         row.scale_y = 1.4
         row.operator(TRACKSIDE_OT_render_stills.bl_idname, icon="RENDER_STILL")
+        layout.operator(TRACKSIDE_OT_save_for_farm.bl_idname, icon="FILE_BLEND")
 
 
 class TRACKSIDE_PT_stills_output(SidebarPanel):
@@ -260,4 +281,10 @@ def unregister() -> None:
     del bpy.types.Scene.trackside_stills
 
 
-classes = (TRACKSIDE_PG_stills, TRACKSIDE_OT_render_stills, TRACKSIDE_PT_stills, TRACKSIDE_PT_stills_output)
+classes = (
+    TRACKSIDE_PG_stills,
+    TRACKSIDE_OT_render_stills,
+    TRACKSIDE_OT_save_for_farm,
+    TRACKSIDE_PT_stills,
+    TRACKSIDE_PT_stills_output,
+)
