@@ -68,6 +68,7 @@ REALIZE_CROWN = "trackside_realize_crown"
 
 # On what a spline style builds and rewrites. `styles/marks.py` has the rest of their names.
 STYLE_OUTPUT = "trackside_style_output"
+STYLE_MODULE = "trackside_module"
 
 # On view layers.
 SEASON = "trackside_season"

@@ -72,7 +72,8 @@ def is_unedited(material: Material) -> bool:
 def stamp_unknown() -> None:
     """Materials from format version 1 or another Blender count as unedited from now on."""
     for material in bpy.data.materials:
-        if names.KEY in material and material.is_editable and not material.get(names.STAMP, "").startswith(_blender()):
+        is_ours = names.KEY in material or names.STYLE_MODULE in material
+        if is_ours and material.is_editable and not material.get(names.STAMP, "").startswith(_blender()):
             material[names.STAMP] = stamp(total(material))
 
 

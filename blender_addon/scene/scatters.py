@@ -55,7 +55,7 @@ def make_editable(points: Mesh, chosen: NDArray[np.bool_]) -> list[Object]:
             for key in {names.TRACK, names.ORIGIN, names.SEASONS, names.LOOK}.intersection(user.keys()):
                 obj[key] = user[key]
             levels.show_only_in(obj, user.get(names.ONLY_IN))
-            _place(obj, place @ Matrix(matrix), reach, sheared)
+            put(obj, place @ Matrix(matrix), reach, sheared)
             for collection in collections:
                 collection.objects.link(obj)
             made[things.lead_of(user), point].append(obj)
@@ -85,7 +85,7 @@ def world_matrix(obj: Object) -> Matrix:
     return world_matrix(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis if obj.parent else obj.matrix_basis
 
 
-def _place(obj: Object, matrix: Matrix, reach: float, sheared: dict[tuple[Mesh, bytes], Mesh]) -> None:
+def put(obj: Object, matrix: Matrix, reach: float, sheared: dict[tuple[Mesh, bytes], Mesh]) -> None:
     """An object cannot shear, so shear that moves a vertex by a millimetre goes into a mesh, shared where it agrees."""
     obj.matrix_basis = matrix
     shear = obj.matrix_basis.to_3x3().inverted_safe() @ matrix.to_3x3()

@@ -16,7 +16,7 @@ from trackside import spline
 from .. import names
 from ..nodes import modifiers, room
 from ..nodes.builder import Tree
-from ..scene import meshes, runs, scatters, seasons, things
+from ..scene import material_stamps, meshes, runs, scatters, seasons, things
 from . import curves, decals, marks, writing
 
 Block = TypeVar("Block", Object, Material)
@@ -192,4 +192,5 @@ def _material(name: str, finish: spline.Finish) -> Material:
         colour = t.math("MULTIPLY", tuple(finish.colour), shade)
         inputs = {"Base Color": colour, "Roughness": finish.roughness, "Metallic": finish.metallic}
         t.node("ShaderNodeOutputMaterial", (t.node("ShaderNodeBsdfPrincipled", inputs)[0],))
+    material[names.STAMP] = material_stamps.stamp(material_stamps.total(material))
     return material

@@ -17,7 +17,7 @@ STANDS_IN_FOR = "trackside_stands_in_for"
 STAND_IN = "trackside_stand_in"
 """On an applied mesh: that hidden curve."""
 
-MODULE = "trackside_module"
+MODULE = names.STYLE_MODULE
 """On a module made from the track or for a preset: what it was made from, so that it is made once."""
 MODULE_RANGE = "trackside_module_range"
 """On a module: the stretch of its X axis that one piece takes up."""

@@ -5,6 +5,7 @@ import bpy
 from .. import migrations, preferences
 from ..nodes import updates
 from . import (
+    export_scene,
     handler_order,
     import_track,
     landmarks,
@@ -34,6 +35,7 @@ MODULES = (
     source,
     import_track,
     restore,
+    export_scene,
     newer,
     migrations,
     sidebar,

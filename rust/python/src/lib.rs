@@ -2,6 +2,7 @@
 
 mod arrays;
 mod attributes;
+mod baker;
 mod group;
 mod layouts;
 mod meshes;
@@ -96,6 +97,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(task::overview, module)?)?;
     module.add_function(wrap_pyfunction!(task::verify, module)?)?;
     module.add_class::<attributes::Attribute>()?;
+    module.add_class::<baker::Baker>()?;
     module.add_class::<layouts::Single>()?;
     module.add_class::<layouts::Scatter>()?;
     module.add_class::<layouts::Run>()?;

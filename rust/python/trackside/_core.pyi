@@ -137,6 +137,26 @@ class Scene:
     def stream(self, wanted_meshes: Sequence[bool]) -> Stream: ...
 
 @final
+class Baker:
+    """Bakes material graphs into plain materials. A flat format has no factors, vertex colours or second UV set."""
+
+    def __new__(cls, is_flat: bool, ground_size: int) -> Baker: ...
+    def add_file(self, file: bytes, srgb: bool, is_palette: bool) -> int:
+        """The number by which graphs name a PNG, a JPEG, or a DDS that an import wrote."""
+
+    def add_pixels(self, pixels: NDArray[np.float32], srgb: bool, is_palette: bool) -> int:
+        """The same for (height, width, 4) stored values, with the top row first."""
+
+    def add_material(self, name: str, nodes: Sequence[dict[str, Any]], channels: dict[str, int]) -> int:
+        """The number by which slots name a graph."""
+
+    def bake(
+        self, corners: dict[str, Any], slots: Sequence[int | None], matrix: Any, variations: Any
+    ) -> dict[str, Any]:
+        """The fields of `BakedModel` in the crate `gltf`, given those of its `Geometry` with a vertex for each corner,
+        the first placement's matrix and each placement's variation."""
+
+@final
 class Stream:
     """Every image and then every mesh, decoded a bounded way ahead."""
 

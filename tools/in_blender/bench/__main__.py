@@ -9,7 +9,19 @@ import bpy
 from .. import session
 from . import Row
 
-BENCHMARKS = ("city", "gltf", "kart", "scaling", "core", "estimate", "styles", "forest", "junctions", "growth")
+BENCHMARKS = (
+    "city",
+    "gltf",
+    "kart",
+    "scaling",
+    "core",
+    "estimate",
+    "styles",
+    "forest",
+    "junctions",
+    "growth",
+    "export",
+)
 """Modules of this package, each with `rows(scratch)`."""
 
 

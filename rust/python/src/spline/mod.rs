@@ -1,6 +1,6 @@
 //! `trackside.spline`. `trackside/spline.pyi` documents it.
 
-mod arrays;
+pub mod arrays;
 mod curve;
 mod decal;
 mod junction;

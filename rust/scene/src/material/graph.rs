@@ -2,12 +2,12 @@ use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Key, KeyBytes, KeyHasher, TextureId};
 
 /// How a texture continues outside 0..1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[allow(missing_docs)]
 pub enum Wrap {
@@ -27,7 +27,7 @@ crate::key_bytes!(
 );
 
 /// How a texture is read between texels.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[allow(missing_docs)]
 pub enum Filter {
@@ -43,7 +43,7 @@ crate::key_bytes!(
 );
 
 /// A value that the artist sets once for all materials.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Setting {
     /// The strength of procedural detail on the ground; 0 turns it off.
@@ -60,7 +60,7 @@ crate::key_bytes!(
 );
 
 /// Arithmetic on scalars or, component by component, on vectors.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[allow(missing_docs)]
 pub enum Math {
@@ -104,7 +104,7 @@ crate::key_bytes!(
 );
 
 /// What a node does with its inputs. Scalars stand for grey where a colour or vector is wanted.
-#[derive(Debug, Clone, Copy, PartialEq, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "op")]
 #[allow(missing_docs)]
 pub enum Op {
@@ -176,6 +176,7 @@ pub enum Op {
     Noise,
     /// Inputs: a height in metres, a strength, and the normal to perturb.
     Bump,
+    #[serde(skip_deserializing)]
     Call {
         function: &'static Function,
     },

@@ -7,7 +7,7 @@ mod graph;
 use std::collections::BTreeMap;
 
 use glam::Vec4;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use evaluate::{Column, Inputs, at, used_by};
 pub use functions::{DETAIL, UNPACK_NORMAL};
@@ -16,7 +16,7 @@ pub use graph::{Filter, Function, Graph, Math, Node, Op, Setting, Value, Wrap};
 use crate::{Key, TextureId};
 
 /// An input of the surface. Those left out keep the defaults of a Principled surface.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Channel {
     /// Linear colour.

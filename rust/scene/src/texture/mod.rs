@@ -204,6 +204,17 @@ impl Texture {
         }
     }
 
+    /// The texture in a DDS file that [`into_file`](Self::into_file) wrote.
+    pub fn from_dds(file: &[u8], srgb: bool) -> Result<Self, String> {
+        use Encoding::*;
+        let dds = ddsfile::Dds::read(file).map_err(|error| error.to_string())?;
+        let format = dds.header10.as_ref().map(|header| header.dxgi_format).ok_or("it is an older kind of DDS")?;
+        let fits = |encoding: &Encoding| [false, true].iter().any(|&srgb| encoding.dxgi(srgb) == Some(format));
+        let encoding =
+            [Bc1, Bc2, Bc3, Bc4, Bc5, Bc6, Bc7, Rgba8].into_iter().find(fits).ok_or("its format is unknown")?;
+        Self::new(dds.get_width(), dds.get_height(), encoding, srgb, dds.data)
+    }
+
     /// RGBA as stored, with no sRGB decoding. Missing colours are 0, a missing alpha is 1, and negatives become 0.
     pub fn pixels(&self) -> Vec<[f32; 4]> {
         self.decode(|pixel| pixel)

@@ -66,6 +66,8 @@ settings! {
         kind "Kind": LayerKind = LayerKind::Modules;
         /// A material that replaces those of the modules or the profile.
         material "Material": Option<String> = None => MATERIAL;
+        /// File > Export > Track Scene adds boxes round this layer, named as Unreal and Godot expect for collision.
+        collision "Collision": bool = false;
         /// Distance to the left of the curve.
         side_offset "Side": f64 = 0.0 => LENGTH.step(0.01);
         /// Distance above the curve.

@@ -1,0 +1,90 @@
+"""A temporary scene of plain objects, in metres."""
+
+from collections.abc import Iterator, Sequence
+
+import bpy
+from bpy.types import ID, Collection, Mesh, Object
+from mathutils import Matrix
+
+from ..scene import meshes, scatters
+from ..scene.blocks import Ledger
+from . import collision
+from .gathering import Copy
+from .naming import Names
+
+BATCH = 500
+
+
+class PlainScene:
+    """`metres` is the length of the original's unit. With `instances`, repeats are instances of a collection."""
+
+    def __init__(
+        self, ledger: Ledger, name: str, categories: dict[Object, str], metres: float, instances: bool
+    ) -> None:
+        self._ledger, self._categories, self._instances = ledger, categories, instances
+        self._to_metres = Matrix.Scale(metres, 4)
+        self._names, self._mesh_names = Names("", bpy.data.objects.keys()), Names("SM_", bpy.data.meshes.keys())
+        self._solid = collision.solid_objects()
+        self.scene = ledger.add(bpy.data.scenes.new(f"{name} Export"))
+        self._objects: list[Object] = []
+        self.root = self._new(self._names.new(name), None, None)
+        self._parents = {"": self.root}
+
+    def add_model(self, name: str, mesh: Mesh, copies: Sequence[Copy]) -> Iterator[None]:
+        mesh.name = self._mesh_names.new(name)
+        reach, digits = float(abs(meshes.get(mesh, "position", 3)).max()), len(str(len(copies)))
+        sheared: dict[tuple[Mesh, bytes], Mesh] = {}
+        boxes: dict[Mesh, list[Mesh]] = {}
+        holder = self._holder(mesh) if self._instances and len(copies) > 1 else None
+        for number, copy in enumerate(copies, 1):
+            matrix, is_solid = self._to_metres @ copy.matrix, copy.owner in self._solid
+            # An object cannot shear, and engines look for collision boxes beside a mesh.
+            if holder and matrix.to_3x3().normalized().is_orthogonal and not is_solid:
+                obj = self._copy_of(copy, None, digits)
+                obj.instance_type, obj.instance_collection, obj.matrix_basis = "COLLECTION", holder, matrix
+            else:
+                obj, shears = self._copy_of(copy, mesh, digits), len(sheared)
+                scatters.put(obj, matrix, reach, sheared)
+                if len(sheared) > shears:
+                    self._ledger.add(obj.data).name = self._mesh_names.new(name)
+            if is_solid:
+                self._add_boxes(obj, boxes)
+            if number % BATCH == 0:
+                yield
+
+    def add_fixture(self, copy: Copy) -> None:
+        obj = self._copy_of(copy, copy.owner.data, 1)
+        location, rotation, scale = copy.matrix.decompose()
+        obj.matrix_basis = Matrix.LocRotScale(self._to_metres @ location, rotation, scale)
+
+    def finish(self) -> None:
+        for obj in self._objects:
+            self.scene.collection.objects.link(obj)
+
+    def _new(self, name: str, data: ID | None, parent: Object | None) -> Object:
+        obj = self._ledger.add(bpy.data.objects.new(name, data))
+        obj.parent = parent
+        self._objects.append(obj)
+        return obj
+
+    def _copy_of(self, copy: Copy, data: ID | None, digits: int) -> Object:
+        owner, category = copy.owner, self._categories.get(copy.owner, "")
+        if category not in self._parents:
+            self._parents[category] = self._new(self._names.new(category), None, self.root)
+        obj = self._new(self._names.new(owner.name, digits), data, self._parents[category])
+        for key, value in owner.items():
+            if isinstance(value, str | int | float) and not key.startswith("trackside_"):
+                obj[key] = value
+        return obj
+
+    def _holder(self, mesh: Mesh) -> Collection:
+        holder = self._ledger.add(bpy.data.collections.new(mesh.name))
+        holder.objects.link(self._ledger.add(bpy.data.objects.new(mesh.name, mesh)))
+        return holder
+
+    def _add_boxes(self, obj: Object, boxes: dict[Mesh, list[Mesh]]) -> None:
+        if obj.data not in boxes:
+            scale = max(map(abs, obj.scale[:]))
+            boxes[obj.data] = [self._ledger.add(box) for box in collision.boxes(obj.data, scale)]
+        for number, box in enumerate(boxes[obj.data]):
+            self._new(collision.name(obj.name, number), box, obj.parent).matrix_basis = obj.matrix_basis

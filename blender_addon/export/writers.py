@@ -1,0 +1,107 @@
+"""Blender's exporters, and putting what they write in its place."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Scene
+
+from trackside import TracksideError
+
+from ..stills.overrides import overriding
+
+OPERATORS: Any = bpy.ops
+
+
+def _gltf(path: Path) -> Any:
+    return OPERATORS.export_scene.gltf(
+        filepath=str(path),
+        export_format="GLB",
+        use_active_scene=True,
+        export_extras=True,
+        export_cameras=True,
+        export_lights=True,
+        export_animations=False,
+        export_skins=False,
+        export_morph=False,
+        export_all_vertex_colors=False,
+    )
+
+
+def _fbx(path: Path) -> Any:
+    options = {"path_mode": "COPY", "embed_textures": True, "use_custom_props": True, "mesh_smooth_type": "FACE"}
+    return OPERATORS.export_scene.fbx(filepath=str(path), bake_anim=False, use_mesh_modifiers=False, **options)
+
+
+def _usd(path: Path) -> Any:
+    """Blender puts the pictures in `textures`, where they could replace the artist's own. They get their own folder."""
+    result = OPERATORS.wm.usd_export(filepath=str(path), use_instancing=True, convert_world_material=False)
+    if (written := path.with_name("textures")).exists():
+        bpy.utils.expose_bundled_modules()
+        from pxr import Sdf, UsdUtils  # type: ignore[import-not-found]
+
+        folder = written.rename(path.with_name(f"{path.stem}_textures"))
+        layer = Sdf.Layer.OpenAsAnonymous(str(path))
+        UsdUtils.ModifyAssetPaths(layer, lambda asset: asset.replace("./textures/", f"./{folder.name}/", 1))
+        layer.Export(str(path))
+    return result
+
+
+@dataclass(frozen=True)
+class Format:
+    write: Callable[[Path], Any]
+    add_on: str | None
+    is_flat: bool = False
+    """Whether an input is either a value or a picture, and vertex colours tint nothing."""
+    states_cut_outs: bool = True
+    needs_instances: bool = False
+    """Whether its exporter writes a shared mesh again for each object."""
+
+
+FORMATS = {
+    ".glb": Format(_gltf, "io_scene_gltf2"),
+    ".fbx": Format(_fbx, "io_scene_fbx", is_flat=True, states_cut_outs=False),
+    ".usdc": Format(_usd, None, is_flat=True, needs_instances=True),
+}
+
+
+def format_of(path: Path) -> Format:
+    form = FORMATS.get(path.suffix.lower())
+    if form is None:
+        raise TracksideError(f"{path.name}: the name must end in .glb, .fbx or .usdc")
+    if form.add_on and form.add_on not in bpy.context.preferences.addons:
+        raise TracksideError(f"{path.name}: turn on Blender's add-on {form.add_on} under Preferences > Add-ons")
+    return form
+
+
+def scratch_beside(path: Path) -> tempfile.TemporaryDirectory[str]:
+    """On the same disk, so that the finished file can be moved in one step."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return tempfile.TemporaryDirectory(".part", ".export.", path.parent)
+
+
+def write(scene: Scene, form: Format, path: Path, scratch: Path) -> None:
+    partial = scratch / path.with_suffix(path.suffix.lower()).name
+    window = bpy.context.window
+    with overriding() as change:
+        # The glTF exporter shows the scene that it writes.
+        if window:
+            change.set(window, scene=window.scene, view_layer=window.view_layer)
+        with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+            try:
+                result = form.write(partial)
+            except RuntimeError as error:
+                cause = str(error).strip().partition("\nLocation")[0].strip().splitlines()[-1]
+                raise TracksideError(f"{path.name}: Blender could not write it: {cause}") from error
+    if result != {"FINISHED"} or not partial.exists():
+        raise TracksideError(f"{path.name}: Blender did not write it")
+    with partial.open("rb+") as file:
+        os.fsync(file.fileno())
+    for picture in scratch.glob("*/*"):
+        (folder := path.with_name(picture.parent.name)).mkdir(exist_ok=True)
+        picture.replace(folder / picture.name)
+    partial.replace(path)

@@ -1,0 +1,207 @@
+"""File > Export > Track Scene, judged by what Blender's importers make of its files."""
+
+import bpy
+import numpy as np
+import pytest
+
+from support import command
+from support.exports import COUNT, SWATCHES, assert_same_triangles, assert_valid, document, swatch_track, swatches_seen
+from support.scene import drawn, hosts, import_conformance, import_track, origin, select, snapshot
+from support.stills import add_camera, ground, plain_render
+from support.styles import bar, line, poly
+from tools.in_blender import session
+from tools.in_blender.session import addon
+
+FORMATS = ("glb", "fbx", "usdc")
+BEND = (6790, -8160, 6850, -8100)
+
+
+def export(path, **options):
+    assert bpy.ops.export_scene.trackside(filepath=str(path), **{"ground_size": 256} | options) == {"FINISHED"}
+    return path
+
+
+def read_back(path):
+    session.reset()
+    operators = bpy.ops
+    readers = {
+        ".glb": operators.import_scene.gltf,
+        ".fbx": operators.import_scene.fbx,
+        ".usdc": operators.wm.usd_import,
+    }
+    assert readers[path.suffix](filepath=str(path)) == {"FINISHED"}
+    return drawn().points
+
+
+def state():
+    window = bpy.context.window
+    return snapshot(), bpy.data.scenes.keys(), window.scene, window.view_layer, bpy.context.selected_objects
+
+
+def overcast_picture(path, target):
+    """Means over blocks of pixels, from 0 to 1."""
+    scene = bpy.context.scene
+    scene.world, scene.view_settings.view_transform = bpy.data.worlds.new("Overcast"), "Standard"
+    if not scene.world.node_tree:
+        scene.world.use_nodes = True
+    scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (1, 1, 1, 1)
+    scene.camera, scene.cycles.transparent_max_bounces = (
+        add_camera(eye=np.add(target, (14, -16, 12)), target=target),
+        64,
+    )
+    # Blender 5.3 crashes in a render if a view layer has not heard of the new camera.
+    for layer in scene.view_layers:
+        layer.update()
+    return plain_render(path, bpy.context.view_layer.name, size=(64, 48)).reshape(6, 8, 8, 8, 3).mean((1, 3)) / 255
+
+
+def test_an_edited_scene_comes_back_with_its_triangles_and_its_look(sample, tmp_path):
+    import_track(sample[0], region=BEND, seasons={"SUMMER", "WINTER"}, lod=1, texture_limit=32)
+    wall = next(host for host in hosts("bar_retaining_wall") if host.visible_get())
+    target = drawn(only=lambda obj: obj == wall).points.mean((0, 1)) - origin()
+    bpy.ops.trackside.relay(source=wall.name)
+    bpy.ops.trackside.style_preset(curve=poly([target, np.add(target, (40, 0, 0))]).name, preset="POWER_LINE")
+    bar().location = np.add(target, (0, 0, 3))
+    bpy.context.view_layer.update()
+    wanted, zero, before = drawn("Winter").points - origin(), origin(), state()
+    files = [export(tmp_path / f"out/scene.{form}", season="WINTER") for form in FORMATS]
+    assert state() == before
+    assert sorted(path.name for path in files[0].parent.iterdir()) == [*sorted(f.name for f in files), "scene_textures"]
+    assert_valid(files[0])
+    assert [node["extras"] for node in document(files[0])["nodes"] if "extras" in node] == [
+        {"trackside_origin": list(zero)}
+    ]
+    bpy.context.window.view_layer = bpy.context.scene.view_layers["Winter"]
+    original = overcast_picture(tmp_path / "a.png", target)
+    for file in files:
+        assert_same_triangles(wanted, read_back(file), most=1000)
+        assert len(bpy.data.meshes) < len(bpy.data.objects) / 2, "repeats share a mesh"
+        assert np.abs(overcast_picture(tmp_path / "a.png", target) - original).mean() < 0.03, file.name
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_each_placement_has_its_tint_and_its_glow(form, tmp_path):
+    import_track(swatch_track(tmp_path / "game"), region=(-50, -50, 50, 50), seasons={"SUMMER"})
+    addon("nodes.settings").set_value("Emission", 0.5)
+    zero = origin()
+    read_back(export(tmp_path / f"a.{form}"))
+    seen = swatches_seen(tmp_path, zero)
+    assert seen["colour"] == pytest.approx(np.tile(SWATCHES["colour"], (2, 1)), abs=0.015 if form == "glb" else 0.03)
+    assert seen["emission"][:COUNT] == pytest.approx(0.5 * SWATCHES["emission"], abs=0.02)
+
+
+def test_sheared_and_mirrored_placements_keep_their_triangles(tmp_path):
+    import_conformance(seasons={"AUTUMN"})
+    wanted = drawn().points - origin()
+    for file in [export(tmp_path / f"a.{form}") for form in FORMATS]:
+        assert_same_triangles(wanted, read_back(file))
+
+
+def test_a_tree_is_one_mesh_with_cut_out_leaves(tmp_path):
+    session.write_sample(tmp_path / "plaza", "trees", 0.05)
+    import_track(tmp_path / "plaza")
+    count, file = len(drawn()), export(tmp_path / "a.glb")
+    assert not bpy.context.scene["trackside_realize_crown"] and len(drawn()) == count
+    assert_valid(file)
+    content = document(file)
+    assert {each.get("alphaMode") for each in content["materials"] if "Leaves" in each["name"]} == {"MASK"}
+    assert len(content["nodes"]) < 200 and len(read_back(file)) == count
+
+
+def test_a_material_that_the_artist_made_or_changed_is_left_to_blender(tmp_path):
+    import_track(swatch_track(tmp_path / "game"), region=(-50, -50, 50, 50), seasons={"SUMMER"})
+    changed = hosts()[0].material_slots[0].material
+    for material, colour in ((changed, (0.1, 0.2, 0.3, 1)), (bar("Mine").data.materials[0], (0.4, 0.5, 0.6, 1))):
+        if not material.node_tree:
+            material.use_nodes = True
+        socket = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED").inputs["Base Color"]
+        for link in socket.links:
+            material.node_tree.links.remove(link)
+        socket.default_value = colour
+    written = {own["name"]: own["pbrMetallicRoughness"] for own in document(export(tmp_path / "a.glb"))["materials"]}
+    assert written[changed.name]["baseColorFactor"] == pytest.approx((0.1, 0.2, 0.3, 1))
+    assert written["Mine"]["baseColorFactor"] == pytest.approx((0.4, 0.5, 0.6, 1))
+
+
+def test_a_preset_has_its_colour(tmp_path):
+    bpy.ops.trackside.style_preset(curve=line(20).name, preset="FENCE")
+    colours = {f"M_{own.name.replace(' ', '_')}": own.diffuse_color[:] for own in bpy.data.materials}
+    for written in document(export(tmp_path / "a.glb"))["materials"]:
+        assert written["pbrMetallicRoughness"]["baseColorFactor"] == pytest.approx(colours[written["name"]], rel=0.03)
+
+
+def test_what_is_hidden_stays_out_and_a_selected_curve_brings_its_output(tmp_path):
+    bars = {name: bar(name) for name in ("Shown", "Eye", "Viewport", "Render", "Collected")}
+    bars["Eye"].hide_set(True)
+    bars["Viewport"].hide_viewport = bars["Render"].hide_render = True
+    bpy.context.scene.collection.objects.unlink(bars["Collected"])
+    bpy.context.scene.collection.children.link(collection := bpy.data.collections.new("Off"))
+    collection.objects.link(bars["Collected"])
+    collection.hide_render = True
+    bpy.ops.trackside.style_preset(curve=(curve := line(20)).name, preset="FENCE")
+    bpy.ops.trackside.set_light()
+
+    def owners(**options):
+        nodes = document(export(tmp_path / "a.glb", **options))["nodes"]
+        return {node["name"].split("_")[0] for node in nodes if "children" not in node}
+
+    assert owners() == {"Shown", "Path"}
+    select(curve)
+    assert owners(use_selection=True) == {"Path"}
+
+
+def test_edit_mode_stays_on_and_its_edits_go_out(tmp_path):
+    ground(2)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.transform.translate(value=(0, 0, 3))
+    file = export(tmp_path / "a.glb")
+    assert bpy.context.mode == "EDIT_MESH" and read_back(file)[..., 2] == pytest.approx(3)
+
+
+def test_collision_boxes_hold_their_layer_and_leave_a_bend_open(tmp_path):
+    turn = np.linspace(0, np.pi, 60)
+    curve = poly(np.column_stack([15 * np.cos(turn), 15 * np.sin(turn), 2 * turn]))
+    bpy.ops.trackside.lay(curve=curve.name, module=(module := bar(length=1)).name)
+    module.hide_render = True
+    assert not any("UCX" in node["name"] for node in document(export(tmp_path / "a.glb"))["nodes"])
+    curve.trackside_style.layers[0].collision = True
+    read_back(export(tmp_path / "a.fbx"))
+    (wall,) = (obj for obj in bpy.data.objects if obj.type == "MESH" and not obj.name.startswith("UCX_"))
+    boxes = [obj for obj in bpy.data.objects if obj.name.startswith(f"UCX_{wall.name}_")]
+    assert 5 < len(boxes) < 40 and all(box.name.endswith("-convcolonly") for box in boxes)
+
+    def is_inside(points):
+        found = np.zeros(len(points), bool)
+        for box in boxes:
+            faces = drawn(only=lambda obj, box=box: obj == box)
+            found |= (((points[:, None] - faces.points[:, 0]) * faces.normals[:, 0]).sum(2) < 1e-3).all(1)
+        return found
+
+    assert is_inside(drawn(only=lambda obj: obj == wall).points.reshape(-1, 3)).all()
+    assert not is_inside(np.column_stack([14.3 * np.cos(turn), 14.3 * np.sin(turn), 2 * turn + 0.5])).any()
+
+
+def test_escape_and_errors_leave_the_open_file_and_the_earlier_export(monkeypatch, tmp_path):
+    game = swatch_track(tmp_path / "game")
+    import_track(game, region=(-50, -50, 50, 50), seasons={"SUMMER"})
+    (folder := tmp_path / "out").mkdir()
+    (file := folder / "a.glb").write_bytes(b"earlier")
+    job, before = addon("export.job"), state()
+    steps = job.steps(bpy.context.scene, bpy.context.view_layer, job.Options(file, None, False, 64))
+    next(step for step in steps if step[0] == "Writing a.glb")
+    assert state() != before
+    steps.close()
+    refusals = [
+        (folder / "a.obj", {}, "must end in .glb"),
+        (file, {"season": "WINTER"}, "has been imported: Summer"),
+        (file, {"use_selection": True}, "nothing to export"),
+        (file / "a.glb", {}, "cannot be written"),
+        (game / "media/Tracks/a.glb", {}, "game"),
+    ]
+    for path, options, cause in refusals:
+        with pytest.raises(RuntimeError, match=cause):
+            export(path, **options)
+    monkeypatch.setattr(addon("export.gathering"), "MOST_COPIES", 5)
+    with pytest.raises(RuntimeError, match="over 5 copies"):
+        export(file)
+    assert state() == before and command.files_in(folder) == {"a.glb": b"earlier"}
