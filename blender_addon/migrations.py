@@ -4,6 +4,7 @@ Appending mixes old data with new, so the file as a whole has no version to go b
 data, leaves linked data alone, and changes nothing when it runs again. They run in order after every load and append.
 """
 
+import re
 from collections.abc import Callable
 
 import bpy
@@ -55,6 +56,8 @@ def mark_race_lines() -> None:
     for obj in [obj for obj in bpy.data.objects if obj.type == "CURVE" and obj.is_editable]:
         if names.CURVE_KIND not in obj and obj.get(names.KEY, "").startswith(starts):
             obj[names.CURVE_KIND] = names.RACE_LINE
+            # A race's name is no part of its key, since it changes with the language.
+            obj[names.KEY] = re.sub(r"( Route \d+) \(.*\)$", r"\1", obj[names.KEY])
 
 
 def record_what_styles_wrote() -> None:

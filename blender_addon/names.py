@@ -41,7 +41,9 @@ HIDDEN_BY_RACE = "trackside_hidden_by_race"
 
 # On imported curves.
 CURVE_KIND = "trackside_curve_kind"
-RACE_LINE = "RACE_LINE"
+RACE_LINE, SHORTCUT, ROAD, TRAIN_LINE = "RACE_LINE", "SHORTCUT", "ROAD", "TRAIN_LINE"
+ROAD_TYPE = "trackside_road_type"
+ONE_WAY = "trackside_one_way"
 
 # On shared data-blocks.
 KEY = "trackside_key"
@@ -98,6 +100,8 @@ MAP_ORIGIN = "trackside_map_origin"
 """On the map's collection: scene position + origin = absolute position."""
 MAP_RECTANGLE = "trackside_map_rectangle"
 """Marks the object that chooses the region."""
+MAP_ROADS = "trackside_map_roads"
+"""Marks the object that shows the roads."""
 
 # Stills.
 ROLE = "trackside_role"

@@ -70,4 +70,5 @@ def test_the_race_line():
     import trackside
 
     points, _ = trackside.race_line(FORZA / "media/OpenWorld/Brio/AITracks/Route4102.owt")
-    assert np.abs(np.array(points) - EXPECTED["race"]["nodes"]).max() < 1e-3
+    # The first node lies before the start line.
+    assert np.abs(np.array(points) - EXPECTED["race"]["nodes"][1:]).max() < 1e-3

@@ -41,6 +41,7 @@ def test_panels_appear_for_what_is_selected():
 def test_every_panel_and_dialog_draws_real_data():
     bpy.ops.wm.open_mainfile(filepath=str(DATA / "saved/version_1.blend"), load_ui=False)
     import_track(DATA / "anvil/DataPC_01.forge")
+    line(20, "Road")["trackside_curve_kind"] = "ROAD"
     bpy.data.collections["Brio Map"].hide_viewport = False
     fence = bpy.data.objects["Fence"]
     bpy.ops.trackside.extrude(curve=fence.name, profile=line(1, "Profile").name)

@@ -221,10 +221,11 @@ def test_the_dialog_counts_what_the_import_will_bring():
 
 def test_the_dialogs_menus_come_from_the_track():
     options = dialog(choose_by="PLACE").properties
-    while not addon("ui.preview").track(str(FORZA)):
+    language = addon("ui.source").language(options)
+    while not addon("ui.preview").track(str(FORZA), language):
         time.sleep(0.02)
     assert [name for name, _ in addon("ui.region")._search_places(options, None, "")] == ["East Lookout", "Test Field"]
-    options.route_menu, categories = "4102", addon("ui.preview").track(str(FORZA)).categories
+    options.route_menu, categories = "4102", addon("ui.preview").track(str(FORZA), language).categories
     for name in ("Terrain", "Barriers"):
         options.kept[categories.index(name)] = False
     assert (options.route, options.without) == (4102, "Barriers, Terrain")

@@ -108,7 +108,7 @@ def test_what_cannot_be_followed_is_refused(options, message):
 def test_cameras_follow_a_race_line_through_the_imported_region():
     import_conformance(texture_limit=0)
     bpy.ops.trackside.cameras_along_race_line(filepath=str(RACE_LINE), spacing=40, eye_height=1.2)
-    nodes = np.array(EXPECTED["race"]["nodes"])
+    nodes = np.array(EXPECTED["race"]["nodes"][1:])
     along = np.r_[0, np.cumsum(np.linalg.norm(np.diff(nodes, axis=0), axis=1))]
     line = np.transpose([np.interp(np.arange(0, along[-1], 40), along, axis) for axis in nodes.T])
     root = next(collection for collection in bpy.data.collections if "trackside_bounds" in collection)

@@ -12,7 +12,7 @@ from bpy.types import Collection, Scene, ViewLayer
 from trackside import Estimate, _core
 
 from ..wording import counted, size
-from . import fixtures, hiding, levels, seasons, trees, update
+from . import fixtures, hiding, levels, seasons, stretches, trees, update
 from .assets import POLL_SECONDS, Assets
 from .blocks import Ledger
 from .history import USUAL
@@ -108,6 +108,7 @@ def build(
     ledger.remove_unused()
     if merging.has_replaced:
         ledger.take_free_names()
+    stretches.join(scene, (obj for obj, _ in made))
     if root or row:
         if source.has_states:
             levels.add_switches(scene, source.realizes_crowns)

@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 
 import bpy
-from bpy.types import Collection, Mesh, Object, Scene
+import numpy as np
+from bpy.types import Collection, Curve, Mesh, Object, Scene
 from mathutils import Vector
 
-from trackside import Place, _core
+from trackside import Track, _core, _records
 
 from .. import names
-from . import earlier, materials
+from . import earlier, fixtures, materials
 
 CORNERS = [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]
+ROAD_COLOUR = (1.0, 0.75, 0.2, 1.0)
+THINNEST_ROAD = 1 / 800
+"""As a share of the map's side, so that a road is a pixel wide with all of the map in view."""
 
 
 def find(scene: Scene) -> Collection | None:
@@ -26,6 +30,7 @@ def rectangle(scene: Scene) -> Object | None:
 
 
 def landmarks(scene: Scene) -> list[Object]:
+    """The empties that carry names: those of landmarks, and then those of races, at their start lines."""
     collection = find(scene)
     return [obj for obj in collection.objects if _is_marker(obj) and not obj.data] if collection else []
 
@@ -41,7 +46,7 @@ def chosen_box(scene: Scene) -> tuple[float, ...] | None:
     return tuple(float(round(value)) for value in (min(xs) + east, min(ys) + north, max(xs) + east, max(ys) + north))
 
 
-def add(scene: Scene, path: str, source: _core.Overview, places: Sequence[Place]) -> Collection:
+def add(scene: Scene, path: str, source: _core.Overview, track: Track) -> Collection:
     """Put the map in the scene in place of any other, in line with earlier imports of its track."""
     remove(scene)
     collection = bpy.data.collections.new(f"{source.name} Map")
@@ -51,7 +56,7 @@ def add(scene: Scene, path: str, source: _core.Overview, places: Sequence[Place]
     collection[names.MAP_ORIGIN], collection[names.TRACK] = origin.to_tuple(), source.track
     collection.hide_render = True
 
-    def add_object(name: str, data: Mesh | None, place: Vector) -> Object:
+    def add_object(name: str, data: Mesh | Curve | None, place: Vector) -> Object:
         obj = bpy.data.objects.new(name, data)
         obj.location, obj.hide_select = (place - origin).to_3d(), True
         collection.objects.link(obj)
@@ -64,8 +69,14 @@ def add(scene: Scene, path: str, source: _core.Overview, places: Sequence[Place]
     materials.pack(picture.data, source.image)
     picture.scale = (*(2 * reach[axis] * max(source.size) / source.size[axis] for axis in range(2)), 1)
     picture.empty_image_depth = "BACK"
-    for place in (place for place in places if place.kind == "landmark"):
+    for place in (place for place in track.places if place.kind == "landmark"):
         add_object(place.name, None, Vector(place.centre[:2])).empty_display_size = max(reach.x, reach.y) / 100
+    for route in track.routes:
+        start = add_object(route.name, None, Vector(route.start[:2]))
+        start.empty_display_type, start.empty_display_size = "SPHERE", max(reach.x, reach.y) / 200
+    if source.roads:
+        roads = _roads(f"{source.name} Map Roads", source.roads, origin, 2 * max(reach.x, reach.y) * THINNEST_ROAD)
+        add_object(roads.name, roads, origin)[names.MAP_ROADS] = True
 
     mesh = bpy.data.meshes.new("Import Region")
     mesh.from_pydata(CORNERS, [], [range(4)])
@@ -77,6 +88,23 @@ def add(scene: Scene, path: str, source: _core.Overview, places: Sequence[Place]
     box.lock_rotation, box.lock_location[2], box.lock_scale[2] = (True,) * 3, True, True
     scene.collection.children.link(collection)
     return collection
+
+
+def _roads(name: str, roads: list[_records.Polyline], origin: Vector, thinnest: float) -> Curve:
+    """Flat ribbons in a bright colour. The theme's wires are black, which a dark map swallows."""
+    flat: list[_records.Polyline] = []
+    for road in roads:
+        points = (np.array(road["points"]) - origin.to_3d()) * (1, 1, 0)
+        widths = np.maximum(road["widths"] or np.zeros(len(points)), thinnest)
+        flat.append(
+            road
+            | {"points": points.tolist(), "widths": widths.tolist(), "handles": [], "tilts": [np.pi / 2] * len(points)}
+        )
+    curve = fixtures.new_curve(name, flat)
+    curve.extrude = 1.0
+    curve.materials.append(material := bpy.data.materials.new(name))
+    material.diffuse_color = ROAD_COLOUR
+    return curve
 
 
 def hide_after_import(scene: Scene, root: Collection) -> None:
@@ -95,16 +123,20 @@ def remove(scene: Scene) -> None:
     """What the user has put in the map's collection stays in the scene."""
     if not (collection := find(scene)):
         return
-    ours = [obj for obj in collection.objects if names.MAP_RECTANGLE in obj or _is_marker(obj)]
+    ours = [
+        obj for obj in collection.objects if names.MAP_RECTANGLE in obj or names.MAP_ROADS in obj or _is_marker(obj)
+    ]
     for obj in set(collection.objects) - set(ours) - set(scene.collection.objects):
         scene.collection.objects.link(obj)
     for child in set(collection.children) - set(scene.collection.children):
         scene.collection.children.link(child)
-    bpy.data.batch_remove([collection, *ours, *(obj.data for obj in ours if obj.data and obj.data.users == 1)])
+    colours = [own for obj in ours if names.MAP_ROADS in obj for own in obj.data.materials if own]
+    data = [own for own in (*(obj.data for obj in ours), *colours) if own and own.users == 1]
+    bpy.data.batch_remove([collection, *ours, *data])
 
 
 def _is_marker(obj: Object) -> bool:
-    """A landmark, or the picture."""
+    """A landmark, a race's start, or the picture."""
     return bool(obj.type == "EMPTY" and obj.hide_select)
 
 

@@ -13,7 +13,7 @@ from trackside import _core, _records
 
 from .. import names
 from ..wording import counted
-from . import earlier, holdings, races, scatters, seasons, tables, things
+from . import earlier, holdings, races, scatters, seasons, stretches, tables, things
 from .blocks import Ledger
 from .dressing import Dresser
 from .history import History, Import
@@ -45,6 +45,9 @@ class Past:
         self._is_ours = partial(earlier.is_same, track, is_lone_model=is_lone_model)
         self.roots = [root for root in earlier.roots(scene) if self._is_ours(root.get(names.TRACK, ""))]
         self.history, self.fixtures = History.read(self.roots), earlier.fixture_ids(scene, track)
+        self.fixtures |= stretches.absorbed(
+            (own for each in self.history.imports for own in each.fixtures), self.fixtures
+        )
 
     @cached_property
     def holdings(self) -> list[Holding]:

@@ -24,6 +24,7 @@ from . import (
     stills_light,
     styles,
     things,
+    trace_road,
     trees,
     verify,
 )
@@ -46,6 +47,7 @@ MODULES = (
     materials,
     runs,
     scatters,
+    trace_road,
     *styles.MODULES,
     things,
     handler_order,

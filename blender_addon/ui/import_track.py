@@ -156,7 +156,7 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
         if self._needs_map(scene):
-            yield from show_map(self, scene, view_layer, paths[0])
+            yield from show_map(self, scene, view_layer, paths[0], source.language(self))
             self._shows_map = True
             return
         for path in paths:

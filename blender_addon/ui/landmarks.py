@@ -1,4 +1,4 @@
-"""The names of landmarks on the overview map. Blender's own labels are black, which a dark map swallows."""
+"""The names of landmarks and races on the overview map. Blender's own labels are black, which a dark map swallows."""
 
 from collections.abc import Iterator
 from typing import cast

@@ -14,20 +14,20 @@ from . import preview
 from .enums import OperatorResult
 from .progress import Stepped
 from .sidebar import SidebarPanel, reveal
-from .source import SourceChooser, remember
+from .source import SourceChooser, language, remember
 
 SUMMER = 1
 
 
 def show_map(
-    operator: Operator, scene: Scene, view_layer: ViewLayer, path: str
+    operator: Operator, scene: Scene, view_layer: ViewLayer, path: str, locale: str
 ) -> Generator[importer.Step, None, None]:
     """Add the map of a source, or show it again, ready for its rectangle to be moved."""
     collection = overview.rectangle(scene) and overview.find(scene)
     if not collection or Path(collection[names.MAP_SOURCE]) != Path(path):
-        track = Track(path, (yield from importer.wait(_core.places(path), 0.1)))
+        track = Track(path, (yield from importer.wait(_core.places(path, locale), 0.1)))
         source = yield from importer.wait(_core.overview(path, view_layer.get(names.SEASON, SUMMER)))
-        collection = overview.add(scene, path, source, track.places)
+        collection = overview.add(scene, path, source, track)
         for warning in source.warnings[:1]:
             operator.report({"WARNING"}, warning)
     collection.hide_viewport = False
@@ -63,7 +63,7 @@ class TRACKSIDE_OT_overview(Stepped, SourceChooser):  # type: ignore[misc]
         self._is_shown = False
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
-        yield from show_map(self, context.scene, context.view_layer, self.chosen_paths()[0])
+        yield from show_map(self, context.scene, context.view_layer, self.chosen_paths()[0], language(self))
         self._is_shown = True
 
     def finish(self, context: Context) -> bool:

@@ -72,9 +72,9 @@ def forget() -> None:
         query.forget()
 
 
-def track(path: str) -> Track | None:
+def track(path: str, language: str) -> Track | None:
     """None until it is known, and if there is no track."""
-    _track.ask(path, lambda: _core.places(path), lambda described: Track(path, described))
+    _track.ask((path, language), lambda: _core.places(path, language), lambda described: Track(path, described))
     _track.is_pending()
     return _track.value
 

@@ -16,7 +16,7 @@ from bpy.props import (
 )
 from bpy.types import Context, OperatorOptions, OperatorProperties, Scene, UILayout
 
-from trackside import Track, TracksideError
+from trackside import Route, Track, TracksideError
 
 from ..scene import overview
 from . import preview, source
@@ -33,7 +33,7 @@ WAYS = [
 
 
 def _track(options: "RegionOptions") -> Track | None:
-    return next((preview.track(path) for path in source.paths(cast(source.SourceChooser, options))), None)
+    return source.track(cast(source.SourceChooser, options))
 
 
 def _split(text: str) -> list[str]:
@@ -54,9 +54,14 @@ def _item(identifier: str, name: str, number: int) -> tuple[str, str, str, int]:
     return identifier, name, "", number
 
 
+def _numbered(route: Route) -> str:
+    """Scripts need the number, and two races may share a name."""
+    return route.name if route.name == f"Route {route.id}" else f"{route.name} (Route {route.id})"
+
+
 def _route_items(options: "RegionOptions", context: Context) -> list[tuple[str, str, str, int]]:
     routes = getattr(_track(options), "routes", ())
-    items = [_item(str(own.id), f"{own.name}, {own.length / 1000:.1f} km", own.id + 1) for own in routes]
+    items = [_item(str(own.id), f"{_numbered(own)}, {own.length / 1000:.1f} km", own.id + 1) for own in routes]
     return [_item("NONE", "Choose a Race" if items else "No Races Here", 0), *items]
 
 
@@ -153,6 +158,7 @@ class RegionOptions:
             "only": _split(self.only),
             "without": without,
             "lod_distance": self.lod_distance or None,
+            "language": source.language(cast(source.SourceChooser, self)),
         }
         if not self.options.is_invoke and not self.properties.is_property_set("choose_by"):
             # All that a script gives counts, as in the command: a box cuts down a place, a route or cells.
@@ -203,6 +209,8 @@ class RegionOptions:
                 side = track.cell_size if way == "CELLS" and track.cell_size else 1
                 west, south, east, north = (int((edge - (k > 1)) // side) for k, edge in enumerate(track.extent))
                 preview.draw_message(layout, f"The track spans {west} to {east}, and {south} to {north}", "INFO")
+        if way in {"PLACE", "ROUTE", "MAP"} and track and len(track.languages) > 1:
+            layout.prop(self, "language", placeholder=track.language or "EN")
 
     def draw_categories(self, layout: UILayout, offered_elsewhere: Sequence[str]) -> None:
         header, body = layout.panel("TRACKSIDE_import_categories", default_closed=True)

@@ -11,9 +11,10 @@ from bpy.types import Context, Operator, SpaceFileBrowser, UILayout
 from bpy_extras.io_utils import ImportHelper
 
 import trackside
-from trackside import TracksideError, _core
+from trackside import Track, TracksideError, _core
 
 from .. import preferences
+from . import preview
 from .enums import Icon, OperatorResult
 
 EXTENSIONS = [f".{extension}" for game in _core.games() for extension in game["extensions"]]
@@ -46,6 +47,19 @@ def paths(chooser: "SourceChooser") -> list[str]:
     return [bpy.path.abspath(path)] if path else []
 
 
+def language(chooser: "SourceChooser") -> str:
+    return str(chooser.language.strip() or bpy.app.translations.locale or "")
+
+
+def track(chooser: "SourceChooser") -> Track | None:
+    """None until it is known, and if there is no track."""
+    return next((preview.track(path, language(chooser)) for path in paths(chooser)), None)
+
+
+def _search_languages(chooser: "SourceChooser", context: Context, typed: str) -> list[str]:
+    return list(getattr(track(chooser), "languages", ()))
+
+
 class SourceChooser(ImportHelper):
     filepath: StringProperty(
         name="Path",
@@ -56,6 +70,11 @@ class SourceChooser(ImportHelper):
     directory: StringProperty(subtype="DIR_PATH", options=UNSAVED)
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=UNSAVED)
     filter_glob: StringProperty(default=";".join(f"*{extension}" for extension in EXTENSIONS), options=UNSAVED)
+    language: StringProperty(
+        name="Language",
+        description="The language of the names of races and places, such as DE. If it is empty, Blender's own",
+        search=_search_languages,
+    )
 
     def chosen_paths(self) -> list[str]:
         if not (chosen := paths(self)):

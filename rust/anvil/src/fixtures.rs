@@ -34,7 +34,7 @@ fn add_entity(entity: &Standing, survey: &Survey, request: &Request, plan: &mut 
     if !polylines.is_empty() && request.region.is_none_or(|region| region.meets(reach.min, reach.max)) {
         let (id, name) = (format!("grind {:08x}", entity.id), format!("{} {label}", entity.name));
         let (category, kind) = (category(GRIND_LINES), CurveKind::GrindLine);
-        plan.fixtures.curves.push(Curve { id, name, category, kind, polylines });
+        plan.fixtures.curves.push(Curve { id, name, category, kind, road: None, polylines });
     }
 
     if request.region.is_some_and(|region| !region.contains(entity.transform.translation.xy())) {
@@ -43,7 +43,7 @@ fn add_entity(entity: &Standing, survey: &Survey, request: &Request, plan: &mut 
     let (name, position, rotation) = (&entity.name, transform.translation, orientation(&transform));
     if entity.is_marker {
         let (id, category) = (format!("marker {:08x}", entity.id), category(MARKERS));
-        plan.fixtures.markers.push(Marker { id, name: name.clone(), category, position, rotation });
+        plan.fixtures.markers.push(Marker { id, name: name.clone(), category, position, rotation, width: None });
     }
     for target in entity.lamps.iter().map(|&lamp| &survey.targets[lamp]) {
         match &target.shape {

@@ -103,7 +103,7 @@ impl Opened for OpenLevel {
             .collect()
     }
 
-    fn describe(&self, _: &Progress) -> Result<Places> {
+    fn describe(&self, _: &str, _: &Progress) -> Result<Places> {
         Ok(Places {
             game: GAME,
             name: stem(&self.forge),

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use glam::{DVec2, DVec3};
 use trackside_sample::Preset;
+use trackside_scene::Zip;
 use trackside_spline::{Layout, Spline, Style, mask, presets};
 
 const LARGEST: usize = 60_000;
@@ -36,6 +37,11 @@ static ALL: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
                 .map(|(entry, index)| (entry.name.clone(), (catalogue.read)(index).unwrap())),
         );
     }
+    all.extend(
+        files(&data().join("forza-roads/media/OpenWorld"))
+            .iter()
+            .map(|path| (path.display().to_string(), fs::read(path).unwrap())),
+    );
     all.retain(|(_, bytes)| bytes.len() <= LARGEST);
     all
 });
@@ -44,6 +50,13 @@ static ALL: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
 pub fn named(endings: &[&str]) -> Vec<Vec<u8>> {
     let chosen = ALL.iter().filter(|(name, _)| endings.iter().any(|ending| name.ends_with(ending)));
     chosen.map(|(_, bytes)| bytes.clone()).collect()
+}
+
+/// String tables and binary XML.
+pub fn names() -> Vec<Vec<u8>> {
+    let open = |path: &str| Zip::open(&data().join("forza-roads/media").join(path)).unwrap();
+    let zips = ["ObjectModelGame.zip", "Stripped/StringTables/JP.zip"].map(open);
+    zips.iter().flat_map(|zip| zip.names().map(|name| zip.read(name).unwrap())).collect()
 }
 
 pub fn styles() -> Vec<Vec<u8>> {

@@ -39,7 +39,7 @@ pub fn file(path: impl AsRef<Path>) -> Vec<u8> {
 
 pub fn read_everything(path: &Path, focus: Option<Focus>) {
     let (progress, Ok(source)) = (Progress::default(), GameFiles::open(path)) else { return };
-    _ = (source.describe(&progress), source.verify(&progress));
+    _ = (source.describe("DE", &progress), source.verify(&progress));
     let mut request = Request { seasons: Season::Winter.into(), focus, bend_budget: Some(100), ..Request::default() };
     for spec in trackside_source::options().filter(|spec| matches!(spec.kind, OptionKind::Include)) {
         request.options.set(spec, true).unwrap();

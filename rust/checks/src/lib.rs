@@ -5,6 +5,7 @@
 mod examples;
 mod installs;
 mod kart;
+mod open_world;
 
 use trackside_anvil::parsers as anvil;
 use trackside_forza::parsers as forza;
@@ -22,7 +23,7 @@ pub struct Target {
 }
 
 /// Those that read a whole install from disk, and so are slower, come last.
-pub const TARGETS: [Target; 24] = [
+pub const TARGETS: [Target; 27] = [
     Target { name: "contents", seeds: || named(&[".txt", ".dat"]), run: forza::contents },
     Target { name: "pvs", seeds: || named(&[".pvs"]), run: forza::pvs },
     Target { name: "plib", seeds: || named(&[".plib"]), run: forza::plib },
@@ -33,6 +34,8 @@ pub const TARGETS: [Target; 24] = [
     Target { name: "container", seeds: || named(&["zip"]), run: forza::container },
     Target { name: "xml", seeds: || named(&[".xml", ".tz", ".nt", ".rtd"]), run: forza::xml },
     Target { name: "race_line", seeds: || named(&[".owt"]), run: forza::race_line },
+    Target { name: "roads", seeds: || named(&[".nav", ".owcp"]), run: forza::roads },
+    Target { name: "names", seeds: examples::names, run: forza::names },
     Target { name: "lzo2a", seeds: installs::compressed_chunks, run: anvil::lzo2a },
     Target { name: "level_mesh", seeds: || named(&[".mesh"]), run: anvil::mesh },
     Target {
@@ -52,6 +55,7 @@ pub const TARGETS: [Target; 24] = [
     Target { name: "pgzp", seeds: || vec![installs::file(installs::ARCHIVE)], run: installs::archive },
     Target { name: "zip", seeds: || vec![installs::file(installs::MATERIALS)], run: installs::materials },
     Target { name: "track", seeds: installs::parts, run: installs::part },
+    Target { name: "open_world", seeds: open_world::parts, run: open_world::part },
     Target { name: "forge", seeds: || vec![installs::level()], run: installs::forge },
     Target { name: "kart_track", seeds: kart::parts, run: kart::part },
 ];

@@ -58,8 +58,11 @@ fn no_damage_causes_a_panic_or_an_allocation_out_of_proportion() {
     let mut failures = Vec::new();
     for target in &TARGETS {
         let seeds = (target.seeds)();
-        let cases =
-            if ["pgzp", "zip", "track", "forge", "style", "kart_track"].contains(&target.name) { 250 } else { 3000 };
+        let cases = if ["pgzp", "zip", "track", "open_world", "forge", "style", "kart_track"].contains(&target.name) {
+            250
+        } else {
+            3000
+        };
         let config = Config { cases, failure_persistence: None, max_shrink_iters: 50, ..Config::default() };
         let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
         // Half of the damage falls near the start, where the counts and offsets are.

@@ -16,7 +16,7 @@ use crate::selection::Selection;
 const EXAMPLES: &str = "\
 Examples:
   trackside info
-  trackside info demo --json
+  trackside info demo --json --language DE
   trackside info demo --route 101 --width 60";
 
 /// Show a track's places, races and categories, and what a region of it holds. Without SRC, look for the games
@@ -73,7 +73,8 @@ impl fmt::Display for Info {
         if let Some(side) = cell_size {
             writeln!(f, "Cells: {side} m; cell I,J starts at (I x {side}, J x {side})")?;
         }
-        for (heading, names) in [("Categories", categories), ("Levels", levels)] {
+        for (heading, names) in [("Categories", categories), ("Languages", &self.places.languages), ("Levels", levels)]
+        {
             if !names.is_empty() {
                 writeln!(f, "{heading}: {}", printable(&names.join(", ")))?;
             }
@@ -105,12 +106,16 @@ impl fmt::Display for Info {
 
 fn describe(path: &Path, selection: &Selection, console: &Console) -> Outcome<Info> {
     let source = GameFiles::open(path)?;
-    let places = console.watch(|progress| source.describe(progress))?;
+    let places =
+        console.watch(|progress| source.describe(selection.language.as_deref().unwrap_or_default(), progress))?;
     console.warn(&places.report);
+    if let (Some(asked), None) = (&selection.language, &places.language) {
+        console.say(format_args!("warning: it has no names in {}, so they are in English", printable(asked)));
+    }
     let plan = match console.watch(|progress| source.plan(&selection.request(Seasons::ALL), progress)) {
         Ok(scene) => scene.plan,
         // What is there is still worth showing when the region that nobody asked for is empty or ambiguous.
-        Err(error) if *selection == Selection::default() => {
+        Err(error) if selection.is_usual() => {
             console.check()?;
             console.say(format_args!("warning: {error}"));
             return Ok(Info { places, selection: None, estimate: None });

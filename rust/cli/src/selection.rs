@@ -59,6 +59,9 @@ pub struct Selection {
     /// Raise decals by this much [default: 0]
     #[arg(long, value_name = "METRES", value_parser = finite, hide_short_help = true)]
     decal_lift: Option<f64>,
+    /// The language of the names of races and places, such as DE or ja_JP; `info` lists them [default: EN]
+    #[arg(long, value_name = "CODE")]
+    pub language: Option<String>,
     #[command(flatten)]
     options: GameOptions,
 }
@@ -78,6 +81,11 @@ impl Selection {
         place.or(route).or_else(|| (!self.cell.is_empty()).then(|| Focus::Cells(self.cell.clone())))
     }
 
+    /// Whether the arguments leave the choice of what to take to Trackside.
+    pub fn is_usual(&self) -> bool {
+        *self == Self { language: self.language.clone(), ..Self::default() }
+    }
+
     /// The request that the arguments spell, with `seasons` unless one was named.
     pub fn request(&self, seasons: Seasons) -> Request {
         let usual = Request::default();
@@ -90,6 +98,7 @@ impl Selection {
             lod: self.lod.unwrap_or(usual.lod),
             texture_limit: self.texture_size.unwrap_or(usual.texture_limit),
             decal_lift: self.decal_lift.unwrap_or(usual.decal_lift),
+            language: self.language.clone().unwrap_or_default(),
             options: self.options.0.clone(),
             ..usual
         }

@@ -9,17 +9,20 @@ mod assets;
 mod axes;
 mod catalogue;
 mod cells;
+mod drive;
 mod format;
 mod install;
 mod look;
 mod loose_model;
 mod material;
 mod model;
+mod names;
 mod options;
 #[doc(hidden)]
 pub mod parsers;
 mod pause_map;
 mod places;
+mod roads;
 mod shared;
 mod track;
 mod verify;
@@ -27,7 +30,7 @@ mod world;
 
 use std::path::{Path, PathBuf};
 
-use trackside_scene::{Claim, Error, Game, Key, Line, Opened, Reader, Result, Track};
+use trackside_scene::{Claim, Error, Game, Key, Line, Opened, Reader, Report, Result, Track};
 
 use install::Install;
 
@@ -78,11 +81,10 @@ fn find_track(path: &Path) -> Result<(Install, PathBuf)> {
     Ok((install, folder))
 }
 
-/// The nodes of a `Route<id>.owt`.
+/// One drive along a `Route<id>.owt`.
 fn race_line(path: &Path) -> Result<Line> {
-    let line = format::owt::RaceLine::parse(&install::read(path)?).map_err(|cause| Error::at(path, cause))?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
-    Ok(Line { name, points: line.nodes.into_iter().map(axes::point).collect(), closed: line.is_loop })
+    Ok(drive::Drive::read(path, &mut Report::default())?.line(name))
 }
 
 fn identify(path: &Path, fingerprint: Key) -> Track {

@@ -18,7 +18,7 @@ impl Opened for LooseModel {
         vec!["seasons", "lod", "texture_limit", "decal_lift"]
     }
 
-    fn describe(&self, progress: &Progress) -> Result<Places> {
+    fn describe(&self, _: &str, progress: &Progress) -> Result<Places> {
         Ok(Places {
             game: "Forza",
             name: self.plan(&Request::default(), progress)?.plan.track.name,

@@ -6,10 +6,12 @@ use glam::DVec3;
 use trackside_scene::Mesh;
 
 use crate::archive::{Pgzp, Zip};
+use crate::drive::Drive;
 use crate::format::contents::{Contents, chunk_map};
 use crate::format::material::{MaterialFile, ShaderFile};
-use crate::format::{manifest, owt, parse, pgeo, places, plib, pvs, texture};
+use crate::format::{envelope, manifest, marks, nav, owt, parse, pgeo, places, plib, pvs, strings, texture};
 use crate::model::ModelFile;
+use crate::names::RaceList;
 
 /// A `ChunkContentsMiniZipN.txt` or a `ChunkMapN.dat`.
 pub fn contents(bytes: &[u8]) {
@@ -67,6 +69,19 @@ pub fn xml(bytes: &[u8]) {
 /// An `.owt`.
 pub fn race_line(bytes: &[u8]) {
     _ = owt::RaceLine::check(bytes);
+    _ = owt::RaceLine::parse(bytes).map(|line| Drive::new(line, None).fixtures(0, String::new(), DVec3::ZERO));
+}
+
+/// A `.nav` of roads or of a race's marks, or an `.owcp`.
+pub fn roads(bytes: &[u8]) {
+    _ = (marks::Marks::parse(bytes), envelope::train_line(bytes));
+    _ = nav::Graph::parse(bytes).map(|graph| (graph.check(bytes), crate::roads::of_graph(&graph, |_| true)));
+}
+
+/// A `.str`, or binary XML.
+pub fn names(bytes: &[u8]) {
+    _ = (RaceList::parse(bytes), RaceList::number_in(bytes));
+    _ = strings::StringTable::parse(bytes).map(|table| table.hash_of("Ine"));
 }
 
 /// A `.minizip` or a zip with nothing round it, which is far quicker to try than an install.

@@ -3,17 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use glam::Vec3Swizzles;
 use trackside_scene::{
-    Area, Audit, Catalogue, Categories, Curve, CurveKind, Error, Focus, Line, Opened, Overview, Places, Plan, Polyline,
-    Progress, Report, Request, Result, Scene, Season, Track,
+    Area, Audit, Catalogue, Categories, Error, Focus, Opened, Overview, Places, Plan, Progress, Report, Request,
+    Result, Scene, Season, Stretches, Track,
 };
 
 use crate::archive::Chunk;
 use crate::install::Install;
 use crate::model::{Store, TrackModels};
+use crate::names::{self, Names};
+use crate::places::Chosen;
 use crate::world::race::Race;
 use crate::world::{self, Scope, Selection};
-use crate::{assemble, catalogue, cells, options, pause_map, places, verify};
+use crate::{assemble, catalogue, cells, drive, options, pause_map, places, roads, verify};
 
 pub struct OpenTrack {
     path: PathBuf,
@@ -46,9 +49,18 @@ impl OpenTrack {
         self.index.get_or_init(read).clone()
     }
 
-    fn area_and_line(&self, chunk: &Chunk, request: &Request) -> Result<(Area, Option<Line>)> {
-        let (area, line) = places::area(&self.install, &self.folder, request)?;
-        Ok((area.unwrap_or_else(|| chunk.default_region().into()), line))
+    fn area_and_race(&self, chunk: &Chunk, request: &Request, report: &mut Report) -> Result<(Area, Option<Chosen>)> {
+        let (area, race) = places::area(&self.install, &self.folder, request, report)?;
+        Ok((area.unwrap_or_else(|| chunk.default_region().into()), race))
+    }
+
+    fn roads(&self, area: &Area, request: &Request, track: &Track) -> (Stretches, Report) {
+        let mut report = Report::default();
+        if !request.categories.allow(roads::CATEGORY) {
+            return (Stretches::default(), report);
+        }
+        let ways = roads::ways(&self.install, |[from, to]| area.meets_segment(from.xy(), to.xy()), &mut report);
+        (Stretches::of(ways, area, request, track), report)
     }
 }
 
@@ -68,15 +80,22 @@ impl Opened for OpenTrack {
         shared.into_iter().chain(options::SPECS.iter().map(|spec| spec.name)).collect()
     }
 
-    fn describe(&self, progress: &Progress) -> Result<Places> {
+    fn describe(&self, language: &str, progress: &Progress) -> Result<Places> {
         let Index { chunk, track, mut report } = self.index(progress)?;
+        let mut names = Names::open(&self.install, language);
+        let places = places::named(&self.folder, &mut names, &mut report);
+        let routes = places::routes(&self.install, &mut names, &mut report);
+        names.report_absent();
+        report.merge(names.report);
         Ok(Places {
             game: crate::GAME,
             name: track.name,
             extent: Some(chunk.extent()),
             default_region: Some(chunk.default_region()),
-            places: places::named(&self.folder, &mut report),
-            routes: places::routes(&self.install, &mut report),
+            places,
+            routes,
+            languages: names::languages(&self.install).into_keys().collect(),
+            language: names.language,
             categories: world::categories(&world::rule_placed::Files::default()),
             cell_size: Some(cells::TERRAIN_CELL),
             report,
@@ -86,7 +105,7 @@ impl Opened for OpenTrack {
 
     fn plan(&self, request: &Request, progress: &Progress) -> Result<Scene> {
         let (Index { chunk, track, mut report }, folder) = (self.index(progress)?, &self.folder);
-        let (area, line) = self.area_and_line(&chunk, request)?;
+        let (area, chosen) = self.area_and_race(&chunk, request, &mut report)?;
         let models = Arc::new(TrackModels::new(&self.install, chunk.clone()));
         let race = match request.focus {
             Some(Focus::Route { id, .. }) => Race::read(&self.install, &models, id, &mut report),
@@ -94,8 +113,19 @@ impl Opened for OpenTrack {
         };
 
         let mut selection = Selection::new(report);
-        world::select(folder, &models, &Scope::new(request, &area, race), progress, &mut selection)?;
-        if selection.is_empty() && request.tile.is_none() {
+        let (selected, (roads, losses)) = rayon::join(
+            || world::select(folder, &models, &Scope::new(request, &area, race), progress, &mut selection),
+            || self.roads(&area, request, &track),
+        );
+        selected?;
+        let has_marks = chosen.is_some() && request.categories.ask_for(drive::MARKS);
+        let may_be_bare = request.tile.is_some()
+            || has_marks
+            || (roads.is_met && (selection.is_empty() || request.categories.ask_for(roads::CATEGORY)));
+        if selection.is_empty() && !may_be_bare {
+            if let Some(loss) = losses.warnings().next().filter(|_| request.categories.ask_for(roads::CATEGORY)) {
+                return Err(Error::at(folder, format!("its roads cannot be imported ({loss})")));
+            }
             let advice = match selection.report.section(world::GATED) {
                 Some(_) => " but for Gated Content, which is turned off".into(),
                 None if request.categories != Categories::default() => " of the chosen categories".into(),
@@ -106,15 +136,22 @@ impl Opened for OpenTrack {
         let plan = Plan { track, area: Some(area.clone()), seasons: request.seasons, ..Plan::default() };
         let mut scene = assemble::scene(plan, selection, Store::Track(models), &self.install, request, progress)?;
         let plan = &mut scene.plan;
-        if plan.groups.is_empty() && request.tile.is_none() {
+        if plan.groups.is_empty() && !may_be_bare {
             let cause = plan.report.warnings().next().unwrap_or("it holds only things that the game does not draw");
             return Err(Error::at(folder, format!("nothing in {area} could be imported ({cause})")));
         }
-        plan.fixtures.curves.extend(line.map(|Line { name, points, closed }| {
-            let points = points.into_iter().map(|point| point - plan.origin).collect();
-            let polylines = vec![Polyline { points, closed, ..Polyline::default() }];
-            Curve { id: name.clone(), name, category: String::new(), kind: CurveKind::RaceLine, polylines }
-        }));
+        plan.report.merge(losses);
+        if let Some(Chosen { id, name, drive }) = chosen {
+            plan.fixtures = drive.fixtures(id, name, plan.origin);
+        }
+        for mut road in roads.curves {
+            road.polylines.iter_mut().for_each(|line| line.translate(-plan.origin));
+            plan.fixtures.curves.push(road);
+        }
+        if plan.groups.is_empty() {
+            let lines = plan.fixtures.curves.iter().flat_map(|curve| &curve.polylines);
+            plan.bounds = lines.flat_map(|line| &line.points).copied().collect();
+        }
         Ok(scene)
     }
 
@@ -128,7 +165,7 @@ impl Opened for OpenTrack {
 
     fn area(&self, request: &Request, progress: &Progress) -> Result<(Track, Area)> {
         let Index { chunk, track, .. } = self.index(progress)?;
-        Ok((track, self.area_and_line(&chunk, request)?.0))
+        Ok((track, self.area_and_race(&chunk, request, &mut Report::default())?.0))
     }
 
     /// The pause menu's map, or else a drawing of the coarsest models.
@@ -137,9 +174,11 @@ impl Opened for OpenTrack {
         const WIDEST_IN_FULL: f64 = 2048.0;
         let Index { chunk, track, mut report } = self.index(progress)?;
         let (extent, suggested) = (chunk.extent(), chunk.default_region());
+        let roads =
+            roads::ways(&self.install, |_| true, &mut report).into_iter().flat_map(|way| way.polylines).collect();
         match pause_map::read(&self.install, season, extent) {
             Ok(Some((picture, region))) => {
-                return Ok(Overview { track, region, suggested, picture, is_game_map: true, report });
+                return Ok(Overview { track, region, suggested, picture, is_game_map: true, roads, report });
             }
             Ok(None) => {}
             Err(error) => report.warn("The game's map cannot be read, so the terrain is drawn", error),
@@ -150,10 +189,13 @@ impl Opened for OpenTrack {
             seasons: season.into(),
             lod: Request::COARSEST,
             texture_limit: 0,
-            categories: Categories { only: Vec::from_iter(is_wide.then(|| "Terrain".into())), without: Vec::new() },
+            categories: Categories {
+                only: Vec::from_iter(is_wide.then(|| "Terrain".into())),
+                without: vec![roads::CATEGORY.into()],
+            },
             ..Request::default()
         };
         let drawn = Overview::draw(&self.plan(&request, progress)?, progress)?;
-        Ok(Overview { suggested, report, ..drawn })
+        Ok(Overview { suggested, roads, report, ..drawn })
     }
 }

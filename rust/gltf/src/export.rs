@@ -16,7 +16,7 @@ use crate::model::{Coats, Cut, Limits};
 use crate::nodes::{Nodes, Pose};
 use crate::paint::{Geometry, Images, MaterialAnalysis, Spot};
 use crate::plain::Gallery;
-use crate::{Error, Options, Summary};
+use crate::{Error, Options, Summary, roads};
 
 /// The triangles that are decoded at once, and the most that one mesh of baked copies has.
 const BATCH: usize = 1_000_000;
@@ -88,8 +88,11 @@ pub fn export(
         }
     }
     scene.check_archives()?;
-    let Writer { document, summary, .. } = writer;
-    if summary.placements == 0 {
+    let Writer { mut document, mut nodes, mut summary, .. } = writer;
+    // Roads do not stand in for models that were all lost.
+    summary.roads =
+        if summary.placements > 0 || uses.is_empty() { roads::write(plan, &mut document, &mut nodes)? } else { 0 };
+    if summary.placements + summary.roads == 0 {
         return Err(Error::Empty);
     }
     let root = &document.root;

@@ -10,6 +10,7 @@ mod model;
 mod nodes;
 mod paint;
 mod plain;
+mod roads;
 mod tangents;
 
 use std::io;
@@ -47,6 +48,9 @@ pub struct Summary {
     pub placements: u64,
     /// Triangles, counting every copy.
     pub triangles: u64,
+    /// Stretches of road or train line.
+    #[serde(default)]
+    pub roads: u64,
     /// glTF meshes.
     pub meshes: u64,
     /// glTF materials.

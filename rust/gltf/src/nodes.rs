@@ -11,7 +11,7 @@ use crate::Error;
 use crate::document::Document;
 
 const INSTANCING: &str = "EXT_mesh_gpu_instancing";
-const TO_Y_UP: DMat3 = DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y);
+pub const TO_Y_UP: DMat3 = DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y);
 const MIRROR: Vec3 = Vec3::new(-1.0, 1.0, 1.0);
 
 /// A transform as glTF has them, in its axes. One that mirrors does so in X.
@@ -81,6 +81,12 @@ impl Nodes {
         let Some((name, outer)) = path.split_last() else { return self.root };
         let parent = self.category(document, outer);
         *self.categories.entry(path.into()).or_insert_with(|| adopt(document, parent, named(name)))
+    }
+
+    /// Puts a node in a category.
+    pub fn add(&mut self, document: &mut Document, category: &[String], node: Node) {
+        let parent = self.category(document, category);
+        adopt(document, parent, node);
     }
 
     /// Shows a mesh in each pose.

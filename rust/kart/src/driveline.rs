@@ -80,7 +80,7 @@ impl Driveline {
         let shortcuts = shortcuts.map(|(line, number)| (format!("Shortcut {number}"), CurveKind::Shortcut, line));
         let curve = |(name, kind, mut line): (String, _, Polyline)| {
             line.points.iter_mut().for_each(|point| *point -= origin);
-            Curve { id: name.clone(), name, category: DRIVELINE.into(), kind, polylines: vec![line] }
+            Curve { id: name.clone(), name, category: DRIVELINE.into(), kind, road: None, polylines: vec![line] }
         };
         [(DRIVELINE.into(), CurveKind::RaceLine, self.lap())].into_iter().chain(shortcuts).map(curve).collect()
     }
@@ -116,6 +116,7 @@ pub fn start_grid(grid: &Grid, driveline: Option<&Driveline>, origin: DVec3) -> 
         category: START_GRID.into(),
         position: position - origin,
         rotation: DQuat::from_rotation_z(-clockwise),
+        width: None,
     };
     listed.chain((grid.listed.len()..KARTS).map_while(on_the_lap)).zip(1..).map(marker).collect()
 }

@@ -129,7 +129,7 @@ impl Opened for Tracks {
         Vec::new()
     }
 
-    fn describe(&self, _: &Progress) -> Result<Places> {
+    fn describe(&self, _: &str, _: &Progress) -> Result<Places> {
         let levels = install::tracks_at(&self.0).iter().map(|track| disk::file_name(track)).collect();
         Ok(Places { game: GAME, name: disk::file_name(&self.0), levels, ..Places::default() })
     }

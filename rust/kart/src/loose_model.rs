@@ -17,7 +17,7 @@ impl Opened for LooseModel {
         vec!["texture_limit"]
     }
 
-    fn describe(&self, progress: &Progress) -> Result<Places> {
+    fn describe(&self, _: &str, progress: &Progress) -> Result<Places> {
         Ok(Places {
             game: crate::GAME,
             name: self.plan(&Request::default(), progress)?.plan.track.name,

@@ -68,7 +68,7 @@ impl Opened for OpenTrack {
         vec!["lod", "texture_limit", "categories"]
     }
 
-    fn describe(&self, _: &Progress) -> Result<Places> {
+    fn describe(&self, _: &str, _: &Progress) -> Result<Places> {
         let Description { about, track, .. } = Description::read(&self.0)?;
         Ok(Places {
             game: crate::GAME,

@@ -109,6 +109,8 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<scene::Material>()?;
     module.add_class::<scene::Model>()?;
     module.add_class::<scene::Scene>()?;
+    module.add_class::<spline::road::Course>()?;
+    module.add_class::<spline::road::RoadNetwork>()?;
     module.add_class::<stream::Image>()?;
     module.add_class::<stream::Mesh>()?;
     module.add_class::<stream::Stream>()

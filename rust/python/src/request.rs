@@ -39,7 +39,7 @@ impl Request {
     #[pyo3(signature = (
         *, region=None, place=None, radius=None, route=None, width=Focus::USUAL_WIDTH, cells=None, only=Vec::new(),
         without=Vec::new(), seasons=15, lod=0, lod_distance=None, bend_budget=None, include=Vec::new(),
-        texture_limit=1024, decal_lift=0.0, earlier=Vec::new(), **options,
+        texture_limit=1024, decal_lift=0.0, language=String::new(), earlier=Vec::new(), **options,
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
     fn new(
@@ -58,6 +58,7 @@ impl Request {
         include: Vec<String>,
         texture_limit: u32,
         decal_lift: f64,
+        language: String,
         earlier: Vec<PyRef<Earlier>>,
         options: Option<Bound<PyDict>>,
     ) -> PyResult<Self> {
@@ -80,6 +81,7 @@ impl Request {
             bend_budget,
             texture_limit,
             decal_lift,
+            language,
             options: game_options(&include, options)?,
             earlier: earlier.iter().map(|earlier| earlier.0.clone()).collect(),
         }))

@@ -90,8 +90,9 @@ pub fn load(path: PathBuf, request: &Request) -> PyResult<Task> {
 }
 
 #[pyfunction]
-pub fn places(path: PathBuf) -> PyResult<Task> {
-    Task::start(move |progress| GameFiles::open(&path)?.describe(progress), |py, places| record(py, &places))
+#[pyo3(signature = (path, language = String::new()))]
+pub fn places(path: PathBuf, language: String) -> PyResult<Task> {
+    Task::start(move |progress| GameFiles::open(&path)?.describe(&language, progress), |py, places| record(py, &places))
 }
 
 #[pyfunction]
@@ -110,6 +111,7 @@ pub struct Overview {
     suggested: [f64; 4],
     size: [u32; 2],
     image: Py<Image>,
+    roads: Py<PyAny>,
     warnings: Vec<String>,
 }
 
@@ -118,11 +120,12 @@ pub fn overview(path: PathBuf, season: usize) -> PyResult<Task> {
     let season = *Season::ALL.get(season).ok_or_else(|| PyValueError::new_err("there are four seasons"))?;
     Task::start(
         move |progress| GameFiles::open(&path)?.overview(season, progress),
-        |py, core::Overview { track, region, suggested, picture, report, .. }| {
+        |py, core::Overview { track, region, suggested, picture, roads, report, .. }| {
             let (region, suggested, size) = (region.into(), suggested.into(), picture.size());
             let image = Py::new(py, ImageFile::of(picture).into_image(py, 0, format!("{} Map", track.name)))?;
+            let roads = record(py, &roads)?;
             let warnings = report.warnings().map(Into::into).collect();
-            Overview { track: track_token(&track), name: track.name, region, suggested, size, image, warnings }
+            Overview { track: track_token(&track), name: track.name, region, suggested, size, image, roads, warnings }
                 .into_py_any(py)
         },
     )

@@ -4,7 +4,7 @@ Positions are in metres, with X east, Y north and Z up. `_core` serves the add-o
 """
 
 from ._core import TracksideError, __version__, race_line
-from .scene import Curve, Estimate, Group, Material, Mesh, Model, Scene, Texture
+from .scene import Curve, Estimate, Group, Marker, Material, Mesh, Model, Scene, Texture
 from .track import Install, InstalledTrack, Place, Route, Track, Verification, installs
 from .track import open as open
 
@@ -14,6 +14,7 @@ __all__ = [
     "Group",
     "Install",
     "InstalledTrack",
+    "Marker",
     "Material",
     "Mesh",
     "Model",

@@ -1,6 +1,6 @@
 """The native module. Positions are in Blender's axes; a set of seasons is a mask with spring in bit 0."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from types import GenericAlias, ModuleType
 from typing import Any, Generic, TypeVar, final
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _records
+from .spline import Spline, Terrain
 
 __version__: str
 BUILD: str | None
@@ -38,7 +39,7 @@ def free_memory() -> int:
     """The bytes that programs can still take without swapping; 0 if the system does not tell."""
 
 def load(path: str | PathLike[str], request: Request) -> Task[Scene]: ...
-def places(path: str | PathLike[str]) -> Task[dict[str, Any]]:
+def places(path: str | PathLike[str], language: str = ...) -> Task[dict[str, Any]]:
     """As `trackside info` gives it."""
 
 def overview(path: str | PathLike[str], season: int) -> Task[Overview]: ...
@@ -65,6 +66,8 @@ class Overview:
     suggested: list[float]
     size: list[int]
     image: Image
+    roads: list[_records.Polyline]
+    """In absolute metres."""
     warnings: list[str]
 
 @final
@@ -93,6 +96,7 @@ class Request:
         include: Sequence[str] = ...,
         texture_limit: int = 1024,
         decal_lift: float = 0.0,
+        language: str = ...,
         earlier: Sequence[Earlier] = ...,
         **options: object,
     ) -> Request: ...
@@ -269,3 +273,30 @@ class Run:
     pivot: list[float]
     sizes: list[int]
     attributes: list[Attribute]
+
+@final
+class RoadNetwork:
+    """Lines that join where they have a point in common. Each is (points, closed, curve kind, one-way)."""
+
+    def __new__(cls, points: NDArray[Any], lines: Sequence[tuple[int, bool, str, bool]]) -> RoadNetwork: ...
+    def nearest(self, place: Sequence[float], reach: float) -> list[float] | None:
+        """The nearest point on the middle of a road, if one is within reach."""
+
+    def pick(self, eye: Sequence[float], direction: Sequence[float]) -> list[float] | None:
+        """Where a ray meets a road, or passes near one."""
+
+    def trace(
+        self,
+        ends: Sequence[Sequence[float]],
+        side: str,
+        offset: float,
+        has_openings: bool,
+        read: Callable[[int], Spline],
+    ) -> Course:
+        """`read` gives the spline of a line, whose radii are half its widths."""
+
+@final
+class Course:
+    def points(self) -> NDArray[np.float64]: ...
+    def splines(self, ground: Sequence[Terrain]) -> list[Spline]:
+        """One for each stretch between its openings."""

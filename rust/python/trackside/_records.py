@@ -45,6 +45,7 @@ class Install(TypedDict):
 
 class Polyline(TypedDict):
     points: list[Triple]
+    handles: list[tuple[Triple, Triple]]
     widths: list[float]
     tilts: list[float]
     closed: bool
@@ -56,14 +57,24 @@ class Fixture(TypedDict):
     category: str
 
 
+class RoadFacts(TypedDict):
+    road_type: str
+    is_one_way: bool
+
+
 class Curve(Fixture):
     kind: str
+    road: RoadFacts | None
     polylines: list[Polyline]
 
 
-class Marker(Fixture):
+class Posed(Fixture):
     position: Triple
     rotation: Quaternion
+
+
+class Marker(Posed):
+    width: float | None
 
 
 class Cone(TypedDict):
@@ -80,7 +91,7 @@ class Glow(TypedDict):
     cone: Cone | None
 
 
-class Lamp(Marker):
+class Lamp(Posed):
     glow: Glow
 
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
+from . import _core, _records
 
 
 @dataclass(frozen=True)
@@ -139,12 +139,29 @@ class Curve:
 
     name: str
     kind: str
-    """RACE_LINE, SHORTCUT or GRIND_LINE."""
+    """ROAD, TRAIN_LINE, RACE_LINE, SHORTCUT or GRIND_LINE. Roads join where they have a point in common."""
     points: NDArray[np.float64] = field(repr=False)
     """(points, 3)"""
     widths: NDArray[np.float32] | None = field(repr=False)
     """(points,), from edge to edge."""
     closed: bool
+    banks: NDArray[np.float32] | None = field(repr=False)
+    """(points,), in radians. A positive one lowers the right-hand edge."""
+    road_type: str | None
+    """For a road, the game's word for its kind, such as `freeway` or `dirt`."""
+    one_way: bool
+    """Whether traffic only runs from its first point to its last."""
+
+
+@dataclass(frozen=True, eq=False)
+class Marker:
+    """A place on a start grid, a gate of a race, or another named position."""
+
+    name: str
+    position: tuple[float, ...]
+    rotation: tuple[float, ...] = field(repr=False)
+    """The x, y, z and w of a quaternion. The marker faces along its +Y axis."""
+    width: float | None
 
 
 class Scene:
@@ -156,10 +173,12 @@ class Scene:
         """Scene position + origin = absolute position."""
         self.estimate = Estimate.of(source)
         self.warnings = source.warnings()
-        self.curves = [
-            Curve(own["name"], own["kind"], np.array(line["points"]), _widths(line["widths"]), line["closed"])
-            for own in source.fixtures()["curves"]
-            for line in own["polylines"]
+        fixtures = source.fixtures()
+        self.curves = [_curve(own, line) for own in fixtures["curves"] for line in own["polylines"]]
+        self.roads = [curve for curve in self.curves if curve.kind == "ROAD"]
+        """Each ends on its first point outside the region."""
+        self.markers = [
+            Marker(own["name"], own["position"], own["rotation"], own["width"]) for own in fixtures["markers"]
         ]
         self.race_line = next((curve.points for curve in self.curves if curve.kind == "RACE_LINE"), None)
         """(points, 3), if a route was chosen or the track has a lap."""
@@ -194,5 +213,9 @@ def _decode(source: _core.Scene, model: int) -> Mesh:
     return Mesh(**source.mesh(model))
 
 
-def _widths(widths: list[float]) -> NDArray[np.float32] | None:
-    return np.array(widths, np.float32) if widths else None
+def _curve(curve: _records.Curve, line: _records.Polyline) -> Curve:
+    widths, banks = (np.array(values, np.float32) if values else None for values in (line["widths"], line["tilts"]))
+    road_type, one_way = (road["road_type"], road["is_one_way"]) if (road := curve["road"]) else (None, False)
+    return Curve(
+        curve["name"], curve["kind"], np.array(line["points"]), widths, line["closed"], banks, road_type, one_way
+    )

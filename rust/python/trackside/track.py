@@ -37,6 +37,8 @@ class Place:
     kind: Literal["landmark", "region", "spot"]
     centre: tuple[float, float, float]
     radius: float
+    id: str = ""
+    """A name that is the same in every language, and that `load` takes too."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Route:
     name: str
     length: float
     closed: bool
+    start: tuple[float, float, float] = (0, 0, 0)
+    """Where its start line is."""
 
 
 @dataclass(frozen=True)
@@ -66,8 +70,12 @@ class Track:
         self.extent: Box | None = found["extent"] and tuple(found["extent"])
         self.default_region: Box | None = found["default_region"] and tuple(found["default_region"])
         """What is loaded if nothing is chosen, unless that is everything."""
-        self.places = [Place(p["name"], p["kind"], tuple(p["centre"]), p["radius"]) for p in found["places"]]
-        self.routes = [Route(r["id"], r["name"], r["length"], r["closed"]) for r in found["routes"]]
+        self.places = [Place(p["name"], p["kind"], tuple(p["centre"]), p["radius"], p["id"]) for p in found["places"]]
+        self.routes = [Route(r["id"], r["name"], r["length"], r["closed"], tuple(r["start"])) for r in found["routes"]]
+        self.languages: list[str] = found["languages"]
+        """The game's codes for those in which it has names."""
+        self.language: str | None = found["language"]
+        """That of the names here; None if the game lacks the one asked for, and they are in English."""
         self.categories: list[str] = found["categories"]
         self.cell_size: float | None = found["cell_size"]
         self.levels: list[str] = found["levels"]
@@ -122,6 +130,7 @@ class Track:
             include=_names(include),
             texture_limit=texture_size,
             decal_lift=decal_lift,
+            language=str(options.pop("language", self.language or "")),
             **options,  # type: ignore[arg-type]
         )
         return Scene(_core.load(self.path, request).wait())
@@ -135,9 +144,12 @@ def _names(names: Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-def open(path: str | PathLike[str]) -> Track:
-    """Open a game's folder, a track's folder or a file in it, a level, an add-on's zip or one model."""
-    return Track(path, _core.places(path).wait())
+def open(path: str | PathLike[str], language: str = "EN") -> Track:
+    """Open a game's folder, a track's folder or a file in it, a level, an add-on's zip or one model.
+
+    `language` is that of the names of races and places: the game's code, such as `JP`, or a locale, such as `ja_JP`.
+    """
+    return Track(path, _core.places(path, language).wait())
 
 
 def installs() -> list[Install]:

@@ -34,7 +34,7 @@ pub enum Preset {
     Pass,
     /// A downtown 700 m square: 100,000 placements of 1,500 models, with 6,000 materials
     City,
-    /// A tenth of the city, in a map with the game's 411,000 archive entries
+    /// A tenth of the city, in a map with the game's 411,000 archive entries and 770 km of roads
     World,
     /// One loose model of two million triangles
     Model,

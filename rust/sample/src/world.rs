@@ -4,7 +4,9 @@
 
 use glam::{Affine3A, DVec2, DVec3, Quat, Vec3, Vec4, dvec2};
 
-use crate::forza::{Asset, Category, Encoding, Family, Instance, Lod, Material, Model, Parent, Placement, Track};
+use crate::forza::{
+    Asset, Category, Encoding, Family, Instance, Lod, Material, Model, Network, Parent, Placement, RoadNode, Track,
+};
 use crate::modelling::Mesh;
 use crate::paint::Image;
 use crate::{Factors, File, Summary, city};
@@ -23,6 +25,11 @@ const INSTANCES: usize = 154_254;
 const TEMPLATES: usize = 3955;
 const TEXTURES: usize = 45_627;
 const PARENTS: usize = 419;
+/// Junctions along each side of a lattice, and 20 m steps between two, which make about the game's 1,532 roads,
+/// 38,473 nodes and 770 km.
+const JUNCTIONS: f64 = 28.0;
+const STEPS: u32 = 26;
+const TRAIN_POINTS: u32 = 505;
 const PLACEMENT_FILES: [(Category, usize); 13] = [
     (Category::Bushes, 35_439),
     (Category::Trees, 21_535),
@@ -64,6 +71,31 @@ fn levels(count: u8, material: &Material, world_origin: Option<DVec3>) -> impl I
         let model = world_origin.map_or_else(|| Model::new(lod), |origin| Model::in_world(lod, origin));
         model.part(Mesh::card(Vec3::ZERO, Vec3::X, Vec3::Z), material)
     })
+}
+
+/// Winding roads between the junctions of a lattice, of which the middle one lies at `centre`.
+fn network(centre: DVec2, across: usize) -> Network {
+    let pitch = 20.0 * f64::from(STEPS);
+    let node = |at: DVec2| {
+        let winding = dvec2((at.y / 83.0).sin(), (at.x / 71.0).sin()) * 18.0;
+        let height = 32.0 + 12.0 * (at.x / 310.0).sin() * (at.y / 270.0).sin();
+        let (plan, width) = (centre + at + winding, 10.0 + 2.0 * (at.element_sum() / 400.0).sin() as f32);
+        RoadNode { position: DVec3::new(plan.x, height, plan.y), up: Vec3::Y, width }
+    };
+    let corner = |index: usize| (dvec2((index % across) as f64, (index / across) as f64) - (across / 2) as f64) * pitch;
+    let mut network = Network::default();
+    for from in network.add_nodes((0..across * across).map(|index| node(corner(index)))) {
+        let east = Some(from + 1).filter(|to| !to.is_multiple_of(across));
+        for to in east.into_iter().chain(Some(from + across).filter(|&to| to < across * across)) {
+            let between =
+                (1..STEPS).map(|step| node(corner(from).lerp(corner(to), f64::from(step) / f64::from(STEPS))));
+            let nodes = [vec![from], network.add_nodes(between), vec![to]].concat();
+            network.add_road(["a", "b", "freeway", "dirt"][(from + to) % 4], nodes);
+        }
+    }
+    let sleeper = |step: u32| node(dvec2(15.0 * f64::from(step), pitch / 2.0)).position + DVec3::Y * 7.0;
+    network.train_line = (0..TRAIN_POINTS).map(sleeper).collect();
+    network
 }
 
 pub fn build(scale: f64) -> (Vec<File>, Summary) {
@@ -117,6 +149,7 @@ pub fn build(scale: f64) -> (Vec<File>, Summary) {
             track.place(template, Placement::new(at, Quat::IDENTITY));
         }
     }
+    track.network = network(dvec2(x0 + x1, z0 + z1) / 2.0, ((JUNCTIONS * scale.sqrt()).round() as usize).max(2));
     track.least_entries = scaled(ENTRIES);
     (track.into_files(), summary)
 }

@@ -118,6 +118,14 @@ impl Area {
         }
     }
 
+    /// Whether a short straight segment meets it. One that passes within a metre or so may count.
+    pub fn meets_segment(&self, from: DVec2, to: DVec2) -> bool {
+        let meets = |a: DVec2, b: DVec2| self.meets(a.min(b), a.max(b));
+        let parts = from.distance(to).ceil().clamp(1.0, 256.0);
+        let at = |part: u32| from.lerp(to, f64::from(part) / parts);
+        meets(from, to) && (0..parts as u32).any(|part| meets(at(part), at(part + 1)))
+    }
+
     /// How near the box from `min` to `max` comes to the line of a corridor, or else to the middle.
     pub fn distance(&self, min: DVec2, max: DVec2) -> f64 {
         let Shape::Corridor { line, .. } = &self.shape else { return from_box(self.middle, min, max) };

@@ -16,13 +16,28 @@ pub enum CurveKind {
     Shortcut,
     /// An edge that a skateboard can grind.
     GrindLine,
+    /// The middle of a road. Roads join where they have a point in common.
+    Road,
+    /// The middle of a railway track.
+    TrainLine,
 }
 
-/// Straight segments through some points.
+/// What is known of a road beside its shape.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct RoadFacts {
+    /// The game's word for its kind, such as `freeway` or `dirt`.
+    pub road_type: String,
+    /// Whether traffic only runs from its first point to its last.
+    pub is_one_way: bool,
+}
+
+/// Segments through some points.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Polyline {
     /// At least two.
     pub points: Vec<DVec3>,
+    /// The Bézier handles before and after each point, or none if the segments are straight.
+    pub handles: Vec<[DVec3; 2]>,
     /// The width in metres at each point, or none.
     pub widths: Vec<f32>,
     /// The roll in radians at each point, or none. A positive one lowers the right-hand edge.
@@ -39,6 +54,7 @@ pub struct Curve {
     pub name: String,
     pub category: String,
     pub kind: CurveKind,
+    pub road: Option<RoadFacts>,
     pub polylines: Vec<Polyline>,
 }
 
@@ -89,6 +105,8 @@ pub struct Marker {
     pub category: String,
     pub position: DVec3,
     pub rotation: DQuat,
+    /// In metres, of a mark that lies across the way, such as a gate.
+    pub width: Option<f32>,
 }
 
 /// All of a plan's curves, lamps and markers.

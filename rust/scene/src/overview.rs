@@ -2,7 +2,10 @@
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
-use crate::{Asset, Encoding, Mesh, Placement, Progress, Region, Report, Result, Scene, Stream, Texture, Track};
+use crate::{
+    Asset, CurveKind, Encoding, Mesh, Placement, Polyline, Progress, Region, Report, Result, Scene, Stream, Texture,
+    Track,
+};
 
 /// A picture with north at the top.
 #[derive(Debug, Clone)]
@@ -17,6 +20,8 @@ pub struct Overview {
     pub picture: Texture,
     /// Whether it is the game's own map, and not drawn from its terrain.
     pub is_game_map: bool,
+    /// Its roads and drivelines, in absolute metres.
+    pub roads: Vec<Polyline>,
     /// What could not be read.
     pub report: Report,
 }
@@ -50,7 +55,10 @@ impl Overview {
         let mut report = plan.report.clone();
         report.merge(stream.report);
         let (track, region) = (plan.track.clone(), canvas.region());
-        Ok(Self { track, region, suggested: region, picture: canvas.into_texture(), is_game_map: false, report })
+        let curves = plan.fixtures.curves.iter().filter(|curve| curve.kind != CurveKind::GrindLine);
+        let mut roads: Vec<Polyline> = curves.flat_map(|curve| curve.polylines.clone()).collect();
+        roads.iter_mut().for_each(|road| road.translate(plan.origin));
+        Ok(Self { track, region, suggested: region, picture: canvas.into_texture(), is_game_map: false, roads, report })
     }
 }
 

@@ -29,6 +29,8 @@ impl PlaceKind {
 pub struct Place {
     /// The name shown to the user, which no other place of the track has.
     pub name: String,
+    /// A name that is the same in every language. It finds the place too.
+    pub id: String,
     /// Its sort.
     pub kind: PlaceKind,
     /// In absolute metres.
@@ -60,7 +62,9 @@ pub struct Route {
     pub id: u32,
     /// The name shown to the user.
     pub name: String,
-    /// In metres.
+    /// Where its start line is, in absolute metres.
+    pub start: DVec3,
+    /// Of one drive, in metres.
     pub length: f64,
     /// Whether it is a circuit.
     pub closed: bool,
@@ -85,6 +89,10 @@ pub struct Places {
     pub places: Vec<Place>,
     /// In order of id.
     pub routes: Vec<Route>,
+    /// The game's codes for the languages in which it has names.
+    pub languages: Vec<String>,
+    /// The one that was asked for, unless it is not among those. The names are then in English.
+    pub language: Option<String>,
     /// What [`Categories`](crate::Categories) can name, sorted.
     pub categories: Vec<String>,
     /// The side of a terrain cell in metres, if the source has cells.
@@ -101,16 +109,18 @@ pub fn plain_name(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// The place of this name, or the only one whose name holds it. A refusal gives its cause as a clause.
+/// The place of this name or id, or the only one whose name or id holds it. A refusal gives its cause as a clause.
 pub fn find_place<'a>(places: &'a [Place], name: &str) -> Result<&'a Place, String> {
     const MOST_SUGGESTIONS: usize = 6;
     let wanted = plain_name(name);
-    let alike: Vec<&Place> = places.iter().filter(|place| plain_name(&place.name).contains(&wanted)).collect();
+    let holds = |place: &&Place| [&place.name, &place.id].iter().any(|own| plain_name(own).contains(&wanted));
+    let alike: Vec<&Place> = places.iter().filter(holds).collect();
+    let exact = |own: fn(&Place) -> &str| alike.iter().find(|place| plain_name(own(place)) == wanted);
     let list = |places: &[&Place]| {
         let names: Vec<&str> = places.iter().take(MOST_SUGGESTIONS).map(|place| place.name.as_str()).collect();
         names.join(", ") + if places.len() > MOST_SUGGESTIONS { " and more" } else { "" }
     };
-    match (alike.iter().find(|place| plain_name(&place.name) == wanted), &alike[..]) {
+    match (exact(|place| &place.name).or_else(|| exact(|place| &place.id)), &alike[..]) {
         (Some(place), _) | (None, [place]) => Ok(place),
         _ if places.is_empty() => Err("it has no named places".into()),
         (None, []) => Err(format!("it has no place called \"{name}\"; it has {}", list(&Vec::from_iter(places)))),
@@ -126,6 +136,7 @@ mod tests {
     fn a_whole_name_beats_a_part_and_a_part_must_be_unique() {
         let place = |name: &str| Place {
             name: name.into(),
+            id: name.into(),
             kind: PlaceKind::Spot,
             centre: DVec3::ZERO,
             radius: 0.0,

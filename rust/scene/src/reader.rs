@@ -119,8 +119,8 @@ pub trait Opened: Send + Sync {
     /// `focus` stands for choosing by place, race or cell.
     fn options(&self) -> Vec<&'static str>;
 
-    /// What it is, and the names by which part of it can be chosen.
-    fn describe(&self, progress: &Progress) -> Result<Places>;
+    /// What it is, and the names by which part of it can be chosen. `language` is as in a [`Request`].
+    fn describe(&self, language: &str, progress: &Progress) -> Result<Places>;
 
     /// Plans an import.
     fn plan(&self, request: &Request, progress: &Progress) -> Result<Scene>;

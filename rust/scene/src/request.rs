@@ -55,6 +55,8 @@ pub struct Request {
     pub texture_limit: u32,
     /// Metres added to the stored height of decals.
     pub decal_lift: f64,
+    /// The language of names: a locale such as `de_DE`, or a game's own code. Empty for English.
+    pub language: String,
     /// The options that only one game has.
     pub options: OptionValues,
     /// Imports to line up with and not to repeat.
@@ -74,6 +76,7 @@ impl Default for Request {
             lod: 0,
             texture_limit: 1024,
             decal_lift: 0.0,
+            language: String::new(),
             options: OptionValues::default(),
             earlier: Vec::new(),
         }

@@ -104,8 +104,8 @@ impl GameFiles {
         self.opened.options()
     }
 
-    pub fn describe(&self, progress: &Progress) -> Result<Places> {
-        guarded(&self.path, || self.opened.describe(progress))
+    pub fn describe(&self, language: &str, progress: &Progress) -> Result<Places> {
+        guarded(&self.path, || self.opened.describe(language, progress))
     }
 
     pub fn plan(&self, request: &Request, progress: &Progress) -> Result<Scene> {

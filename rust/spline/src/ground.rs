@@ -184,6 +184,11 @@ impl Ground {
         self.terrain.iter().flat_map(move |terrain| terrain.facets(corners, self.origin))
     }
 
+    /// The first surface met going down from `point` itself.
+    pub(crate) fn cast_from(&self, point: DVec3) -> Option<Hit> {
+        self.cast(point - DVec3::Z * CAST_FROM)
+    }
+
     /// The first surface met going down from 2 m above `point`, for at most 50 m.
     pub fn cast(&self, point: DVec3) -> Option<Hit> {
         let plan = (point + self.origin).xy();

@@ -32,6 +32,7 @@ mod part;
 pub mod path;
 pub mod presets;
 mod random;
+pub mod road;
 mod room;
 mod source;
 pub mod style;

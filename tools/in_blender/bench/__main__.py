@@ -17,6 +17,7 @@ BENCHMARKS = (
     "core",
     "estimate",
     "styles",
+    "roads",
     "forest",
     "junctions",
     "growth",

@@ -1,6 +1,7 @@
 """Refreshing a bent run after a point of its curve moves, against Blender's Array and Curve modifiers."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from itertools import cycle
 from pathlib import Path
 from typing import Any, cast
@@ -47,7 +48,14 @@ def _road(length: float) -> Any:
     return curve
 
 
-def _milliseconds(length: float, ours: bool, smooth: bool = True, move: float = 0.5, moves: int = 1) -> float:
+def milliseconds(
+    length: float,
+    ours: bool,
+    smooth: bool = True,
+    move: float = 0.5,
+    moves: int = 1,
+    clock: Callable[[], float] = time.perf_counter,
+) -> float:
     """From moving the middle point sideways until the scene is evaluated again, timed over `moves` moves."""
     session.reset()
     curve, module = _road(length), _module(smooth)
@@ -70,15 +78,15 @@ def _milliseconds(length: float, ours: bool, smooth: bool = True, move: float = 
                 getattr(point, name).y += step
             view_layer.update()
 
-    return 1000 * best_time(drag, repeats=10) / moves
+    return 1000 * best_time(drag, repeats=10, clock=clock) / moves
 
 
 def rows(scratch: Path) -> Iterator[Row]:
-    ours, theirs = (_milliseconds(1000, own) for own in (True, False))
+    ours, theirs = (milliseconds(1000, own) for own in (True, False))
     yield Row("Style refresh, 1 km, against Array + Curve", ours, theirs, "ms")
     for label, smooth, move in (("a flat-shaded module", False, 0.5), ("a move that adds pieces", True, 25.0)):
-        ours, theirs = (_milliseconds(1000, own, smooth, move) for own in (True, False))
+        ours, theirs = (milliseconds(1000, own, smooth, move) for own in (True, False))
         yield Row(f"The same with {label}", ours, theirs, "ms")
     # Samples of equal work: the best of several short ones would slip between interruptions that a long one cannot.
-    long, short = _milliseconds(10_000, ours=True), _milliseconds(1000, ours=True, moves=10)
+    long, short = milliseconds(10_000, ours=True), milliseconds(1000, ours=True, moves=10)
     yield Row("Style refresh, 10 km against 1 km", long, short, "ms")

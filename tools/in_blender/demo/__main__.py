@@ -4,7 +4,7 @@ import importlib
 from ...environment import ROOT
 from .. import session
 
-STEPS = ("kart", "track", "relay", "trees", "junctions")
+STEPS = ("kart", "track", "relay", "roads", "trees", "junctions")
 """Modules of this package, each with `run(out)`."""
 
 

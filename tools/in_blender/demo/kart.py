@@ -1,20 +1,19 @@
-"""A real track of SuperTuxKart's, with one of its own barriers laid along a new curve, and stills along its lap."""
+"""A real track of SuperTuxKart's, with one of its barriers laid by Trace Road, and stills along its lap."""
 
 from pathlib import Path
 from typing import Any, cast
 
 import bpy
 import numpy as np
-from bpy.types import Curve, Object
-from mathutils import Vector
+from bpy.types import Curve
 
 from ... import kart
 from .. import session
 
 TRACK, BARRIER = "cornfield_crossing", "stklib_logBarrier_a_main"
 CREDIT = "Cornfield Crossing, by Jean-Manuel Clémençon and the SuperTuxKart team, CC BY-SA 4.0"
-STRETCH = slice(1, 16, 2)
-"""The points of the driveline beside which the barrier goes."""
+STRETCH = 1, 15
+"""The points of the driveline between which the barrier goes."""
 VERGE = 1.0
 RESOLUTION, SAMPLES = (768, 432), 8
 
@@ -27,15 +26,14 @@ def run(out: Path) -> None:
     scene, folder = bpy.data.scenes[0], out / "kart"
     operators.import_scene.trackside(filepath=str(tracks / TRACK))
     lap = cast(Curve, bpy.data.objects["Driveline"].data).splines[0].points
-    middles, half_widths = np.array([point.co[:3] for point in lap]), np.array([point.radius for point in lap])
-    lefts = np.cross((0, 0, 1), np.gradient(middles, axis=0))
-    lefts /= np.linalg.norm(lefts, axis=1, keepdims=True)
+    middles = np.array([point.co[:3] for point in lap])
+    start, end = middles[list(STRETCH)]
+    operators.trackside.trace_road(start=start, end=end, side="LEFT", offset=VERGE, barrier=BARRIER)
 
-    edge = (middles + lefts * (half_widths + VERGE)[:, None])[STRETCH]
-    operators.trackside.lay(curve=_curve_on(bpy.data.objects[f"{TRACK}_track"], edge.tolist()).name, module=BARRIER)
-
-    eye = middles[0] - lefts[0] * 2 + (0, 0, 2.6)
-    scene.camera = session.addon("stills.cameras").add(scene, "Barrier", eye, edge[3] - lefts[0] * 3, 26)
+    left = np.cross((0, 0, 1), middles[1] - middles[0])
+    left /= np.linalg.norm(left)
+    eye, target = middles[0] - left * 2 + (0, 0, 2.6), middles[7] + left * (lap[7].radius - 2)
+    scene.camera = session.addon("stills.cameras").add(scene, "Barrier", eye, target, 26)
     operators.trackside.cameras_along_race_line(spacing=400, eye_height=2.0)
     scene.render.engine = "CYCLES"  # type: ignore[assignment]
     folder.mkdir(exist_ok=True)
@@ -46,17 +44,3 @@ def run(out: Path) -> None:
     operators.trackside.render_stills(
         directory=str(folder), resolution=RESOLUTION, samples=SAMPLES, existing="OVERWRITE"
     )
-
-
-def _curve_on(ground: Object, points: list[list[float]]) -> Object:
-    """What an artist would draw with snapping on."""
-    data = bpy.data.curves.new("New Barrier", "CURVE")
-    data.dimensions, spline = "3D", data.splines.new("BEZIER")
-    spline.bezier_points.add(len(points) - 1)
-    bpy.data.scenes[0].view_layers[0].update()
-    for own, (x, y, z) in zip(spline.bezier_points[:], points, strict=True):
-        is_hit, place, *_ = ground.ray_cast(Vector((x, y, z + 3)), Vector((0, 0, -1)))
-        own.co, own.handle_left_type, own.handle_right_type = place if is_hit else (x, y, z), "AUTO", "AUTO"
-    curve = bpy.data.objects.new(data.name, data)
-    bpy.data.scenes[0].collection.objects.link(curve)
-    return curve

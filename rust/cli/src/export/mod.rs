@@ -71,7 +71,9 @@ impl fmt::Display for Written {
 fn sizes(files: &[Summary]) -> String {
     let sum = |of: fn(&Summary) -> u64| files.iter().map(of).sum();
     let (placements, triangles) = (HumanCount(sum(|file| file.placements)), HumanCount(sum(|file| file.triangles)));
-    format!("{placements} placements, {triangles} triangles, {}", HumanBytes(sum(|file| file.bytes)))
+    let roads = Some(sum(|file| file.roads)).filter(|count| *count > 0);
+    let roads = roads.map(|count| format!("{} stretches of road, ", HumanCount(count))).unwrap_or_default();
+    format!("{placements} placements, {triangles} triangles, {roads}{}", HumanBytes(sum(|file| file.bytes)))
 }
 
 /// One export, of one file or of many.

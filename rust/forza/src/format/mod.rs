@@ -1,16 +1,21 @@
 //! Types that mirror the files on disk. Everything is little-endian and packed, and in the game's own axes.
 
 pub mod bundle;
+pub mod bxml;
 pub mod contents;
+pub mod envelope;
 pub mod manifest;
+pub mod marks;
 pub mod material;
 pub mod model;
+pub mod nav;
 pub mod owt;
 pub mod pgeo;
 pub mod pgzp;
 pub mod places;
 pub mod plib;
 pub mod pvs;
+pub mod strings;
 pub mod texture;
 
 use std::fmt;

@@ -1,8 +1,11 @@
 //! `Route<id>.owt`: the line that the game's drivers follow.
 
+use std::ops::Range;
+
 use binrw::BinRead;
 use glam::Vec3;
 
+use super::envelope::is_on_map;
 use super::{Parsed, parse, slice, wrong_magic};
 
 #[derive(BinRead)]
@@ -12,6 +15,9 @@ struct Header {
     #[br(pad_before = 0x1C)]
     sections: u32,
     nodes: u32,
+    /// The node on the start line.
+    #[br(pad_before = 4)]
+    start: u16,
 }
 
 /// A run of nodes. A circuit's sections lead back to the first, and some offer another way over the same stretch.
@@ -26,13 +32,28 @@ struct Section {
     line: u8,
 }
 
+/// A point of the line.
+#[derive(BinRead, Debug, Clone, Copy)]
+pub struct Node {
+    /// In absolute metres.
+    pub position: [f32; 3],
+    /// The right edge is as far the other way. It may be zero.
+    pub to_left_edge: [f32; 3],
+    /// Of the surface.
+    pub normal: [f32; 3],
+}
+
 /// A race line.
 #[derive(Debug)]
 pub struct RaceLine {
-    /// The finite nodes of the main line, in absolute metres.
-    pub nodes: Vec<[f32; 3]>,
+    /// The finite nodes of the main line, at least two.
+    pub nodes: Vec<Node>,
+    /// The place among them of the one on the start line.
+    pub start: usize,
     /// Whether the last node leads back to the first.
     pub is_loop: bool,
+    /// How many sections the file has.
+    pub sections: usize,
 }
 
 const SECTIONS_START: u64 = 0x30;
@@ -68,16 +89,17 @@ impl Section {
         self.links().all(|link| link < sections.len())
     }
 
-    fn nodes<'a>(&self, all: &'a [[f32; 3]]) -> &'a [[f32; 3]] {
-        &all[self.first_node as usize..][..self.nodes as usize]
+    fn nodes(&self) -> Range<usize> {
+        self.first_node as usize..self.first_node as usize + self.nodes as usize
     }
 }
 
-/// The nodes of the first section and of the main ones that follow it. The others would make the line jump.
-fn main_line(sections: &[Section], nodes: &[[f32; 3]]) -> Vec<[f32; 3]> {
+/// The numbers of the nodes of the first section and of the main ones that follow it. The others would make the line jump.
+fn main_line(sections: &[Section], nodes: &[Node]) -> Vec<usize> {
     let mut used = vec![false; sections.len()];
-    let finite =
-        |own: usize| sections[own].nodes(nodes).iter().map(|&node| Vec3::from(node)).filter(|node| node.is_finite());
+    let finite = |own: usize| {
+        nodes[sections[own].nodes()].iter().map(|node| Vec3::from(node.position)).filter(|node| node.is_finite())
+    };
     let follow = |&own: &usize| {
         used[own] = true;
         let is_free = |&next: &usize| sections[next].line == MAIN_LINE && !used[next];
@@ -91,7 +113,7 @@ fn main_line(sections: &[Section], nodes: &[[f32; 3]]) -> Vec<[f32; 3]> {
             .find(|&next| finite(next).next().is_some_and(|start| start.distance(end) <= WIDEST_GAP))
     };
     let chain = std::iter::successors((!sections.is_empty()).then_some(0), follow);
-    chain.flat_map(|own| sections[own].nodes(nodes)).copied().collect()
+    chain.flat_map(|own| sections[own].nodes()).collect()
 }
 
 impl RaceLine {
@@ -116,18 +138,28 @@ impl RaceLine {
         let header: Header = parse(bytes)?;
         let records = slice(bytes, header.nodes_start(), u64::from(header.nodes) * NODE_SIZE)
             .ok_or_else(|| format!("it is too short for its {} nodes", header.nodes))?;
-        let mut nodes: Vec<[f32; 3]> = records.chunks(NODE_SIZE as usize).map(parse).collect::<Parsed<_>>()?;
+        let all: Vec<Node> = records.chunks(NODE_SIZE as usize).map(parse).collect::<Parsed<_>>()?;
         let sections = header.sections(bytes)?;
-        if header.is_tiled_by(&sections) && sections.iter().skip(1).all(|own| own.leads_within(&sections)) {
-            nodes = main_line(&sections, &nodes);
+        let is_graph = header.is_tiled_by(&sections) && sections.iter().skip(1).all(|own| own.leads_within(&sections));
+        let chain = if is_graph { main_line(&sections, &all) } else { (0..all.len()).collect() };
+        let (mut nodes, mut start) = (Vec::<Node>::new(), 0);
+        for (number, node) in chain.into_iter().map(|number| (number, all[number])) {
+            let repeats = nodes.last().is_some_and(|last| last.position == node.position);
+            if number == usize::from(header.start) {
+                start = nodes.len() - usize::from(repeats);
+            }
+            nodes.extend((!repeats && Vec3::from(node.position).is_finite()).then_some(node));
         }
-        nodes.retain(|node| node.iter().all(|value| value.is_finite()));
-        nodes.dedup();
         if nodes.len() < 2 {
             return Err("it has fewer than two usable nodes".into());
         }
+        if !nodes.iter().all(|node| is_on_map(node.position)) {
+            return Err("it is damaged, as a node lies far off the map".into());
+        }
         Ok(Self {
+            start: start % nodes.len(),
             nodes,
+            sections: sections.len(),
             is_loop: sections.first().is_some_and(|first| first.line == MAIN_LINE && first.next_count > 0),
         })
     }
@@ -155,7 +187,7 @@ mod tests {
 
     fn read(bytes: &[u8]) -> (Vec<u8>, bool) {
         let line = RaceLine::parse(bytes).unwrap();
-        (line.nodes.iter().map(|node| node[0] as u8).collect(), line.is_loop)
+        (line.nodes.iter().map(|node| node.position[0] as u8).collect(), line.is_loop)
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use trackside_scene::Count;
 
-const PUBLISHED: [(&str, u64); 45] = [
+const PUBLISHED: &[(&str, u64)] = &[
     ("Entries of chunk 0", 411_013),
     ("Entries of chunk 1", 3065),
     ("Entries of chunk 2", 79_840),
@@ -49,8 +49,35 @@ const PUBLISHED: [(&str, u64); 45] = [
     ("Gameplay records", 1079),
     ("Race lines", 170),
     ("Circuits", 43),
+    ("Races from point to point", 127),
+    ("Race lines with several sections", 6),
+    ("Length of one drive of each race, in kilometres", 1033),
+    ("Races whose first node is 1 m or more from the start line", 1),
+    ("Races whose last node is 3 m or more from the finish", 0),
     ("Landmarks", 75),
+    ("Landmarks with a name", 75),
     ("Map regions", 10),
+    ("Road graph: nodes", 38_473),
+    ("Road graph: roads", 1532),
+    ("Road graph: members", 40_966),
+    ("Road graph: links", 40_966),
+    ("Road graph: properties", 31_139),
+    ("Road graph: keys", 23),
+    ("Road graph: values", 2193),
+    ("Roads with 4 properties", 191),
+    ("Roads with 5 properties", 1084),
+    ("Roads with 6 properties", 255),
+    ("Roads with 8 properties", 2),
+    ("Pieces of road", 1544),
+    ("Distinct steps of road", 39_383),
+    ("Nodes on no road", 0),
+    ("Length of the roads, in tens of kilometres", 77),
+    ("Points of the train line", 505),
+    ("Documents of the object model", 7121),
+    ("Entries in the list of races", 112),
+    ("Routes in the list of races", 111),
+    ("Languages", 24),
+    ("String tables in English", 291),
 ];
 
 pub type Name = Cow<'static, str>;

@@ -12,13 +12,13 @@ use super::{USUAL, usual};
 use crate::archive::Chunk;
 use crate::format::contents::below_media;
 use crate::format::manifest::Manifest;
-use crate::format::owt::RaceLine;
 use crate::format::places::RouteDefinition;
 use crate::format::{Parsed, parse, parse_whole, plib, pvs};
 use crate::install::{self, Install};
-use crate::places;
+use crate::names::{ENGLISH, Names};
 use crate::world::hand_placed::{self, Instances, Kind};
 use crate::world::race;
+use crate::{drive, places};
 
 /// Gives the facts of the hand-placed instances, and the definitions of the races.
 pub fn verify(
@@ -34,20 +34,13 @@ pub fn verify(
         let parsed = read(&path).and_then(|bytes| Manifest::parse(&bytes[..]));
         audit.check("The asset manifest can be read", "AssetManifest.xml", parsed);
     }
-    for (id, path) in places::route_files(install) {
-        census.add("Race lines", 1);
-        let line = audit.check(
-            "Race lines walk to their last byte",
-            format_args!("route {id}"),
-            read(&path).and_then(|bytes| RaceLine::check(&bytes)),
-        );
-        census.add("Circuits", line.iter().filter(|line| line.is_loop).count());
+    for id in drive::files(install).into_keys() {
         let definition = race::definition(install, id).map_err(Error::cause);
         let name = "Race definitions can be read, where there are any";
         races.extend(audit.check(name, format_args!("route {id}"), definition).flatten());
     }
     let mut report = Report::default();
-    let named = places::named(track, &mut report);
+    let named = places::named(track, &mut Names::open(install, ENGLISH), &mut report);
     for (name, kind) in [("Landmarks", PlaceKind::Landmark), ("Map regions", PlaceKind::Region)] {
         census.add(name, named.iter().filter(|place| place.kind == kind).count());
     }
@@ -59,7 +52,7 @@ pub fn verify(
     (by_hand, races)
 }
 
-fn read(path: &Path) -> Parsed<Vec<u8>> {
+pub fn read(path: &Path) -> Parsed<Vec<u8>> {
     install::read(path).map_err(Error::cause)
 }
 

@@ -5,6 +5,7 @@ mod entries;
 mod guesses;
 mod loose;
 mod references;
+mod roads;
 mod zips;
 
 use std::collections::BTreeSet;
@@ -58,6 +59,7 @@ pub fn verify(path: &Path, progress: &Progress) -> Result<Audit> {
     progress.begin("Reading the loose files", 1)?;
     let (by_hand, races) = loose::verify(&install, &track, first.as_deref(), &mut survey.audit, &mut survey.census);
     survey.placements.merge(by_hand);
+    roads::verify(&install, &track, &mut survey.audit, &mut survey.census);
     zips::verify(&install, &mut survey.audit, &mut survey.census, progress)?;
     if let Some(chunk) = first {
         survey.follow_references(&install, &track, chunk, &races, &chains, progress)?;

@@ -162,7 +162,7 @@ impl<'a> Scope<'a> {
 /// The names that a filter can use, sorted: those of every build of the game, and any others that the track has.
 pub fn categories(files: &rule_placed::Files) -> Vec<String> {
     let usual = "Backdrops,Barriers,Bridges,Buildings,Bushes,Evolving World,Grass,Hand-Placed,Infrastructure,Props,\
-                 Race,Rocks,Signs,Smashables,Terrain,Trees,Underlays";
+                 Race,Race Marks,Roads,Rocks,Signs,Smashables,Terrain,Trees,Underlays";
     let all = usual.split(',').map(String::from).chain(files.categories.iter().cloned());
     std::collections::BTreeSet::from_iter(all).into_iter().collect()
 }

@@ -5,6 +5,7 @@ mod curve;
 mod decal;
 mod junction;
 mod layout;
+pub mod road;
 mod source;
 mod style;
 mod surface;

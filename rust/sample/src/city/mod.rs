@@ -9,7 +9,7 @@ mod streets;
 
 use glam::{DVec3, Vec3, dvec3, vec3};
 
-use crate::forza::{Landmark, RaceNode, Track};
+use crate::forza::{Landmark, Race, RaceNode, Track};
 use crate::{Factors, File, Summary, View};
 use finishes::Finishes;
 use streets::{PITCH, Streets};
@@ -66,13 +66,19 @@ pub fn add(track: &mut Track, scale: f64, factors: Factors) -> Summary {
     streets.fill(track, &kit);
 
     let crossing = vec3(1.0, 0.0, 1.0) * (side / PITCH / 2.0).floor() * PITCH;
-    track.landmarks.push(Landmark { name: "crossing", centre: world(crossing), radius: f64::from(side) / 4.0 });
+    track.landmarks.push(Landmark {
+        name: "crossing",
+        title: ["Crossing", "Kreuzung", "交差点"],
+        centre: world(crossing),
+        radius: f64::from(side) / 4.0,
+    });
     let node = |step: usize| RaceNode {
         position: world(crossing.with_x(4.0 * step as f32)),
         to_left_edge: Vec3::Z * 5.0,
         up: Vec3::Y,
     };
-    track.races.push((RACE, (0..=side as usize / 4).map(node).collect()));
+    let title = ["Downtown Dash", "Innenstadt-Sprint", "都心スプリント"];
+    track.races.push(Race { id: RACE, title, nodes: (0..=side as usize / 4).map(node).collect() });
     let view = |name: &str, eye: Vec3, target: Vec3| {
         let [eye, target] = [eye, target].map(|at| world(at).round().to_array());
         View { name: name.to_owned(), eye, target, lens_mm: 24.0 }

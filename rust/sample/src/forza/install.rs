@@ -1,16 +1,15 @@
 //! Turns a finished track into the files of an install.
 
 use std::collections::BTreeSet;
-use std::io::{Cursor, Write};
 
 use rayon::prelude::*;
-use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use super::archive::{self, Entry, Resource};
 use super::library::{Listing, plib};
 use super::placement::Block;
 use super::visibility::World;
-use super::{Category, Family, Season, Track, element, route, texture, xml};
+use super::zipping::zipped;
+use super::{Category, Family, Season, Track, element, names, route, texture, xml};
 use crate::File;
 use crate::bytes::Bytes;
 
@@ -30,7 +29,7 @@ impl Track<'_> {
         let families: Vec<_> =
             BTreeSet::from_iter(self.parents.iter().map(|parent| parent.family)).into_iter().collect();
         let mut files = vec![
-            ("bin.zip".to_owned(), self.bin_zip(&families).expect("writing to memory")),
+            ("bin.zip".to_owned(), self.bin_zip(&families)),
             ("AssetManifest.xml".to_owned(), self.loose_manifest()),
             (format!("Ribbon_00/{}_00.pvs", self.name.to_ascii_lowercase()), self.pvs(&families)),
             (
@@ -52,9 +51,17 @@ impl Track<'_> {
         }
         let name = self.name;
         let track = files.into_iter().map(|(path, data)| (format!("media/Tracks/{name}/{path}"), data));
-        let race =
-            |(id, nodes): &(u32, Vec<_>)| (format!("media/OpenWorld/{name}/AITracks/Route{id}.owt"), route::owt(nodes));
-        track.chain(self.races.iter().map(race)).collect()
+        let mut open_world = Vec::new();
+        for race in &self.races {
+            open_world.push((format!("AITracks/Route{}.owt", race.id), race.owt()));
+            open_world.push((format!("AITracks/Route{}.nav", race.id), race.nav()));
+        }
+        if !self.network.nodes.is_empty() {
+            open_world.push((format!("Freeroam/{name}_00.nav"), self.network.nav()));
+            open_world.push(("Freeroam/Ambient_RuralTrain_RuralLine.owcp".into(), self.network.owcp()));
+        }
+        let open_world = open_world.into_iter().map(|(path, data)| (format!("media/OpenWorld/{name}/{path}"), data));
+        track.chain(open_world).chain(names::files(&self.races, &self.landmarks)).collect()
     }
 
     /// The entries of chunks 0 and 2. The second holds the top tier of each texture that has several.
@@ -118,7 +125,7 @@ impl Track<'_> {
         world.pvs()
     }
 
-    fn bin_zip(&self, families: &[Family]) -> zip::result::ZipResult<Vec<u8>> {
+    fn bin_zip(&self, families: &[Family]) -> Vec<u8> {
         let (mut entries, mut shaders, mut materials) = (Vec::new(), Vec::new(), Vec::new());
         for (index, &family) in families.iter().enumerate() {
             let name = shader_entry(index, family);
@@ -132,14 +139,7 @@ impl Track<'_> {
         }
         let manifest = element("AssetManifest", [element("Shaders", shaders), element("Materials", materials)]);
         entries.push(("AssetManifest.xml".to_owned(), xml(&manifest)));
-
-        let options = SimpleFileOptions::default().compression_method(CompressionMethod::Deflated);
-        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-        for (name, data) in entries {
-            zip.start_file(name.replace('\\', "/"), options.last_modified_time(zip::DateTime::DEFAULT))?;
-            zip.write_all(&data)?;
-        }
-        Ok(zip.finish()?.into_inner())
+        zipped(entries)
     }
 
     fn loose_manifest(&self) -> Vec<u8> {

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::model::Bounds;
 use super::placement::FileKey;
-use super::{Category, Encoding, Instance, Landmark, Lod, Material, Model, Parent, Placement, RaceNode, Role, Value};
+use super::{
+    Category, Encoding, Instance, Landmark, Lod, Material, Model, Network, Parent, Placement, Race, Role, Value,
+};
 use crate::paint::Image;
 
 /// A model and its files.
@@ -61,7 +63,8 @@ pub struct Track<'a> {
     pub(super) templates: Vec<TemplateEntry>,
     pub(super) placements: BTreeMap<FileKey, BTreeMap<Template, Vec<Placement>>>,
     pub(super) instances: Vec<(Instance, Vec<usize>)>,
-    pub races: Vec<(u32, Vec<RaceNode>)>,
+    pub races: Vec<Race>,
+    pub network: Network,
     pub landmarks: Vec<Landmark>,
     /// The first chunk is filled up to this with empty collision files.
     pub least_entries: usize,

@@ -71,7 +71,8 @@ pub fn add(track: &mut Track, site: &Site, materials: &Materials) {
             let drop = edge.y - landform::height(road.point(at, side * 14.0).xz());
             let in_country =
                 !(site.village.start - 8.0..site.village.end + 8.0).contains(&at) && inset(edge.xz()) > 6.0;
-            in_country && walled(at) < 0.8 && (drop > 0.15 || road.curvature(at) * side < -0.008)
+            let is_lane = side < 0.0 && (at - site.junction).abs() < 5.0;
+            in_country && !is_lane && walled(at) < 0.8 && (drop > 0.15 || road.curvature(at) * side < -0.008)
         };
         for stretch in road.stretches(exposed).into_iter().filter(long) {
             let knots = knots(road, stretch, side * GUARD_RAIL, PIECE, banked(side * GUARD_RAIL));

@@ -7,6 +7,7 @@ mod barriers;
 mod cover;
 mod ground;
 mod landform;
+mod lane;
 mod materials;
 mod paddies;
 mod railway;
@@ -20,7 +21,7 @@ mod woods;
 
 use glam::{Affine3A, DVec3, Quat, Vec2, Vec3, Vec3Swizzles, dvec3, vec2, vec3};
 
-use crate::forza::{Instance, Landmark, Lod, Model, Placement, RaceNode, Track};
+use crate::forza::{Instance, Landmark, Lod, Model, Placement, Race, RaceNode, Track};
 use crate::{File, Summary, View};
 use ground::Ground;
 use materials::Materials;
@@ -67,13 +68,22 @@ pub fn build(scale: f32) -> (Vec<File>, Summary) {
     village::add(&mut track, &site, &ground, &materials);
     shrine::add(&mut track, &ground, &materials);
     woods::add(&mut track, &site, &ground, &materials, scale);
-    track.races.push((RACE, race_line(&site)));
+    track.races.push(Race {
+        id: RACE,
+        title: ["Five Hairpins", "Fünf Kehren", "五連ヘアピン"],
+        nodes: race_line(&site),
+    });
     let places = [
-        ("village", vec2(470.0, 432.0), 150.0),
-        ("hairpins", vec2(635.0, 590.0), 160.0),
-        ("shrine", site::PAGODA, 50.0),
+        ("village", ["Village", "Dorf", "村"], vec2(470.0, 432.0), 150.0),
+        ("hairpins", ["Hairpins", "Kehren", "ヘアピン"], vec2(635.0, 590.0), 160.0),
+        ("shrine", ["Shrine", "Schrein", "神社"], site::PAGODA, 50.0),
     ];
-    track.landmarks.extend(places.map(|(name, at, radius)| Landmark { name, centre: world(ground.point(at)), radius }));
+    track.landmarks.extend(places.map(|(name, title, at, radius)| Landmark {
+        name,
+        title,
+        centre: world(ground.point(at)),
+        radius,
+    }));
     let region = [ORIGIN.x, ORIGIN.z, ORIGIN.x + f64::from(SIZE), ORIGIN.z + f64::from(SIZE)];
     (track.into_files(), Summary { format: 1, region, race: RACE, views: views(&site) })
 }

@@ -21,6 +21,7 @@ const WEAR_LENGTH: f32 = 64.0;
 pub struct Roadway {
     /// The stretches that take their colour from the ground's maps.
     pub rural: Mesh,
+    /// The asphalt comes first.
     pub surfaces: Vec<(Mesh, Material)>,
     pub decals: Vec<(Mesh, Material)>,
 }

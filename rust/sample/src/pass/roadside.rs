@@ -82,7 +82,7 @@ fn power_line(track: &mut Track, site: &Site, ground: &Ground, materials: &Mater
         .part(fittings, &materials.dark_steel)
         .part(INSULATORS.map(insulator).into_iter().collect(), &materials.white_steel);
     let pole = track.template(Category::Infrastructure, "inf_utility_pole", [pole]);
-    let distances = road.spaced(0.0..site.hairpins[0] - 50.0, -VERGE, 31.0).into_iter();
+    let distances = road.spaced(site.junction + 12.0..site.hairpins[0] - 50.0, -VERGE, 31.0).into_iter();
     let poles: Vec<_> = distances
         .map(|at| (road.point(at, -VERGE - 0.35).xz(), facing(road.along(at, 0.0).xz())))
         .filter(|&(foot, _)| inset(foot) > 2.0)

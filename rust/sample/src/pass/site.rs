@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Vec2, Vec3, Vec3Swizzles, Vec4, vec2};
 
 use super::paddies::{self, Paddy};
-use super::{SIZE, inset, landform, village};
+use super::{SIZE, inset, landform, lane, village};
 use crate::modelling::Path;
 use crate::paint::Image;
 use crate::random::{Random, ease, fractal, mix, noise};
@@ -75,6 +75,9 @@ const REACH: f32 = 40.0;
 pub struct Site {
     pub road: Path,
     pub railway: Path,
+    pub lane: Path,
+    /// The distance along the road at which the lane leaves it, to the right.
+    pub junction: f32,
     /// The stretch of road that has pavements.
     pub village: Range<f32>,
     /// The distance of each hairpin's apex.
@@ -96,7 +99,9 @@ impl Site {
         let hairpins = bends.into_iter().map(|bend| (bend.start + bend.end) / 2.0).collect();
         let walls = SIDES.map(|side| wall_heights(&road, side, &village));
         let survey = Image::paint(SIZE as usize, |_| Vec4::new(REACH, REACH, 0.0, 0.0));
-        let mut site = Self { road, railway, village, hairpins, walls, plots: vec![], paddies: vec![], survey };
+        let (lane, junction) = lane::lay_out(&road);
+        let mut site =
+            Self { road, railway, lane, junction, village, hairpins, walls, plots: vec![], paddies: vec![], survey };
         site.survey_ways();
         site.lay_out_village();
         site.lay_out_paddies();
@@ -147,7 +152,9 @@ impl Site {
     }
 
     fn survey_ways(&mut self) {
-        for (channel, path, half_width) in [(0, &self.road, 0.0), (1, &self.railway, TRACK_BED)] {
+        for (channel, path, half_width) in
+            [(0, &self.road, 0.0), (1, &self.railway, TRACK_BED), (1, &self.lane, lane::HALF_WIDTH + 3.0)]
+        {
             for run in path.stations.windows(4).step_by(3) {
                 Self::mark(&mut self.survey, channel, [run[0].position.xz(), run[3].position.xz()], half_width);
             }

@@ -7,7 +7,7 @@ use super::ground::Ground;
 use super::materials::Materials;
 use super::road::Roadway;
 use super::site::Site;
-use super::{ORIGIN, paddies};
+use super::{ORIGIN, lane, paddies};
 use crate::forza::{Encoding, Family, Gate, Instance, Lod, Material, Model, Parent, Role, Season, Track};
 use crate::modelling::{Mesh, Vertex};
 use crate::paint::Image;
@@ -33,6 +33,7 @@ fn cluster(level: u8) -> Model {
 
 pub fn add<'a>(track: &mut Track<'a>, site: &'a Site, ground: &'a Ground, materials: &Materials) {
     let roadway = Roadway::new(track, site, materials);
+    lane::add(track, site, materials, &roadway.surfaces[0].1);
     let fields = paddies::surfaces(track, &site.paddies, &ground.paddy_floors);
     let bases =
         [("ground", Family::Ground, 0.9), ("rural_road", Family::RuralRoad, 0.77)].map(|(name, family, roughness)| {

@@ -8,6 +8,7 @@ mod trace;
 use glam::DVec3;
 use trackside_scene::Cubic;
 
+pub(crate) use simplify::handle_lengths;
 pub use trace::{Traced, trace};
 
 use crate::{Error, Result};

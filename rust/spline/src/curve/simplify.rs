@@ -108,7 +108,7 @@ fn merge(points: &[Point], straight: bool, tolerance: f64, most_drift: f64) -> O
 }
 
 /// The handle lengths that bring a segment closest to the samples, by least squares.
-fn handle_lengths(samples: &[DVec3], times: &[f64], [leaving, arriving]: [DVec3; 2]) -> Option<DVec2> {
+pub(crate) fn handle_lengths(samples: &[DVec3], times: &[f64], [leaving, arriving]: [DVec3; 2]) -> Option<DVec2> {
     let (start, end) = (samples[0], samples[samples.len() - 1]);
     let (mut normal, mut target) = (DMat2::ZERO, DVec2::ZERO);
     for (&sample, &t) in samples.iter().zip(times) {

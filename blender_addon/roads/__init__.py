@@ -1,0 +1,1 @@
+"""Tracing along the roads of a scene, and laying a barrier there."""

@@ -1,0 +1,76 @@
+"""The roads of a scene as the core's network. They are read as they are now, so the artist's edits count."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import numpy as np
+from bpy.types import Context, Object, Scene
+from mathutils import Matrix, Vector
+
+from trackside import TracksideError, _core
+from trackside.spline import Spline
+
+from .. import names
+from ..styles import curves, live
+
+TRACEABLE = {names.ROAD, names.TRAIN_LINE, names.RACE_LINE, names.SHORTCUT}
+IDENTITY = Matrix()
+Place = Sequence[float] | Vector
+
+
+def objects(scene: Scene) -> Iterator[Object]:
+    return (obj for obj in scene.objects if obj.type == "CURVE" and obj.get(names.CURVE_KIND) in TRACEABLE)
+
+
+class Roads:
+    """It holds objects, so it must not outlive the operator that made it."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._owners: list[tuple[Object, int]] = []
+        lines, points = [], [np.empty(0, np.float32)]
+        # A whole map has some 1,500 roads, so only their points are read here.
+        for obj in objects(scene):
+            facts, is_moved = (obj[names.CURVE_KIND], bool(obj.get(names.ONE_WAY))), obj.matrix_world != IDENTITY
+            for index, spline in enumerate(obj.data.splines[:]):
+                if spline.type == "BEZIER":
+                    own = curves.column(spline.bezier_points, "co", 3)
+                else:
+                    own = curves.column(spline.points, "co", 4)[:, :3]
+                if is_moved:
+                    matrix = np.array(obj.matrix_world)
+                    own = own @ matrix[:3, :3].T + matrix[:3, 3]
+                points.append(own.ravel())
+                lines.append((len(own), spline.use_cyclic_u, *facts))
+                self._owners.append((obj, index))
+        if not lines:
+            raise TracksideError("The scene has no roads; import a track with its roads or its driveline first")
+        self.network = _core.RoadNetwork(np.concatenate(points).reshape(-1, 3), lines)
+        self._splines = cache(_splines)
+
+    def _shape(self, line: int) -> Spline:
+        obj, index = self._owners[line]
+        return self._splines(obj)[index]
+
+    def trace(self, start: Place, end: Place, side: str, offset: float, has_openings: bool = False) -> _core.Course:
+        return self.network.trace((start[:], end[:]), side, offset, has_openings, self._shape)
+
+
+def _splines(obj: Object) -> list[Spline]:
+    try:
+        return curves.read(obj, None if obj.matrix_world == IDENTITY else np.array(obj.matrix_world))
+    except TracksideError as error:
+        raise TracksideError(f'"{obj.name}": {error}') from None
+
+
+def draw(context: Context, curve: Object, course: _core.Course, is_reversed: bool) -> None:
+    """Give an empty curve, whose matrix only moves it, the splines of a course, on the ground of the scene."""
+    to_local = np.eye(4)
+    to_local[:3, 3] = -np.array(curve.location)
+    points = course.points() + to_local[:3, 3]
+    corners = Spline([points.min(axis=0), points.max(axis=0)])
+    splines = course.splines(live.terrain_under(curve, [corners], context.evaluated_depsgraph_get()))
+    if not splines:
+        raise TracksideError("Side roads leave no room for a barrier between these two places")
+    if is_reversed:
+        splines = [spline.flipped() for spline in reversed(splines)]
+    curves.replace(curve, (), [spline.transformed(to_local) for spline in splines])
