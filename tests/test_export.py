@@ -127,7 +127,9 @@ def test_terrain_keeps_its_normal_map_and_normal_maps_have_tangents(sample, tmp_
     region, file = (6590, -8290, 6680, -8190), tmp_path / "a.glb"
     command.run("export", sample[0], "-o", file, command.region_argument(region), "--texture-size=128")
     content = document(file)
-    for primitive in (primitive for mesh in content["meshes"] for primitive in mesh["primitives"]):
+    primitives = (primitive for mesh in content["meshes"] for primitive in mesh["primitives"])
+    # Roads are lines, which have no material.
+    for primitive in (own for own in primitives if "_WIDTH" not in own["attributes"]):
         assert ("TANGENT" in primitive["attributes"]) == (
             "normalTexture" in content["materials"][primitive["material"]]
         )
