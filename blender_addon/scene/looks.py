@@ -3,7 +3,7 @@
 import functools
 import json
 import re
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 from bpy.types import Material, Mesh, Object
 
@@ -31,7 +31,7 @@ class Look:
 
     @functools.cached_property
     def text(self) -> str:
-        return json.dumps(asdict(self), separators=(",", ":"))
+        return json.dumps({field.name: getattr(self, field.name) for field in fields(self)}, separators=(",", ":"))
 
     def as_run(self, is_rigid: bool) -> "Look":
         return replace(self, is_rigid=True) if is_rigid else self

@@ -1,5 +1,6 @@
 """A plan's placements by id. A reader may list one in several groups: once for each season's file, or for each part."""
 
+import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -63,12 +64,12 @@ class Planned:
         owners = np.repeat(np.arange(len(keys)), sizes)
         _, placements = np.unique(np.concatenate([tables.NO_IDS, *keys]), return_inverse=True)
         # Each set of groups has a sum of its own.
-        weights = np.random.default_rng(0).integers(2**63, size=len(keys), dtype=np.uint64)
+        weights = np.frombuffer(random.Random(0).randbytes(8 * len(keys)), np.uint64)
         sums = np.zeros(len(placements), np.uint64)
         np.add.at(sums, placements, weights[owners])
         _, numbers = np.unique(sums[placements], return_inverse=True)
         members: list[list[int]] = [[] for _ in range(numbers.max(initial=-1) + 1)]
-        for pair in np.unique(numbers * len(keys) + owners).tolist():
+        for pair in tables.union([(numbers * len(keys) + owners).astype(np.uint64)]).tolist():
             members[pair // len(keys)].append(pair % len(keys))
         outfits = [Outfit([part for k in own for part in self._parts[k]], self._groups[own[0]]) for own in members]
         return outfits, np.split(numbers, np.cumsum(sizes)[:-1])

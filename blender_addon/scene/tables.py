@@ -14,7 +14,14 @@ NO_IDS: Ids = np.empty(0, np.uint64)
 
 
 def union(lists: Iterable[Ids]) -> Ids:
-    return np.unique(np.concatenate([NO_IDS, *lists]))
+    """Sorted. `np.unique` hashes, which is slower, and its first call loads a large module."""
+    ids = np.sort(np.concatenate([NO_IDS, *lists]))
+    return ids[_starts(ids)]
+
+
+def _starts(ordered: Ids) -> NDArray[np.intp]:
+    """Where each different id first stands."""
+    return np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]][: len(ordered)])
 
 
 def find(ordered: Ids, ids: Ids) -> tuple[NDArray[np.intp], Flags]:
@@ -51,7 +58,7 @@ class Table:
         order = np.argsort(ids)
         order = order[parts[order] != 0]
         ids, parts = ids[order], parts[order]
-        starts = np.flatnonzero(np.r_[True, ids[1:] != ids[:-1]][: len(ids)])
+        starts = _starts(ids)
         return cls(ids[starts], np.bitwise_or.reduceat(parts, starts) if len(ids) else parts)
 
     def __getitem__(self, ids: Ids) -> Parts:

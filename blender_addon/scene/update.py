@@ -117,7 +117,7 @@ class Update:
         past = self._past = Past(scene, view_layer, source.track, is_lone_model)
         self._homes = Homes(scene, source, past.roots, is_lone_model)
         self.track = self._homes.track
-        added, removed = map(np.unique, source.race_changes())
+        added, removed = (tables.union([own]) for own in source.race_changes())
         self._new = Import(json.loads(json.dumps(options)), source.region, ids=ids, added=added, removed=removed)
         self._deleted, self._existing = past.deleted(self._new), past.existing[ids]
         if deleted is not Deleted.RETURNS_ALONE:
