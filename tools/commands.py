@@ -43,7 +43,7 @@ def test(arguments: list[str]) -> None:
 
 
 def demo(arguments: list[str]) -> None:
-    """write the sample track, import it in Blender and render stills to out/"""
+    """import a real track and the sample in Blender, and render stills to out/; --gallery renders more"""
     _in_blender("demo", arguments)
 
 

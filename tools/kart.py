@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def found() -> Path | None:
 def fetched() -> Path | None:
     """As `found`, after unpacking the system's package into .build/ if need be. That needs no password."""
     if not found() and shutil.which("apt-get") and shutil.which("dpkg-deb"):
-        print(f"Fetching {PACKAGE}, about 630 MB, into {UNPACKED}", flush=True)
+        print(f"Fetching {PACKAGE}, about 630 MB, into {UNPACKED}", file=sys.stderr)
         BUILD.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=BUILD) as folder:
             subprocess.run(["apt-get", "download", "-qq", PACKAGE], cwd=folder, capture_output=True, check=False)
