@@ -91,7 +91,7 @@ MIGRATIONS = [
     record_what_styles_wrote,
     record_what_the_light_wrote,
     adoption.adopt_imports,
-    material_stamps.stamp_unknown,
+    material_stamps.stamp_version_1,
     remember_origins,
 ]
 

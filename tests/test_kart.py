@@ -11,7 +11,7 @@ from mathutils import Euler, Matrix
 from support import command, kart
 from support.kart import Buffer, library, picture, spm, track_files
 from support.panels import Invoked, Layout
-from support.scene import column, drawn, import_track, report, snapshot
+from support.scene import DATA, column, drawn, import_track, report, snapshot
 from support.styles import built, gaps, line
 from tools.in_blender.session import addon, reset
 
@@ -293,6 +293,19 @@ def test_a_second_import_brings_back_what_was_deleted_only_when_asked(tmp_path):
     assert "Lamp" not in bpy.data.objects
     bpy.ops.trackside.restore_deleted()
     assert sorted(bpy.data.objects.keys()) == before[0]["objects"]
+
+
+def test_a_track_that_was_deleted_whole_comes_back_with_its_sun():
+    def suns():
+        return [obj for obj in bpy.context.scene.objects if obj.type == "LIGHT" and obj.data.type == "SUN"]
+
+    import_track(DATA / "kart")
+    bpy.data.batch_remove(suns())
+    import_track(DATA / "kart", texture_limit=0)
+    assert not suns()
+    bpy.data.batch_remove(bpy.context.visible_objects)
+    import_track(DATA / "kart")
+    assert len(suns()) == 1
 
 
 def test_a_scattered_fence_is_laid_along_a_new_curve_with_its_material(tmp_path):

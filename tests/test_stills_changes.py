@@ -141,6 +141,7 @@ def test_what_no_still_shows_leaves_the_fingerprint(tmp_path, track):
     assert prints() == before
     bpy.ops.object.mode_set(mode="OBJECT")
     plane.hide_set(True)
+    next(obj for obj in bpy.context.visible_objects if "trackside_look" in obj).hide_set(True)
     material = bpy.data.materials[0]
     material.name, material.node_tree.nodes[0].location = "Renamed", (7, 7)
     scene.cycles.samples, scene.render.filepath, scene.render.threads_mode = 3, "//mine", "FIXED"

@@ -204,3 +204,96 @@ def test_another_add_on_never_reads_an_update_whose_objects_are_deleted():
     finally:
         bpy.app.handlers.depsgraph_update_post.remove(theirs)
     assert missing and not any(missing) and not any(len(points) for points in places("hut"))
+
+
+def everything():
+    return [places(kind) for kind in KINDS]
+
+
+def assert_all_same(found, expected):
+    for own, others in zip(found, expected, strict=True):
+        assert [len(points) for points in own] == [len(points) for points in others]
+        if len(own[0]):
+            assert_same(own, others)
+
+
+EDITS = {
+    "move": lambda: bpy.ops.transform.translate("EXEC_DEFAULT", True, value=(0, 0, 10)),
+    "delete": lambda: bpy.ops.object.delete("EXEC_DEFAULT", True),
+    "duplicate": lambda: bpy.ops.object.duplicate("EXEC_DEFAULT", True),
+    "hide": lambda: (setattr(bpy.context.object, "hide_viewport", True), bpy.ops.ed.undo_push()),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize(("kind", "season"), [("hut", "SUMMER"), ("hut", "WINTER"), ("rail", "WINTER")])
+def test_undo_and_redo_reach_every_season_although_the_step_was_stored_first(kind, season, edit):
+    before = everything()
+    seen(kind, season)
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo_push()
+    EDITS[edit]()
+    after = everything()
+    for _ in range(2):
+        bpy.ops.ed.undo()
+        assert_all_same(everything(), before)
+        bpy.ops.ed.redo()
+        assert_all_same(everything(), after)
+    assert bpy.context.preferences.edit.use_global_undo
+
+
+@pytest.mark.parametrize("which", ["one", "all"])
+def test_another_parent_takes_whole_things_and_they_can_still_be_updated(media, which):
+    before = everything()
+    chosen = [seen(kind, "WINTER") for kind in KINDS] if which == "one" else [*bpy.context.visible_objects]
+    bpy.ops.object.empty_add(location=(3, 4, 5))
+    select(handle := bpy.context.object, *chosen)
+    bpy.ops.object.parent_set()
+    handle.location.z += 10
+    after = [[np.add(points, (0, 0, 10)) for points in own] for own in before]
+    assert_all_same(everything(), after)
+    import_track(media, region=(-100, -100, 100, 100), restore_deleted=True)
+    assert_all_same(everything(), after)
+
+
+def test_moving_to_a_collection_takes_every_season_and_keeps_them_apart():
+    before, hut, own = places("hut"), seen("hut"), bpy.data.collections.new("Hero")
+    bpy.context.scene.collection.children.link(own)
+    hut.users_collection[0].objects.unlink(hut)
+    own.objects.link(hut)
+    assert_same(places("hut"), before)
+    own.hide_viewport = True
+    assert not any(map(len, places("hut")))
+
+
+def test_join_and_separate_keep_the_decals_once():
+    before = places("hut")
+    hut = seen("hut")
+    for face in hut.data.polygons:
+        face.select = face.index == 0
+    for vertex in hut.data.vertices:
+        vertex.select = vertex.index in hut.data.polygons[0].vertices
+    hut.data.edges.foreach_set("select", [False] * len(hut.data.edges))
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_mode(type="FACE")
+    bpy.ops.mesh.separate()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert_same(places("hut"), before)
+    bpy.ops.mesh.primitive_plane_add()
+    bpy.context.object.data.attributes.new("custom_normal", "FLOAT_VECTOR", "POINT").data.foreach_set(
+        "vector", [0, 0, 1] * 4
+    )
+    select(bpy.context.object, hut)
+    bpy.context.object.name = "hut and yard"
+    bpy.ops.object.join()
+    assert [len(points) for points in places("hut")] == [len(points) + 6 for points in before]
+
+
+def test_make_editable_keeps_what_was_done_to_the_scatter():
+    rocks = seen("rock")
+    rocks.modifiers.new("Mine", "SOLIDIFY").thickness = 0.5
+    rocks["note"], rocks.visible_shadow, rocks.hide_render = "mine", False, True
+    bpy.ops.trackside.make_editable()
+    rock = seen("rock")
+    assert (rock["note"], rock.visible_shadow, rock.hide_render) == ("mine", False, True)
+    assert [(each.name, each.thickness) for each in rock.modifiers] == [("Mine", 0.5)]

@@ -19,6 +19,7 @@ from support.scene import (
     select,
     snapshot,
 )
+from support.styles import built
 from tools.in_blender.session import addon
 
 WHOLE, WEST, EAST = (0, 0, 200, 100), (0, 0, 100, 100), (100, 0, 200, 100)
@@ -307,3 +308,100 @@ def test_a_version_1_file_is_updated_in_place_and_remembers_deletions():
     delete(named("season_material"))
     import_conformance()
     assert not any(len(of("season_material", season)) for season in SEASONS)
+
+
+def image_node(obj):
+    return next(node for node in obj.material_slots[0].material.node_tree.nodes if node.type == "TEX_IMAGE")
+
+
+def paint(obj):
+    (image := image_node(obj).image).pixels = [1, 0, 0, 1] * 16
+    image.pack()
+
+
+SMALL_EDITS = {
+    "uv": lambda hut: setattr(hut.data.uv_layers[0].uv[0], "vector", (7, 7)),
+    "uv map": lambda hut: hut.data.uv_layers.new(name="Lightmap"),
+    "vertex paint": lambda hut: hut.data.color_attributes.new("Dirt", "FLOAT_COLOR", "POINT"),
+    "flip": lambda hut: hut.data.flip_normals(),
+    "paint": paint,
+    "colour space": lambda hut: setattr(image_node(hut).image.colorspace_settings, "name", "ACEScg"),
+    "projection": lambda hut: setattr(image_node(hut), "projection", "BOX"),
+    "setting": lambda hut: setattr(hut.material_slots[0].material, "pass_index", 7),
+    "nothing": lambda hut: [bpy.ops.object.mode_set(mode=mode) for mode in ("EDIT", "OBJECT")],
+}
+
+
+@pytest.mark.parametrize("edit", SMALL_EDITS)
+def test_a_small_edit_of_a_mesh_a_material_or_an_image_is_kept(media, edit):
+    import_track(media, region=WHOLE, lod=2, texture_limit=4, seasons={"SUMMER"})
+    select(hut := named("hut"))
+    SMALL_EDITS[edit](hut)
+    import_track(media, region=WHOLE, seasons={"SUMMER"})
+    kept = len(hut.data.polygons) == 2, image_node(hut).image.size[0] == 4
+    assert kept == (edit in [*SMALL_EDITS][:4], edit != "nothing"), "an edited mesh keeps its materials too"
+
+
+def test_decals_that_the_artists_objects_use_stay_at_a_coarser_lod(media):
+    import_track(media, region=WHOLE)
+    bpy.ops.mesh.primitive_plane_add()
+    (modifier := bpy.context.object.modifiers.new("Wrap", "SHRINKWRAP")).target = bpy.data.objects["hut decals"]
+    import_track(media, region=WHOLE, lod=2)
+    assert modifier.target and len(of("hut")) == 2 + 2
+
+
+def test_a_relaid_barrier_takes_the_new_model_and_seasons(media):
+    import_track(media, region=WHOLE, lod=2, texture_limit=4, seasons={"SUMMER"})
+    select(named("rail"))
+    bpy.ops.trackside.relay()
+    curve = bpy.context.active_object
+    assert len(built(curve)) == 3 * 2
+    import_track(media, region=WHOLE)
+    assert [len(built(curve, season)) for season in SEASONS] == [3 * 8] * 4
+    assert image_node(curve.children[0]).image.size[0] == 16
+
+
+@pytest.mark.parametrize("how", ["switch", "tick", "own"])
+def test_added_seasons_respect_what_was_done_to_collections(media, how):
+    import_track(media, region=WHOLE, seasons={"SUMMER"})
+    hut, own = named("hut"), bpy.data.collections.new("Hero")
+    (home,) = hut.users_collection
+    if how == "switch":
+        home.hide_viewport = True
+    elif how == "tick":
+        bpy.context.view_layer.layer_collection.children["Brio"].children["Hand-Placed"].children[0].exclude = True
+    else:
+        bpy.context.scene.collection.children.link(own)
+        home.objects.unlink(hut)
+        own.objects.link(hut)
+    import_track(media, region=WHOLE)
+    assert [len(of("hut", season)) for season in SEASONS] == [8 + 2 if how == "own" else 0] * 4
+
+
+def test_what_was_updated_alone_is_restored_as_it_was(media):
+    import_track(media, region=WHOLE, lod=2)
+    import_track(media, region=(10, 10, 30, 30))
+    delete(named("hut"))
+    bpy.ops.trackside.restore_deleted()
+    assert len(of("hut")) == 8 + 2
+
+
+def test_an_update_of_a_version_1_file_drops_textures_and_loses_no_material():
+    handlers, migrate = bpy.app.handlers.load_post, addon("migrations").migrate
+    handlers.remove(migrate)
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(DATA / "saved/version_1.blend"), load_ui=False)
+    finally:
+        handlers.insert(0, migrate)
+    track = set(bpy.data.collections["Brio"].all_objects)
+
+    def textured():
+        shown = {bpy.data.materials[name] for name in drawn("Summer", only=track.__contains__).materials}
+        return {each for each in shown if any(node.type == "TEX_IMAGE" for node in each.node_tree.nodes)}
+
+    before = textured()
+    edited = min(before, key=lambda material: material.name)
+    edited.node_tree.nodes.new("ShaderNodeHueSaturation")
+    migrate()
+    import_conformance(texture_limit=0)
+    assert textured() == {edited} and len(before) > 3 and all(material.users for material in before)

@@ -151,7 +151,7 @@ def _content(mesh: Mesh) -> bytes:
     digest.update(column(mesh.polygons, "loop_start", dtype=np.int32).data)
     digest.update(column(mesh.corner_normals, "vector", 3).data)
     for attribute in mesh.attributes:
-        if (width := WIDTHS.get(attribute.data_type)) and not attribute.name.startswith("."):
+        if (width := WIDTHS.get(attribute.data_type)) and not attribute.name.startswith((".", "custom_normal")):
             digest.update(attribute.name.encode())
             digest.update(
                 meshes.get(mesh, attribute.name, width, np.int32 if attribute.data_type == "INT" else np.float32).data

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias, cast
 
 import bpy
-from bpy.types import NodesModifier, NodeTree, NodeTreeInterfaceSocket, Object
+from bpy.types import Modifier, NodesModifier, NodeTree, NodeTreeInterfaceSocket, Object
 
 from .. import names
 
@@ -18,6 +18,17 @@ def add(obj: Object, name: str, group: NodeTree, inputs: dict[str, object]) -> N
     for key, value in inputs.items():
         set_input(modifier, key, value)
     return modifier
+
+
+def copy(modifier: Modifier, obj: Object) -> None:
+    made = obj.modifiers.new(modifier.name, modifier.type)
+    for setting in modifier.bl_rna.properties if made else ():
+        if not setting.is_readonly:
+            setattr(made, setting.identifier, getattr(modifier, setting.identifier))
+    if isinstance(modifier, NodesModifier) and isinstance(made, NodesModifier) and modifier.node_group:
+        for item in modifier.node_group.interface.items_tree:
+            if isinstance(item, NodeTreeInterfaceSocket) and item.in_out == "INPUT" and hasattr(item, "default_value"):
+                set_input(made, item.name, get_input(modifier, item.name))
 
 
 def find(obj: Object | None, group_name: str) -> NodesModifier | MaybeNone:

@@ -32,8 +32,8 @@ def adopt_imports() -> None:
     for thing in alike.values():
         if len(thing) > 1 or names.ID not in thing[0]:
             things.link(thing)
-    singles = {obj for obj in old if names.ID in obj and names.LOOK in obj}
-    things.link_seasonal_copies(singles, singles)
+    singles = [obj for obj in old if names.ID in obj and names.LOOK in obj]
+    things.link_seasonal_copies(singles, set(singles))
     for root in bpy.data.collections:
         if names.ORIGIN in root and names.HISTORY not in root and root.is_editable and _mark_categories(root):
             _record(root)

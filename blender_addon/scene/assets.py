@@ -38,7 +38,7 @@ class Assets:
             elif asset is not None:
                 mesh = self._meshes[asset.index] = self._ledger.add(bpy.data.meshes.new(asset.name))
                 meshes.fill(mesh, asset)
-                mesh[names.KEY], mesh[names.STAMP] = self._mesh_keys[asset.index], asset.stamp
+                mesh[names.KEY] = self._mesh_keys[asset.index]
             yield "Building textures and meshes", 0.6 - 0.45 * stream.remaining / total
 
         sources = self._source.materials(means)

@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import bpy
 from bpy.types import ID, Material, Mesh, Object
@@ -33,12 +33,13 @@ def wearer(obj: Object) -> Object:
 
 
 class Dresser:
-    def __init__(self, placer: Placer, sets_unknown_ranges: bool) -> None:
+    def __init__(self, placer: Placer, models: Iterable[BuiltModel], sets_unknown_ranges: bool) -> None:
         """Format version 1 did not record module ranges. Only an import that asks for a range replaces those."""
         self._placer, self._sets_unknown_ranges = placer, sets_unknown_ranges
         self._materials = ImportedBlocks(bpy.data.materials)
+        self._planned_names = {name for model in models for name in model.look.material_names}
         self._copies: dict[tuple[object, ...], Object] = {}
-        self._is_unedited = functools.cache(_is_unedited)
+        self._is_unedited = functools.cache(meshes.is_unedited)
         self._is_as_imported = functools.cache(self._check_material)
         self._replaced: set[ID] = set()
         self._discarded: list[Object] = []
@@ -55,7 +56,8 @@ class Dresser:
             is_ours = index < len(old.materials) and self._is_as_imported(slot.material, old.materials[index])
             if is_ours and old.pivot is None and model and model.look.mesh == old.mesh:
                 # Version 1 did not record them, and another of the track's may have been put in.
-                is_ours = old.material_names[index] in model.look.material_names
+                name = old.material_names[index]
+                is_ours = name in model.look.material_names or name not in self._planned_names
             if not is_ours:
                 own[index] = slot.material
         return own
@@ -69,7 +71,13 @@ class Dresser:
 
     def is_edited(self, obj: Object) -> bool:
         extra_modifiers = len(obj.modifiers) - (model_object(obj) != obj)
-        return bool(self.has_own_mesh(obj) or self._own_materials(obj) or extra_modifiers)
+        return bool(self.has_own_mesh(obj) or self._own_materials(obj) or extra_modifiers or obj in self._relied_on)
+
+    @functools.cached_property
+    def _relied_on(self) -> set[ID]:
+        """The objects that something of the artist's has as its parent, target or input."""
+        users = bpy.data.user_map(key_types={"OBJECT"}, value_types={"OBJECT", "NODETREE", "MATERIAL"})
+        return {obj for obj, own in users.items() if any(names.TRACK not in user for user in own)}
 
     def _new_materials(self, obj: Object, model: BuiltModel) -> Materials | None:
         """The model's, with the artist's in their places. None if the model has no place for one of them."""
@@ -177,6 +185,9 @@ class Dresser:
         unworn = [
             material for material in worn if not material.users and self._check_material(material, _key(material))
         ]
+        for material in [material for material in unworn if names.MAY_BE_EDITED in material]:
+            material.use_fake_user = True
+            unworn.remove(material)
         images = {image for material in unworn for image in material_stamps.images_of(material) if names.KEY in image}
         bpy.data.batch_remove(unworn)
         bpy.data.batch_remove([image for image in images if not image.users])
@@ -195,10 +206,6 @@ def pivot_shift(obj: Object, model: BuiltModel, planned: Matrix) -> Vector:
 
 def _key(block: ID | None) -> str:
     return str(block.get(names.KEY, "")) if block else ""
-
-
-def _is_unedited(mesh: Mesh) -> bool:
-    return not mesh.shape_keys and mesh.get(names.STAMP) == meshes.stamp(mesh)
 
 
 def _is_library(block: ID) -> bool:

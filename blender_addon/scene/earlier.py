@@ -57,6 +57,6 @@ def unedited_meshes(keys: list[str]) -> list[Mesh | None]:
     found: dict[str, Mesh | None] = dict.fromkeys(keys)
     for mesh in bpy.data.meshes:
         key = mesh.get(names.KEY)
-        if key in found and not found[key] and mesh.library is None and mesh.get(names.STAMP) == meshes.stamp(mesh):
+        if key in found and not found[key] and mesh.library is None and meshes.is_unedited(mesh):
             found[key] = mesh
     return [found[key] for key in keys]

@@ -42,11 +42,14 @@ class Switches:
     def __init__(self, objects: Iterable[Object]) -> None:
         self._states = {obj: recorded(obj) for obj in objects}
 
-    def follow(self, scene: Scene, layer: ViewLayer, thing_of: Callable[[Object], things.Thing]) -> None:
+    def follow(self, scene: Scene, layer: ViewLayer, thing_of: Callable[[Object], things.Thing]) -> bool:
+        """Returns whether any had changed."""
         states = self._states
         seen = ((obj, known, switches(obj) + obj.hide_get(view_layer=layer)) for obj, known in states.items())
         changed = {obj: now for obj, known, now in seen if now != known}
-        present = set(layer.objects) if changed else set()
+        if not changed:
+            return False
+        present, before = set(layer.objects), states.copy()
         eyes: list[set[Object]] = [set(), set()]
         for obj, now in changed.items():
             if flipped := (now ^ states[obj]) & _own_switches(obj) & (~0 if obj in present else ~EYE):
@@ -57,6 +60,7 @@ class Switches:
                         eyes[now & EYE].add(other)
         for is_hidden, objects in enumerate(eyes):
             _set_eyes(objects, scene.view_layers, bool(is_hidden))
+        return states != before
 
     def _switch(self, obj: Object, state: int, flipped: int) -> None:
         for bit, name in ((VIEWPORT, "hide_viewport"), (RENDER, "hide_render")):

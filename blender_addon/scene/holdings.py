@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from .. import names
-from . import looks, meshes, scatters, things
+from . import looks, meshes, runs, scatters, things
 from .tables import Flags, Ids, Table
 
 
@@ -40,8 +40,8 @@ def as_ids(pairs: Iterable[int]) -> Ids:
 
 
 def path_above(obj: Object) -> Object | None:
-    parent = obj.parent
-    return parent if parent and parent.type == "CURVES" and names.IMPORTED_IDS in parent.data else None
+    path = runs.path_of(obj) or obj.parent
+    return path if path and path.type == "CURVES" and names.IMPORTED_IDS in path.data else None
 
 
 def read(objects: Iterable[Object]) -> list[Holding]:

@@ -73,8 +73,9 @@ class Homes:
         return found
 
     def put_beside(self, obj: Object, other: Object) -> None:
-        self._ours[obj] = self._ours[other][:1] or [self.root]
-        self._ours[obj][0].objects.link(obj)
+        self._ours[obj] = self._ours[other][:1]
+        for collection in self._ours[obj] or other.users_collection:
+            collection.objects.link(obj)
 
     def note_copies(self, originals: list[Object], copies: list[Object]) -> None:
         for obj, copy in zip(originals, copies, strict=True):
@@ -83,11 +84,23 @@ class Homes:
     def move(self, obj: Object, category: tuple[str, ...], mask: int) -> None:
         """To the collection of other seasons. An object that the artist has put elsewhere stays there."""
         if (ours := self._ours[obj]) and (home := self.of(category, mask)) not in ours:
+            self._stay_hidden(obj, ours[0], home)
             home.objects.link(obj)
             for collection in ours:
                 collection.objects.unlink(obj)
             self._ours[obj] = [home]
             self._left.update(ours)
+
+    def _stay_hidden(self, obj: Object, left: Collection, home: Collection) -> None:
+        """A new collection is hidden as the old one was. In one that shows other objects, the object is hidden."""
+        is_excluded = left in self._excluded
+        for name in ("hide_viewport", "hide_render"):
+            if (is_excluded or getattr(left, name)) and not getattr(home, name):
+                setattr(obj if home.objects else home, name, True)
+
+    @cached_property
+    def _excluded(self) -> set[Collection]:
+        return seasons.excluded_by_artist(self._scene)
 
     def finish(self) -> None:
         if self._root and not self._root.users:

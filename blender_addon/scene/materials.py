@@ -57,6 +57,7 @@ class MaterialMaker:
             image = self._images[source.key] = self._ledger.add(bpy.data.images.new(source.name, 1, 1))
             image[names.KEY] = source.key
             pack(image, source)
+            image[names.STAMP] = material_stamps.image_stamp(image)
         return image
 
     def material(self, source: _core.Material) -> Material:

@@ -1,5 +1,6 @@
 """Filling meshes and curves from the core's buffers."""
 
+import json
 import zlib
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -10,7 +11,21 @@ from numpy.typing import NDArray
 
 from trackside import _core
 
+from .. import names
+
 VALUE_NAMES = {"FLOAT2": "vector", "FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color", "BYTE_COLOR": "color"}
+FORMS: dict[str, tuple[int, type]] = {
+    "FLOAT": (1, np.float32),
+    "FLOAT2": (2, np.float32),
+    "FLOAT_VECTOR": (3, np.float32),
+    "FLOAT_COLOR": (4, np.float32),
+    "FLOAT4X4": (16, np.float32),
+    "INT": (1, np.int32),
+    "INT8": (1, np.int8),
+    "BOOLEAN": (1, np.bool_),
+}
+"""The width and the type of the attributes that the core makes."""
+VERSION_1_NAMES = ("TEXCOORD", "trackside_", "custom_normal", "material_index", ".corner_vert")
 
 
 def put(data: Mesh | Curves, name: str, kind: str, domain: str, values: NDArray[np.generic]) -> None:
@@ -39,7 +54,9 @@ def fill(mesh: Mesh, source: _core.Mesh) -> None:
     mesh.loops.add(3 * triangles)
     mesh.polygons.add(triangles)
     mesh.polygons.foreach_set("loop_start", np.arange(0, 3 * triangles, 3, dtype=np.int32))
+    checksums = {}
     while attribute := source.next_attribute():
+        checksums[attribute.name] = attribute.crc
         if attribute.name == ".edge_verts":
             mesh.edges.add(len(attribute.values) // 2)
         put_all(mesh, [attribute])
@@ -47,12 +64,45 @@ def fill(mesh: Mesh, source: _core.Mesh) -> None:
         mesh.uv_layers.active_index = 0
         mesh.uv_layers[0].active_render = True
     mesh.update()
+    mesh[names.STAMP] = source.stamp
+    mesh[names.SURFACE_STAMP] = json.dumps({name: crc for name, crc in checksums.items() if _is_of_surface(name)})
 
 
 def stamp(mesh: Mesh) -> str:
     """Changes when the mesh is edited, joined to another, or has a transform or a modifier applied."""
     checksum = zlib.crc32(get(mesh, "position", 3).data) if mesh.vertices else 0
     return f"{len(mesh.vertices)} {len(mesh.polygons)} {checksum:08x}"
+
+
+def _is_of_surface(name: str) -> bool:
+    return name == ".corner_vert" or not (name.startswith(".") or name == "position")
+
+
+def is_unedited(mesh: Mesh) -> bool:
+    if mesh.shape_keys or mesh.get(names.STAMP) != stamp(mesh):
+        return False
+    kinds = {each.name: each.data_type for each in mesh.attributes if _is_of_surface(each.name)}
+    if names.SURFACE_STAMP not in mesh:
+        return all(name.startswith(VERSION_1_NAMES) or _is_blank(mesh, name, kind) for name, kind in kinds.items())
+    checksums = json.loads(mesh[names.SURFACE_STAMP])
+    # Edit Mode adds and drops these as it likes while they hold nothing.
+    if (checksums.keys() - kinds.keys()) - {"sharp_edge", "material_index"}:
+        return False
+    return all(_has_checksum(mesh, name, kind, checksums.get(name)) for name, kind in kinds.items())
+
+
+def _has_checksum(mesh: Mesh, name: str, kind: str, checksum: int | None) -> bool:
+    if checksum is None:
+        return _is_blank(mesh, name, kind)
+    # Reading this attribute moves it, and leaves Blender's cache of normals pointing at freed memory.
+    if name == "custom_normal":
+        return kind == "FLOAT_VECTOR"
+    return kind in FORMS and zlib.crc32(get(mesh, name, *FORMS[kind]).data) == checksum
+
+
+def _is_blank(mesh: Mesh, name: str, kind: str) -> bool:
+    is_blenders = name in {"sharp_edge", "sharp_face", "uv_seam", "material_index"}
+    return is_blenders and not get(mesh, name, *FORMS[kind]).any()
 
 
 def fill_slots(mesh: Mesh, materials: Sequence[Material | None]) -> None:

@@ -30,7 +30,7 @@ class Placer:
         self._prototypes: dict[str, Object] = {}
         self._homeless: list[tuple[Object, tuple[str, ...]]] = []
         self._unshelved: list[Object] = []
-        self.singles: set[Object] = set()
+        self.singles: list[Object] = []
 
     def place(self, outfit: Outfit, chosen: Flags | None) -> None:
         group, parts = outfit.group, outfit.parts
@@ -39,7 +39,7 @@ class Placer:
                 thing = [
                     self.single(part, Matrix(layout.matrix), layout.id, (*layout.variation, 0.0)) for part in parts
                 ]
-                self.singles.update(thing)
+                self.singles += thing
                 if len(thing) == 1:
                     continue
             elif isinstance(layout, _core.Scatter):

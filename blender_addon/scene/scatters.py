@@ -13,6 +13,9 @@ from .. import names
 from ..nodes import modifiers, scatter
 from . import levels, meshes, things
 
+RAYS = [f"visible_{ray}" for ray in ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")]
+SWITCHES = ("is_holdout", "is_shadow_catcher", "pass_index", "color", "display_type")
+
 
 def model_of(obj: Object | None) -> Object | modifiers.MaybeNone:
     """The object that a scatter instances; None for anything else."""
@@ -52,8 +55,7 @@ def make_editable(points: Mesh, chosen: NDArray[np.bool_]) -> list[Object]:
             obj.name = user.name
             obj.pop(names.KEY, None)
             obj[names.ID], obj[names.VARIATION] = identity, variation
-            for key in {names.TRACK, names.ORIGIN, names.SEASONS, names.LOOK}.intersection(user.keys()):
-                obj[key] = user[key]
+            _inherit(obj, user)
             levels.show_only_in(obj, user.get(names.ONLY_IN))
             put(obj, place @ Matrix(matrix), reach, sheared)
             for collection in collections:
@@ -66,6 +68,20 @@ def make_editable(points: Mesh, chosen: NDArray[np.bool_]) -> list[Object]:
     else:
         delete_points(points, chosen)
     return [obj for thing in made.values() for obj in thing]
+
+
+def _inherit(obj: Object, user: Object) -> None:
+    """What the artist has done to a scatter holds for each of its objects."""
+    for key in set(user.keys()) - {names.THING, names.REST, names.ONLY_IN, names.ID, names.VARIATION}:
+        obj[key] = user[key]
+    for name in RAYS:
+        setattr(obj, name, getattr(obj, name) and getattr(user, name))
+    for name in (*SWITCHES, *(() if names.ONLY_IN in user else ("hide_viewport", "hide_render"))):
+        setattr(obj, name, getattr(user, name))
+    for modifier in user.modifiers:
+        # Ours work on a scatter's points.
+        if names.KEY not in (getattr(modifier, "node_group", None) or ()):
+            modifiers.copy(modifier, obj)
 
 
 def split_off(users: list[Object], chosen: NDArray[np.bool_]) -> list[Object]:

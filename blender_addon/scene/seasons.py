@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import or_
 
-from bpy.types import LayerCollection, Scene, ViewLayer, Window
+from bpy.types import Collection, LayerCollection, Scene, ViewLayer, Window
 
 from .. import names
 
@@ -65,6 +65,23 @@ def exclude_other_seasons(scene: Scene) -> None:
         for child in _seasonal_children(layer.layer_collection):
             if not child.exclude and not child.collection[names.SEASONS] >> layer[names.SEASON] & 1:
                 child.exclude = True
+
+
+def excluded_by_artist(scene: Scene) -> set[Collection]:
+    """The collections of a season that are unticked, on their own, in a view layer of that season."""
+    return {
+        child.collection
+        for layer in scene.view_layers
+        for parent in _included(layer.layer_collection)
+        for child in parent.children
+        if child.exclude and child.collection.get(names.SEASONS, 0) >> layer.get(names.SEASON, SUMMER) & 1
+    }
+
+
+def _included(layer_collection: LayerCollection) -> Iterator[LayerCollection]:
+    yield layer_collection
+    for child in layer_collection.children:
+        yield from () if child.exclude else _included(child)
 
 
 def _seasonal_children(layer_collection: LayerCollection) -> Iterator[LayerCollection]:

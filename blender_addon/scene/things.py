@@ -45,15 +45,15 @@ def scope(obj: Object, thing: Thing) -> Thing:
     return list(filter(looks.is_decal, thing)) if looks.is_decal(obj) else thing
 
 
-def link(thing: Thing) -> None:
-    """Make one thing of objects that stand where their own matrices say."""
+def link(thing: Thing, token: str = "") -> None:
+    """Make one thing of objects that stand where their own matrices say. It is a new one, unless it keeps a token."""
 
     def rank(obj: Object) -> tuple[bool, ...]:
         is_led, is_summers = obj.parent in thing, bool(looks.mask_of(obj) >> seasons.SUMMER & 1)
         return obj.type != "CURVES", looks.is_decal(obj), is_led, obj not in parents, not is_summers
 
     parents = {obj.parent for obj in thing}
-    lead, token = min(thing, key=rank), os.urandom(8).hex()
+    lead, token = min(thing, key=rank), token or os.urandom(8).hex()
     if lead.parent in thing:
         lead.parent = None
     for obj in thing:
@@ -87,8 +87,10 @@ def complete(copies: Thing, original: Thing) -> None:
     pairs = {obj: by_part[part_name(obj)] for obj in original if part_name(obj) in by_part}
     own_data = {obj.data: made.data for obj, made in pairs.items()}
     is_run = any(obj.type == "CURVES" for obj in original)
+    # Separate gives some faces an object of their own, and leaves the decals where they are.
+    is_part = any(obj.type == "MESH" and _was_separated(obj, made) for obj, made in pairs.items())
     for obj in original if is_run else list(chain.from_iterable(scope(obj, original) for obj in pairs)):
-        if obj not in pairs:
+        if obj not in pairs and (obj.data in own_data or not is_part):
             made = pairs[obj] = obj.copy()
             made.data = obj.data.copy() if is_run else own_data.get(obj.data, obj.data)
             for collection in obj.users_collection:
@@ -101,6 +103,27 @@ def complete(copies: Thing, original: Thing) -> None:
     thing = list({*copies, *pairs.values()})
     _move_with(thing, [obj for obj in thing if _has_moved(obj)])
     link(thing)
+
+
+def _was_separated(obj: Object, made: Object) -> bool:
+    return obj.mode == "EDIT" or len(obj.data.vertices) != len(made.data.vertices)
+
+
+def take_along(thing: Thing, lead: Object) -> bool:
+    """If the artist has given one of a thing's objects another parent, give it to all. Returns whether they had."""
+    strays = [obj for obj in thing if obj != lead and obj.parent and obj.parent not in thing]
+    mover = next((obj for obj in (*strays, lead) if not looks.is_decal(obj)), None)
+    if not mover or not (strays := [obj for obj in strays if obj.parent == mover.parent]):
+        return False
+    if lead.parent != mover.parent:
+        for name in ("parent", "parent_type", "parent_bone", "matrix_parent_inverse"):
+            setattr(lead, name, getattr(mover, name))
+    for obj in strays:
+        obj.parent, obj.parent_type = lead, "OBJECT"
+    thing = [obj for obj in thing if lead_of(obj) == lead]
+    _move_with(thing, [obj for obj in thing if _has_moved(obj)])
+    _come_to_rest(lead, thing)
+    return True
 
 
 def has_changed(obj: Object) -> bool:

@@ -12,6 +12,7 @@ from bpy.types import Collection, Object, Scene, ViewLayer
 from trackside import _core, _records
 
 from .. import names
+from ..styles.track_modules import TrackModules
 from ..wording import counted
 from . import earlier, holdings, races, scatters, seasons, stretches, tables, things
 from .blocks import Ledger
@@ -81,9 +82,8 @@ class Past:
     def with_deletions(self) -> list[Import]:
         """The imports that brought something that is now deleted, newest first."""
         ids, fixtures = self.deleted().ids, self.deleted_fixtures()
-        return [
-            e for e in reversed(self.live) if tables.contains(ids, e.ids).any() or fixtures.intersection(e.fixtures)
-        ]
+        newest = reversed(self.history.imports)
+        return [each for each in newest if tables.contains(ids, each.ids).any() or fixtures.intersection(each.fixtures)]
 
 
 def known_tracks(scene: Scene, view_layer: ViewLayer, deleted: Deleted) -> list[_core.Earlier]:
@@ -119,7 +119,10 @@ class Update:
         self.track = self._homes.track
         added, removed = (tables.union([own]) for own in source.race_changes())
         self._new = Import(json.loads(json.dumps(options)), source.region, ids=ids, added=added, removed=removed)
-        self._deleted, self._existing = past.deleted(self._new), past.existing[ids]
+        self._deleted, self._existing = (
+            past.deleted(None if deleted is Deleted.RETURNS_ALONE else self._new),
+            past.existing[ids],
+        )
         if deleted is not Deleted.RETURNS_ALONE:
             races.end_others(past.history, past.live, self._new, source)
         self._hidden = races.hidden(past.history, [*past.live, self._new] if self._may_change else past.live)
@@ -131,7 +134,7 @@ class Update:
 
         requested = source.seasons or seasons.ALL_YEAR
         self._placer = Placer(ledger, self.track, source.origin, requested | tables.seasons_in(past.existing.parts))
-        self._dresser = Dresser(self._placer, options.get("x_range", "LOD_FILES") != "LOD_FILES")
+        self._dresser = Dresser(self._placer, models.values(), options.get("x_range", "LOD_FILES") != "LOD_FILES")
         self._refitter = Refitter(self._placer, self._dresser, self._homes, requested)
         self._outgrown = self._find_outgrown() if self._may_change else []
         is_new = (self._existing == 0) & (self._missing != 0)
@@ -179,15 +182,17 @@ class Update:
     def commit(self, fixtures: list[tuple[Object, _records.Fixture]], sky: _records.Sky | None) -> Collection | None:
         """Returns the track's root, unless nothing has changed."""
         source, homes, held = self._source, self._homes, self._past.holdings
+        modules = TrackModules(held)
         for holding, chosen in self._outgrown:
             self._remove(holding, chosen)
         self._refit()
+        modules.follow(self._dresser.discard)
         self._placer.settle(homes)
         self._by_race = races.show_all_but(self._hidden, held)
         self._dresser.clear_away()
         if self._placer.singles:
             singles = (obj for each in held if not each.path and not each.is_scatter for obj in each.shown)
-            things.link_seasonal_copies([*singles, *self._placer.singles], self._placer.singles)
+            things.link_seasonal_copies([*singles, *self._placer.singles], set(self._placer.singles))
         for obj, fixture in fixtures:
             obj[names.KEY] = f"{self.track} {fixture['id']}"
             obj[names.TRACK], obj[names.ORIGIN] = self.track, source.origin
@@ -209,6 +214,7 @@ class Update:
         self._refitter.note_replaced(int(chosen.sum()))
         if chosen.all():
             self._past.holdings.remove(holding)
+            holding.ids = tables.NO_IDS
             for obj in holding.shown:
                 self._dresser.discard(obj)
         else:
@@ -252,6 +258,7 @@ class Update:
                     kind_of = kind_of[~chosen]
                 self._refitter.apply(part, change, outfits[kinds[own_kinds[0], 0]], whole)
                 self.has_replaced = True
+        held[:] = [holding for holding in held if holding.shown]
 
     def _guarded(self) -> Flags:
         """What reaches over the border into a region that was imported with more detail."""

@@ -18,6 +18,8 @@ import numpy as np
 from bpy.types import ID, Image, Mesh, NodeTree, Object, Scene
 from numpy.typing import NDArray
 
+from .. import names
+
 UNSEEN = re.compile(
     # The state of the interface, and bookkeeping.
     r"(select|active|show|display|lock|preview|empty|bl)(_.*)?|.*_(select|selected|preview|display)|hide(_viewport)?"
@@ -125,7 +127,7 @@ def numbers(owner: Any, masks: Masks) -> list[str]:
         f"{key} {_plain(value)}"
         for key, value in owner.items()
         if isinstance(value, int | float) or (hasattr(value, "typecode") and len(value) <= 4)
-        if key not in masked and key not in owner.bl_rna.properties
+        if key not in masked and key != names.HIDDEN_AS and key not in owner.bl_rna.properties
     )
 
 
@@ -178,6 +180,20 @@ def _column(items: Any, item: Any) -> int | None:
     values: NDArray[Any] = np.empty(len(items) * max(getattr(item, "array_length", 0), 1), DTYPES[item.type])
     items.foreach_get(item.identifier, values)
     return zlib.crc32(values.data) if values.view(np.uint8).max() else None
+
+
+def _values(attribute: Any) -> Any:
+    """Reading free normals as an attribute moves them, and leaves Blender's cache of them pointing at freed memory."""
+    if (
+        attribute.name == "custom_normal"
+        and attribute.data_type == "FLOAT_VECTOR"
+        and isinstance(attribute.id_data, Mesh)
+    ):
+        return getattr(
+            attribute.id_data,
+            {"POINT": "vertex_normals", "FACE": "polygon_normals"}.get(attribute.domain, "corner_normals"),
+        )
+    return attribute.data
 
 
 def _files(path: str, owner: ID) -> list[str]:
@@ -300,7 +316,7 @@ class _Reading:
 
     def _attributes(self, geometry: Any) -> None:
         for name, attribute in sorted(geometry.attributes.items(), key=lambda pair: pair[0]):
-            if attribute.data_type != "STRING" and not EDITING_ATTRIBUTES.match(name) and (items := attribute.data):
+            if attribute.data_type != "STRING" and not EDITING_ATTRIBUTES.match(name) and (items := _values(attribute)):
                 known = items[0].bl_rna.properties
                 if checksum := _column(items, known.get("vector") or known.get("color") or known["value"]):
                     self._found.append((name, attribute.domain, checksum))

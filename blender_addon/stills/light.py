@@ -101,9 +101,11 @@ def set_up(scene: Scene, time: str = presets.DEFAULT_TIME, season: int = seasons
     settings.set_value(settings.EMISSION, presets.emission(time))
 
 
-def use_game_light_if_unlit(scene: Scene) -> None:
+def use_game_light_if_unlit(scene: Scene, is_new_ground: bool) -> None:
     """After an import, light a scene that is still as Blender made it with the track's own sun and sky."""
-    if game_sky.find(scene) and not time_of_day(scene) and not is_lit(scene) and not _has_chosen_world(scene):
+    was_deleted = time_of_day(scene) == GAME and not any(isinstance(part, Object) for part in _parts(scene))
+    is_new = not time_of_day(scene) and not is_lit(scene) and not _has_chosen_world(scene)
+    if game_sky.find(scene) and (is_new or (is_new_ground and was_deleted and not other_suns(scene))):
         set_up(scene, GAME)
 
 

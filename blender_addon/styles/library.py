@@ -17,6 +17,7 @@ from .. import names
 from ..nodes import modifiers, room
 from ..nodes.builder import Tree
 from ..scene import material_stamps, meshes, runs, scatters, seasons, things
+from ..scene.dressing import model_object
 from . import curves, decals, marks, writing
 
 Block = TypeVar("Block", Object, Material)
@@ -79,27 +80,39 @@ def as_module(obj: Object, scaled: bool = True) -> Object:
     shown = seasonal_set(obj)
     if not shown:
         return obj
-    models = [scatters.model_of(each) or runs.module_of(each) or each for each in shown]
-    x_range = runs.get_x_range(shown[0]) if runs.path_of(obj) else ()
     scale = _typical_scale(obj) if scaled else [1, 1, 1]
-    looks = [
-        (
-            each.get(names.SEASONS),
-            model.data and model.data.name,
-            [slot.name for slot in _dressed(each, model).material_slots],
-        )
-        for each, model in zip(shown, models, strict=True)
-    ]
+    x_range = runs.get_x_range(shown[0]) if runs.path_of(obj) else ()
 
     def make() -> Object:
         root = bpy.data.objects.new(f"{plain_name(shown[0])} module", None)
         root.scale = scale
         if x_range:
             root[marks.MODULE_RANGE] = x_range
-        return _shelve(root, [_member(each, model) for each, model in zip(shown, models, strict=True)])
+        return _shelve(root, [_member(each, model_object(each)) for each in shown])
 
-    key = repr((sorted(looks, key=repr), x_range)) + ("" if scale == [1, 1, 1] else f" scaled {scale}")
-    return _made(bpy.data.objects, key, make)
+    return _made(bpy.data.objects, _key(shown) + ("" if scale == [1, 1, 1] else f" scaled {scale}"), make)
+
+
+def refill(root: Object, shown: list[Object]) -> None:
+    """Give a module of the track the models that some objects show now. The caller removes its old ones."""
+    for member in (_member(each, model_object(each)) for each in shown):
+        member.parent = root
+        root[names.LIBRARY].objects.link(member)
+    _, scaled, scale = root[marks.MODULE].partition(" scaled [")
+    root[marks.MODULE] = _key(shown) + scaled + scale
+    root.update_tag()
+
+
+def _key(shown: list[Object]) -> str:
+    looks = [
+        (
+            each.get(names.SEASONS),
+            model.data and model.data.name,
+            [slot.name for slot in _dressed(each, model).material_slots],
+        )
+        for each, model in zip(shown, map(model_object, shown), strict=True)
+    ]
+    return repr((sorted(looks, key=repr), runs.get_x_range(shown[0]) if runs.path_of(shown[0]) else ()))
 
 
 def _dressed(shown: Object, model: Object) -> Object:

@@ -207,7 +207,7 @@ def _frame_and_light(context: Context, root: Collection, bounds: list[list[float
         sidebar.reveal(context.window)
     view.frame(context.window_manager, context.scene, root, bounds)
     light.refresh(context.scene)
-    light.use_game_light_if_unlit(context.scene)
+    light.use_game_light_if_unlit(context.scene, is_new_ground=bounds is not None)
 
 
 class TRACKSIDE_FH_track(bpy.types.FileHandler):

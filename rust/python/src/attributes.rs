@@ -18,9 +18,21 @@ pub struct Buffer {
     kind: &'static str,
     domain: &'static str,
     values: Values,
+    /// Of the bytes of its values.
+    pub crc: u32,
 }
 
 impl Buffer {
+    fn new(name: &str, kind: &'static str, domain: &'static str, values: Values) -> Self {
+        let crc = crc32fast::hash(match &values {
+            Values::Float(values) => bytemuck::cast_slice(values),
+            Values::Int(values) => bytemuck::cast_slice(values),
+            Values::Byte(values) => bytemuck::cast_slice(values),
+            Values::Bool(values) => bytemuck::cast_slice(values),
+        });
+        Self { name: name.into(), kind, domain, values, crc }
+    }
+
     /// `N` floats for each element.
     pub fn floats<const N: usize>(
         name: &str,
@@ -39,33 +51,27 @@ impl Buffer {
             4 => "FLOAT_COLOR",
             _ => "FLOAT4X4",
         };
-        Self { name: name.into(), kind, domain, values: Values::Float(values) }
+        Self::new(name, kind, domain, Values::Float(values))
     }
 
     /// One 32-bit integer for each element, or two if `T` is a pair.
     pub fn ints<T: Pod>(name: &str, domain: &'static str, values: Vec<T>) -> Self {
         let kind = if size_of::<T>() == 8 { "INT32_2D" } else { "INT" };
         let values = bytemuck::try_cast_vec(values).unwrap_or_else(|(_, values)| bytemuck::pod_collect_to_vec(&values));
-        Self { name: name.into(), kind, domain, values: Values::Int(values) }
+        Self::new(name, kind, domain, Values::Int(values))
     }
 
     pub fn bytes(name: &str, domain: &'static str, values: impl IntoIterator<Item = i8>) -> Self {
-        Self { name: name.into(), kind: "INT8", domain, values: Values::Byte(values.into_iter().collect()) }
+        Self::new(name, "INT8", domain, Values::Byte(values.into_iter().collect()))
     }
 
     pub fn bools(name: &str, domain: &'static str, values: impl IntoIterator<Item = bool>) -> Self {
-        Self { name: name.into(), kind: "BOOLEAN", domain, values: Values::Bool(values.into_iter().collect()) }
+        Self::new(name, "BOOLEAN", domain, Values::Bool(values.into_iter().collect()))
     }
 
     /// Placement identities, each as two integers, since Blender has none of 64 bits.
     pub fn ids(ids: impl IntoIterator<Item = Key>) -> Self {
         Self::ints("trackside_id", "POINT", ids.into_iter().map(|id| id.0).collect())
-    }
-
-    /// A checksum of its floats.
-    pub fn crc(&self) -> Option<u32> {
-        let Values::Float(values) = &self.values else { return None };
-        Some(crc32fast::hash(bytemuck::cast_slice(values)))
     }
 
     pub fn variations(variations: impl IntoIterator<Item = [f32; 2]>) -> Self {
@@ -80,18 +86,19 @@ pub struct Attribute {
     kind: &'static str,
     domain: &'static str,
     values: Py<PyAny>,
+    crc: u32,
 }
 
 /// Hands buffers to NumPy without copying them.
 pub fn to_python(py: Python, buffers: impl IntoIterator<Item = Buffer>) -> PyResult<Vec<Py<Attribute>>> {
-    let convert = |Buffer { name, kind, domain, values }| {
+    let convert = |Buffer { name, kind, domain, values, crc }| {
         let values = match values {
             Values::Float(values) => values.into_pyarray(py).into_any(),
             Values::Int(values) => values.into_pyarray(py).into_any(),
             Values::Byte(values) => values.into_pyarray(py).into_any(),
             Values::Bool(values) => values.into_pyarray(py).into_any(),
         };
-        Py::new(py, Attribute { name, kind, domain, values: values.unbind() })
+        Py::new(py, Attribute { name, kind, domain, values: values.unbind(), crc })
     };
     buffers.into_iter().map(convert).collect()
 }

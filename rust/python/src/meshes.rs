@@ -18,7 +18,7 @@ pub struct MeshBuffers {
 }
 
 fn stamp(counts: [usize; 2], positions: &Buffer) -> String {
-    format!("{} {} {:08x}", counts[0], counts[1], positions.crc().unwrap_or_default())
+    format!("{} {} {:08x}", counts[0], counts[1], positions.crc)
 }
 
 impl MeshBuffers {

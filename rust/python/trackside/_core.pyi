@@ -179,6 +179,8 @@ class Attribute:
     kind: str
     domain: str
     values: NDArray[Any]
+    crc: int
+    """The CRC-32 of the values."""
 
 @final
 class Image:
