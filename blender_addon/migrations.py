@@ -6,6 +6,7 @@ data, leaves linked data alone, and changes nothing when it runs again. They run
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 import bpy
 
@@ -21,7 +22,7 @@ NODE_GROUPS: dict[str, Callable[[], object]] = {
     run.NAME: run.group,
     scatter.NAME: scatter.group,
     tree.NAME: tree.group,
-    settings.NAME: settings.group,
+    **{group: partial(settings.group_of, name) for name, group in settings.GROUP_NAMES.items()},
     "Crown Normal": crown_normal.shader_group,
     style_modifiers.KEEP_EVALUATED: style_modifiers.keep_evaluated_group,
     style_modifiers.REPLACE_MATERIAL: style_modifiers.replace_material_group,

@@ -142,7 +142,7 @@ def test_what_the_game_does_not_draw_is_hidden(tmp_path):
     import_track(track.write(tmp_path), region=REGION)
     look_down((0, 0, 0), 4, 1)
     assert list(render(tmp_path)["picture"][PIXELS // 2, PIXELS // 2 :: PIXELS, 3]) == [1, 0, 0, 0]
-    assert "(MeshHidingOnOff), left out: 1\n" in report() and "project a decal, left out: 1\n" in report()
+    assert "(MeshHidingOnOff), left out: 1\n" in report()
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from typing import Any
 from bpy.types import Image, Material, NodeTree
 
 from .. import names
-from ..nodes import shader
+from ..nodes import shader, weather
 
 GraphNode = dict[str, Any]
 Lazy = Callable[[], int]
@@ -177,6 +177,10 @@ class _Scope:
         group = node.node_tree
         if group.get(names.KEY) == "Crown Normal":
             return self._graph.add("crown_normal")
+        if group.get(names.KEY) == weather.NAME:
+            # Shelter cannot be baked, so surfaces are exported dry.
+            dry = node.inputs[socket.name]
+            return self.value(dry) if dry.is_linked or socket.name != "Normal" else self._graph.add("scene_normal")
         if node not in self._inner:
             arguments: dict[str, Lazy] = {own.identifier: partial(self.value, own) for own in node.inputs}
             self._inner[node] = _Scope(self._graph, group, arguments)

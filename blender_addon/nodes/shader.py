@@ -105,7 +105,7 @@ class _Translator:
         return self._shared[key]
 
     def _setting(self, name: str) -> Field:
-        return self._once("ShaderNodeGroup", node_tree=settings.group())[name]
+        return self._once("ShaderNodeGroup", node_tree=settings.group_of(name))[name]
 
     def _translate(self, index: int, node: Node) -> Field:
         inputs: list[int] = node["inputs"]
@@ -128,6 +128,8 @@ class _Translator:
                 return self.t.node("ShaderNodeUVMap", uv_map=f"TEXCOORD{node['set']}")[0]
             case "vertex_colour":
                 return self.t.node("ShaderNodeVertexColor", layer_name=names.MASKS, label="Vertex Masks")["Color"]
+            case "frame_number":
+                return self.t.components(self._translate(index, node | {"op": "variation"}))[2]
             case "variation":
                 # Scatters and objects hold it on the instance, and runs on the mesh. The other reads zero.
                 on_instance, on_mesh = (
@@ -185,6 +187,12 @@ class _Translator:
                 return self._add("ShaderNodeNormalMap", named("Color"), space="OBJECT")[0]
             case "noise":
                 return self._add("ShaderNodeTexNoise", named("Vector", "Scale"))[0]
+            case "smooth_noise":
+                noise = self._add("ShaderNodeTexNoise", named("Vector", "Scale"))
+                self.t.connect(0.0, noise.node.input("Detail"))
+                return noise[0]
+            case "view_distance":
+                return self._once("ShaderNodeCameraData")["View Distance"]
             case "bump":
                 bump = self._add("ShaderNodeBump", named("Height", "Strength", "Normal"))
                 self.t.connect(1.0, bump.node.input("Distance"))
@@ -197,16 +205,21 @@ class _Translator:
         """A Principled BSDF, and what leaves and water add to it. A backdrop is emission alone."""
         t, is_translucent, is_backdrop = self.t, "translucency" in channels, "backdrop" in channels
         if "additive" in channels:
-            parts = (
+            added = (
                 t.node("ShaderNodeBsdfTransparent")[0],
                 self._add("ShaderNodeEmission", {0: channels["additive"]})[0],
             )
-            t.node("ShaderNodeOutputMaterial", (t.node("ShaderNodeAddShader", parts)[0],))
+            t.node("ShaderNodeOutputMaterial", (t.node("ShaderNodeAddShader", added)[0],))
             return
         inputs = {name: channels[channel] for channel, name in PRINCIPLED_INPUTS.items() if channel in channels}
         alpha = inputs.pop("Alpha", None) if is_translucent or is_backdrop else None
         if is_backdrop:
             surface = self._add("ShaderNodeEmission", {"Color": channels["backdrop"]})
+        elif "close_up_colour" in channels:
+            parts = {"A": inputs.pop("Base Color"), "B": channels["close_up_colour"], 0: channels["close_up_share"]}
+            colour = self._add("ShaderNodeMix", parts, data_type="RGBA", label="Far Field and Close-Up")[0]
+            surface = self._add("ShaderNodeBsdfPrincipled", inputs)
+            t.connect(colour, surface.node.input("Base Color"))
         else:
             surface = self._add("ShaderNodeBsdfPrincipled", inputs)
         shader = surface[0]

@@ -8,8 +8,8 @@ from bpy.types import Image, Material, Mesh
 from trackside import _core, _records
 
 from .. import names
-from . import earlier, looks, meshes
-from .blocks import Ledger
+from . import earlier, looks, material_stamps, meshes
+from .blocks import Ledger, exists
 from .looks import BuiltModel, Look
 from .materials import MaterialMaker
 
@@ -65,6 +65,22 @@ class Assets:
                 self.models[index] = BuiltModel(look, mesh, materials, model.is_tree, model.only_in)
                 # Before there are objects, because each new slot makes Blender visit them all.
                 meshes.fill_slots(mesh, materials)
+
+    def remove_earlier_layers(self) -> bool:
+        """Remove the unused ground layers that this import has brought anew, as at another texture size."""
+        own = {each for each in filter(exists, self._materials) if each.get(names.FAMILY) == names.GROUND_LAYER}
+        renewed = {looks.plain_name(material.name) for material in own}
+        stale = [
+            material
+            for material in (bpy.data.materials if own else ())
+            if material.get(names.FAMILY) == names.GROUND_LAYER and material not in own and material.is_editable
+            if material.users == material.use_fake_user and material_stamps.is_unedited(material)
+            if looks.plain_name(material.name) in renewed
+        ]
+        images = {image for material in stale for image in material_stamps.images_of(material)}
+        bpy.data.batch_remove(stale)
+        bpy.data.batch_remove([image for image in images if not image.users])
+        return bool(stale)
 
     def tree_kinds(self) -> list[tuple[str, Mesh, list[Material]]]:
         return [(model.look.name, model.mesh, model.materials) for model in self.models.values() if model.is_tree]

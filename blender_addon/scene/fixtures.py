@@ -12,6 +12,7 @@ from trackside import _records
 
 from .. import names
 from ..nodes.builder import Tree
+from . import lamps
 from .blocks import Ledger
 
 MARKER_SIZE = 1.0
@@ -91,5 +92,10 @@ def _set_glow(light: Light, name: str, glow: _records.Glow) -> None:
     if cone := glow["cone"]:
         lamp.spot_size, lamp.spot_blend = cone["size"], cone["blend"]
     lamp.use_custom_distance, lamp.cutoff_distance = True, glow["range"]
+    # The power of a lamp that waits for dusk is a physical one, so it only fades towards the end of its range.
+    start, strength = (glow["range"] / 2, 1.0) if glow["waits_for_dusk"] else (0.0, 2.0)
     if lamp.node_tree:
-        cast(NodeSocketFloat, lamp.node_tree.nodes[FADE].inputs[2]).default_value = glow["range"]
+        for socket, value in zip(lamp.node_tree.nodes[FADE].inputs[1:4], (start, glow["range"], strength), strict=True):
+            cast(NodeSocketFloat, socket).default_value = value
+    if glow["waits_for_dusk"]:
+        lamps.make_wait(lamp)

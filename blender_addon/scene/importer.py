@@ -12,7 +12,7 @@ from bpy.types import Collection, Scene, ViewLayer
 from trackside import Estimate, _core
 
 from ..wording import counted, size
-from . import fixtures, hiding, levels, seasons, stretches, trees, update
+from . import fixtures, hiding, levels, seasons, stretches, trees, update, weather
 from .assets import POLL_SECONDS, Assets
 from .blocks import Ledger
 from .history import USUAL
@@ -105,8 +105,10 @@ def build(
     root = merging.commit(made, assets.sky())
     if row:
         scene.collection.children.link(row)
+    has_renewed_layers = assets.remove_earlier_layers()
     ledger.remove_unused()
-    if merging.has_replaced:
+    weather.refresh()
+    if has_renewed_layers or merging.has_replaced:
         ledger.take_free_names()
     stretches.join(scene, (obj for obj, _ in made))
     if root or row:

@@ -102,4 +102,5 @@ class MaterialMaker:
             material[names.STAMP] = material_stamps.stamp(total)
             material.name, material.diffuse_color = source.name, (*source.preview, 1.0)
             material[names.KEY], material[names.FAMILY] = source.key, source.family
+            material.use_fake_user = source.family == names.GROUND_LAYER
             self._materials[source.key] = material

@@ -36,9 +36,7 @@ class Placer:
         group, parts = outfit.group, outfit.parts
         for layout in group.layouts(chosen):
             if isinstance(layout, _core.Single):
-                thing = [
-                    self.single(part, Matrix(layout.matrix), layout.id, (*layout.variation, 0.0)) for part in parts
-                ]
+                thing = [self.single(part, Matrix(layout.matrix), layout.id, layout.variation) for part in parts]
                 self.singles += thing
                 if len(thing) == 1:
                     continue

@@ -196,11 +196,14 @@ class Update:
         for obj, fixture in fixtures:
             obj[names.KEY] = f"{self.track} {fixture['id']}"
             obj[names.TRACK], obj[names.ORIGIN] = self.track, source.origin
-            homes.of_category((fixture["category"],) if fixture["category"] else ()).objects.link(obj)
+            category, mask = (fixture["category"],) if fixture["category"] else (), fixture.get("seasons")
+            (homes.of(category, mask) if isinstance(mask, int) else homes.of_category(category)).objects.link(obj)
         has_changed = bool(len(self._wanted) or fixtures or self.has_replaced or any(self._by_race))
         if has_changed or any(root.is_editable for root in self._past.roots):
             if sky:
                 homes.root[names.SKY] = sky
+            if daylight := source.daylight():
+                homes.root[names.DAYLIGHT] = json.dumps(daylight)
             if source.bounds:
                 corners = np.reshape([*homes.root.get(names.BOUNDS, ()), *source.bounds[0], *source.bounds[1]], (-1, 3))
                 homes.root[names.BOUNDS] = [*corners.min(0).tolist(), *corners.max(0).tolist()]

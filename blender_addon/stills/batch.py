@@ -14,7 +14,7 @@ from trackside import TracksideError, _core
 
 from .. import names, whole_files
 from ..scene import seasons
-from . import camera_file, cameras, files, light, quality, sheet, space, visibility
+from . import camera_file, cameras, daylight, exposure, files, light, quality, sheet, space, visibility
 from .fingerprint import Fingerprints
 from .overrides import Overrides, overriding
 
@@ -59,6 +59,7 @@ class Batch:
         self._active, self._replaces = view_layer, options.existing in {"UPDATE", "OVERWRITE"}
         self.needs_light = not light.time_of_day(scene) and not light.is_lit(scene)
         self.time = light.default_time(scene) if self.needs_light else light.time_of_day(scene)
+        self._hour = light.choice_of(scene).clock.hour if self.time == light.GAME and daylight.is_in(scene) else None
         self._size = self._picture_size()
         self._layers = self._chosen_layers(view_layer)
         self._entries: list[dict[str, Any]] = []
@@ -100,6 +101,8 @@ class Batch:
         scene = self._scene
         state = (season is not None and seasons.NAMES[season], scene.get(names.GREY) and "Grey", self.time)
         words = [word.title() for word in state if word]
+        if self._hour not in {None, daylight.Clock.hour}:
+            words.append("{:02}{:02}".format(*divmod(round(60 * (self._hour or 0)), 60)))
         size = cameras.own_resolution(camera) or self._size
         shot = [entry, words, size, options.quality, options.engine, options.samples]
         name = "_".join((stem, *words)).lower() if words else f"{stem}_still"
@@ -108,7 +111,8 @@ class Batch:
 
     def _note(self, still: Still) -> str:
         """What a picture says of itself, so that resuming never keeps one of something else."""
-        return f"{still.shot} {files.digest(self._prints.of(still.camera, still.layer))}"
+        with exposure.of_season(self._scene, still.season):
+            return f"{still.shot} {files.digest(self._prints.of(still.camera, still.layer))}"
 
     def existing(self) -> tuple[list[Still], list[Still]]:
         """The stills whose files are there: those that show this very shot, and the others."""
@@ -170,7 +174,8 @@ class Batch:
                     shot.set(scene.render, resolution_x=still.size[0], resolution_y=still.size[1])
                     for layer in scene.view_layers:
                         shot.set(layer, use=layer == still.layer)
-                    yield still
+                    with exposure.of_season(scene, still.season):
+                        yield still
                 if not output.exists():
                     raise TracksideError(f"Blender did not render {still.path.name}")
                 whole_files.write(still.path, files.with_note(output.read_bytes(), notes[still.path]))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, TypeVar, cast
 
 import bpy
@@ -13,8 +14,9 @@ from trackside import TracksideError, _records
 
 from .. import names
 from ..nodes import settings
-from ..scene import seasons
-from . import game_sky, haze, owned, presets, space, worlds
+from ..scene import lamps, seasons
+from . import daylight, exposure, game_sky, haze, owned, presets, space, worlds
+from .daylight import Clock
 from .overrides import overriding
 
 ROLE = "Light"
@@ -39,17 +41,44 @@ Part = Object | Collection
 """A sun, the haze, or a season's collection."""
 
 
+@dataclass(frozen=True)
+class Choice:
+    time: str = presets.DEFAULT_TIME
+    season: int = seasons.SUMMER
+    """For a scene that has none of its own."""
+    hazy: bool = True
+    clock: Clock = field(default_factory=Clock)
+    """For a game whose light changes with the hour."""
+
+
 def time_of_day(scene: Scene) -> str | None:
     """The preset that lights the scene, if one does."""
     rig = owned.find(scene, ROLE)
     return rig.get(names.TIME_OF_DAY) if rig else None
 
 
-def choices(scene: Scene) -> tuple[int, bool]:
-    """The season and the haze that the light was set with, or else the defaults."""
+def choice_of(scene: Scene) -> Choice:
+    """What the light was set with, or else the defaults."""
     rig = owned.find(scene, ROLE)
     state = rig.get(names.LIGHT_STATE, {}) if rig else {}
-    return state.get("season", seasons.SUMMER), bool(state.get("haze", True))
+    season, hazy = state.get("season", seasons.SUMMER), bool(state.get("haze", True))
+    return Choice(time_of_day(scene) or default_time(scene), season, hazy, Clock(**state.get("clock", {})))
+
+
+def has_game_light(scene: Scene) -> bool:
+    return daylight.is_in(scene) or game_sky.find(scene) is not None
+
+
+def _sky_box(scene: Scene, time: str) -> _records.Sky | None:
+    """The track's one sun and sky, if that is the light."""
+    return game_sky.find(scene) if time == GAME else None
+
+
+def _daylight(scene: Scene, choice: Choice) -> daylight.Light | None:
+    """The track's light at the chosen hour, if that is the light."""
+    if choice.time != GAME or not daylight.is_in(scene):
+        return None
+    return daylight.at(scene, choice.clock, seasons.available(scene) or [choice.season])
 
 
 def is_removable(scene: Scene) -> bool:
@@ -78,11 +107,15 @@ def _is_sun(obj: Object) -> bool:
     return bool(obj.type == "LIGHT" and obj.data.type == "SUN" and not obj.hide_render)
 
 
-def set_up(scene: Scene, time: str = presets.DEFAULT_TIME, season: int = seasons.SUMMER, hazy: bool = True) -> None:
-    """Light the scene, in place of the last preset. `season` is for a scene that has none of its own."""
-    if time == GAME and not game_sky.find(scene):
+def set_up(scene: Scene, choice: Choice) -> None:
+    """Light the scene, in place of the last preset."""
+    time = choice.time
+    if time == GAME and not has_game_light(scene):
         raise TracksideError("The scene has no track with a sun and a sky of its own")
-    if GAME in (time, time_of_day(scene)):
+    by_hour = _daylight(scene, choice)
+    had_sky_box = time_of_day(scene) == GAME and names.EXPOSURES not in scene
+    exposure.stop(scene)
+    if had_sky_box or _sky_box(scene, time):
         _restore_settings(scene)
     if names.EARLIER_SETTINGS not in scene:
         emission = {settings.EMISSION: settings.get_value(settings.EMISSION)}
@@ -94,11 +127,24 @@ def set_up(scene: Scene, time: str = presets.DEFAULT_TIME, season: int = seasons
         scene.world = _new_world()
     _remove_parts(_parts(scene))
     rig = owned.ensure(scene, ROLE)
-    _store_parts(
-        scene, rig, _add_suns(scene, rig, time, season) + (_add_haze(scene, rig, time, season) if hazy else [])
-    )
-    rig[names.TIME_OF_DAY], rig[names.LIGHT_STATE] = time, {"season": season, "haze": hazy} | _scene_facts(scene)
-    settings.set_value(settings.EMISSION, presets.emission(time))
+    _store_parts(scene, rig, _add_suns(scene, rig, choice) + _add_haze(scene, rig, choice))
+    state = {"season": choice.season, "haze": choice.hazy, "clock": asdict(choice.clock)}
+    rig[names.TIME_OF_DAY], rig[names.LIGHT_STATE] = time, state | _scene_facts(scene)
+    if by_hour:
+        exposure.start(scene, by_hour.exposures)
+    _set_emission(scene, choice)
+    _set_lamps(scene, choice)
+
+
+def _set_emission(scene: Scene, choice: Choice) -> None:
+    by_hour = _daylight(scene, choice)
+    settings.set_value(settings.EMISSION, by_hour.emission if by_hour else presets.emission(choice.time))
+
+
+def _set_lamps(scene: Scene, choice: Choice) -> None:
+    by_hour = _daylight(scene, choice)
+    lamps.switch(by_hour.is_dusk if by_hour else choice.time in presets.LAMP_STOPS)
+    lamps.expose(by_hour.lamp_stops if by_hour else presets.LAMP_STOPS.get(choice.time, 0.0))
 
 
 def use_game_light_if_unlit(scene: Scene, is_new_ground: bool) -> None:
@@ -106,11 +152,11 @@ def use_game_light_if_unlit(scene: Scene, is_new_ground: bool) -> None:
     was_deleted = time_of_day(scene) == GAME and not any(isinstance(part, Object) for part in _parts(scene))
     is_new = not time_of_day(scene) and not is_lit(scene) and not _has_chosen_world(scene)
     if game_sky.find(scene) and (is_new or (is_new_ground and was_deleted and not other_suns(scene))):
-        set_up(scene, GAME)
+        set_up(scene, Choice(GAME))
 
 
 def default_time(scene: Scene) -> str:
-    return GAME if game_sky.find(scene) else presets.DEFAULT_TIME
+    return GAME if has_game_light(scene) else presets.DEFAULT_TIME
 
 
 def _has_chosen_world(scene: Scene) -> bool:
@@ -125,42 +171,38 @@ def refresh(scene: Scene) -> None:
     rig = owned.find(scene, ROLE)
     if rig is None or names.LIGHT_STATE not in rig:
         return
-    time, (season, hazy), state, facts = (
-        rig[names.TIME_OF_DAY],
-        choices(scene),
-        rig[names.LIGHT_STATE],
-        _scene_facts(scene),
-    )
+    choice, state, facts = choice_of(scene), rig[names.LIGHT_STATE], _scene_facts(scene)
     changed = {name for name, value in facts.items() if state.get(name) != value}
-    if time == GAME:
-        if "track" in changed and game_sky.find(scene):
-            set_up(scene, GAME, season, hazy)
-        elif "track" in changed:
+    if choice.time == GAME and ("track" in changed or ("seasons" in changed and daylight.is_in(scene))):
+        if not has_game_light(scene):
             remove(scene)
-        elif "has_materials" in changed:
-            settings.set_value(settings.EMISSION, presets.emission(time))
-            state.update(facts)
+        else:
+            set_up(scene, replace(choice, clock=replace(choice.clock, sky="")) if "track" in changed else choice)
         return
     parts = _parts(scene)
     if "has_seasons" in changed:
         _remove_parts(parts)
-        parts = _add_suns(scene, rig, time, season)
-    if hazy and changed & {"has_seasons", "bounds"}:
+        parts = _add_suns(scene, rig, choice)
+    if changed & {"has_seasons", "bounds"}:
         slabs = [part for part in parts if getattr(part, "type", None) == "MESH"]
         parts = [part for part in parts if part not in slabs]
         _remove_parts(slabs)
-        parts += _add_haze(scene, rig, time, season)
+        parts += _add_haze(scene, rig, choice)
     if "has_materials" in changed:
-        settings.set_value(settings.EMISSION, presets.emission(time))
+        _set_emission(scene, choice)
+    if "lamps" in changed:
+        _set_lamps(scene, choice)
     _store_parts(scene, rig, parts)
     state.update(facts)
 
 
-def _scene_facts(scene: Scene) -> dict[str, str | bool]:
+def _scene_facts(scene: Scene) -> dict[str, str | int]:
     """The facts about the scene that the light depends on. A change in one outdates part of the light."""
     return {
         "track": next((root.get(names.TRACK, "") for root in space.track_roots(scene)), ""),
         "has_seasons": bool(seasons.available(scene)),
+        "seasons": str(seasons.available(scene)),
+        "lamps": len(lamps.in_file()),
         "has_materials": bool(settings.sockets(settings.EMISSION)),
         "bounds": str([corner.round().tolist() for corner in space.bounds(scene) or ()]),
     }
@@ -175,7 +217,10 @@ def remove(scene: Scene) -> None:
             worlds.keep_edits(world)
             bpy.data.worlds.remove(world)
     _release_world(scene)
+    exposure.stop(scene)
     _restore_settings(scene)
+    lamps.switch(False)
+    lamps.expose(0.0)
     _remove_parts(_parts(scene))
     scene.pop(names.LIGHT_PARTS, None)
     if rig := owned.find(scene, ROLE):
@@ -192,18 +237,23 @@ def _restore_settings(scene: Scene) -> None:
 @contextmanager
 def temporary_default(scene: Scene) -> Iterator[None]:
     """The default light for a while, in a scene that has none. The user's exposure and Emission stay."""
-    exposure, world, rig, parts = scene.view_settings.exposure, _new_world(), owned.ensure(scene, ROLE), []
-    earlier = _apply_settings(scene, time := default_time(scene))
+    exposure.stop(scene)
+    own_exposure, world, rig, parts = scene.view_settings.exposure, _new_world(), owned.ensure(scene, ROLE), []
+    choice = Choice(default_time(scene))
+    earlier = _apply_settings(scene, choice.time)
     try:
-        scene.view_settings.exposure += exposure
+        scene.view_settings.exposure += own_exposure
+        if by_hour := _daylight(scene, choice):
+            exposure.start(scene, by_hour.exposures)
         with overriding() as change:
             if scene.world:
                 change.set(scene.world, use_fake_user=True)
             change.set(scene, world=world)
             for add in (_add_suns, _add_haze):
-                parts += add(scene, rig, time, seasons.SUMMER)
+                parts += add(scene, rig, choice)
             yield
     finally:
+        exposure.stop(scene)
         _assign_settings(scene, earlier)
         bpy.data.worlds.remove(world)
         _remove_parts(parts)
@@ -220,7 +270,7 @@ def adopt_unrecorded_world(scene: Scene) -> None:
     """Without its light's collection nothing says what a world was, and it counts as edited."""
     world, time = scene.world, time_of_day(scene)
     if world and world.is_editable and _has_our_sky(scene) and names.WRITTEN_SKY not in world and time in presets.TIMES:
-        worlds.adopt(world, _presets(scene, time, choices(scene)[0]))
+        worlds.adopt(world, _presets(scene, choice_of(scene)))
 
 
 def _release_world(scene: Scene) -> None:
@@ -232,7 +282,7 @@ def _release_world(scene: Scene) -> None:
 
 
 def _settings(scene: Scene, time: str) -> dict[str, dict[str, object]]:
-    if time != GAME or not (own := game_sky.find(scene)):
+    if not (own := _sky_box(scene, time)):
         return SETTINGS
     view = {"view_transform": "Standard", "look": "None", "exposure": own["exposure"], "gamma": 1.0}
     return {"view_settings": view, "cycles": SETTINGS["cycles"] | GAME_CYCLES}
@@ -260,18 +310,19 @@ def _assign(owner: object, values: dict[str, object]) -> None:
             setattr(owner, name, value)
 
 
-def _presets(scene: Scene, time: str, season: int) -> dict[int, presets.Preset]:
+def _presets(scene: Scene, choice: Choice) -> dict[int, presets.Preset]:
     """The preset of each season. A scene with seasons gets all four, so that later imports are lit too."""
-    return {index: presets.preset(index, time) for index in (range(4) if seasons.available(scene) else (season,))}
+    by_hour, wanted = _daylight(scene, choice), range(4) if seasons.available(scene) else (choice.season,)
+    return {index: by_hour.presets[index] if by_hour else presets.preset(index, choice.time) for index in wanted}
 
 
-def _add_suns(scene: Scene, rig: Collection, time: str, season: int) -> list[Part]:
+def _add_suns(scene: Scene, rig: Collection, choice: Choice) -> list[Part]:
     """The suns and their seasonal collections. The sky follows them, unless the user has put another in its place."""
-    if time == GAME and (own := game_sky.find(scene)):
+    if own := _sky_box(scene, choice.time):
         if scene.world and _has_our_sky(scene):
             worlds.show_game_sky(scene.world, own)
         return [_add_sun(rig, "Sun", own["sun"])]
-    chosen = _presets(scene, time, season)
+    chosen = _presets(scene, choice)
     collections = {index: _season_collection(rig, index) for index in chosen} if seasons.available(scene) else {}
     suns = {
         index: _add_sun(collections.get(index, rig), f"Sun: {seasons.NAMES[index]}", preset.sun)
@@ -283,11 +334,11 @@ def _add_suns(scene: Scene, rig: Collection, time: str, season: int) -> list[Par
     return [*suns.values(), *collections.values()]
 
 
-def _add_haze(scene: Scene, rig: Collection, time: str, season: int) -> list[Part]:
+def _add_haze(scene: Scene, rig: Collection, choice: Choice) -> list[Part]:
     box = space.bounds(scene)
-    if box is None or time == GAME:
+    if box is None or not choice.hazy or _sky_box(scene, choice.time):
         return []
-    slab = _mark(haze.new(box, _presets(scene, time, season)))
+    slab = _mark(haze.new(box, _presets(scene, choice)))
     rig.objects.link(slab)
     return [slab]
 

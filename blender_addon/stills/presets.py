@@ -4,7 +4,7 @@ Strengths are exposed already, so that one exposure suits every season and the l
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mathutils import Vector
 
@@ -21,6 +21,8 @@ TIMES = {
 }
 """How far the sun, or the moon, is from its highest point: -1 as it rises and 1 as it sets."""
 DEFAULT_TIME = "AFTERNOON"
+LAMP_STOPS = {"NIGHT": 0.0, "SUNSET": -2.0}
+"""The times at which street lamps are on, and how bright."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,9 @@ class Palette:
     def towards(self, other: "Palette", share: float) -> "Palette":
         return Palette(**{name: colour.lerp(getattr(other, name), share) for name, colour in vars(self).items()})
 
+    def scaled(self, factor: float) -> "Palette":
+        return Palette(**{name: colour * factor for name, colour in vars(self).items()})
+
 
 def _palette(*colours: tuple[float, float, float]) -> Palette:
     return Palette(*map(Vector, colours))
@@ -80,21 +85,28 @@ class Preset:
     def sun(self) -> _records.Sun:
         (x, y, z), (red, green, blue) = self.to_sun[:], self.colours.sun[:]
         peak = max(red, green, blue)
-        return {"direction": (x, y, z), "colour": (red / peak, green / peak, blue / peak), "strength": peak}
+        colour = (red / peak, green / peak, blue / peak) if peak else (1.0, 1.0, 1.0)
+        return {"direction": (x, y, z), "colour": colour, "strength": peak}
 
 
 def preset(season: int, time_of_day: str) -> Preset:
     weather, is_night = SEASONS[season], time_of_day == "NIGHT"
-    to_sun = _direction(0.0 if is_night else math.radians(weather.declination), TIMES[time_of_day])
-    height = min(max((math.degrees(math.asin(to_sun.z)) - 6) / 30, 0.0), 1.0)
-    clear = MOON if is_night else LOW_SUN.towards(HIGH_SUN, 1 - (1 - height) ** 2)
-    colours = Palette(
-        sun=clear.sun * weather.exposure * (1 - 0.4 * weather.mist),
-        zenith=clear.zenith.lerp(clear.horizon, 0.6 * weather.mist),
-        horizon=clear.horizon,
-        glow=clear.glow,
-        cloud=clear.cloud,
-    )
+    declination = 0.0 if is_night else math.radians(weather.declination)
+    hour_angle = TIMES[time_of_day] * math.acos(-math.tan(LATITUDE) * math.tan(declination))
+    to_sun = towards_sun(LATITUDE, declination, hour_angle)
+    clear = MOON if is_night else by_day(to_sun)
+    return under(season, to_sun, replace(clear, sun=clear.sun * weather.exposure * (1 - 0.4 * weather.mist)))
+
+
+def by_day(to_sun: Vector) -> Palette:
+    height = min(max((math.degrees(math.asin(min(max(to_sun.z, 0.0), 1.0))) - 6) / 30, 0.0), 1.0)
+    return LOW_SUN.towards(HIGH_SUN, 1 - (1 - height) ** 2)
+
+
+def under(season: int, to_sun: Vector, clear: Palette) -> Preset:
+    """A clear sky with a season's mist, clouds and land."""
+    weather = SEASONS[season]
+    colours = replace(clear, zenith=clear.zenith.lerp(clear.horizon, 0.6 * weather.mist))
     lit = Vector(weather.ground) * (colours.sun * (to_sun.z / math.pi) + colours.zenith.lerp(colours.horizon, 0.5))
     haze = colours.horizon.lerp(colours.zenith, 0.45)
     return Preset(to_sun, colours, lit.lerp(haze, 0.35), weather.clouds, haze, 25_000 - 20_000 * weather.mist)
@@ -105,14 +117,13 @@ def emission(time_of_day: str) -> float:
     return {"NIGHT": 2.0, "SUNRISE": 0.5, "SUNSET": 0.5, "GAME": 1.0}.get(time_of_day, 0.0)
 
 
-def _direction(declination: float, time: float) -> Vector:
-    """Towards the sun, with X east and Y north."""
-    hour_angle = time * math.acos(-math.tan(LATITUDE) * math.tan(declination))
+def towards_sun(latitude: float, declination: float, hour_angle: float) -> Vector:
+    """With X east and Y north."""
     along_axis, across = math.sin(declination), math.cos(declination) * math.cos(hour_angle)
     return Vector(
         (
             -math.cos(declination) * math.sin(hour_angle),
-            along_axis * math.cos(LATITUDE) - across * math.sin(LATITUDE),
-            along_axis * math.sin(LATITUDE) + across * math.cos(LATITUDE),
+            along_axis * math.cos(latitude) - across * math.sin(latitude),
+            along_axis * math.sin(latitude) + across * math.cos(latitude),
         )
     )

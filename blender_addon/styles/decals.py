@@ -12,7 +12,7 @@ from trackside import spline
 
 from .. import names
 from ..nodes.builder import Tree
-from ..scene import meshes, runs, scatters, seasons
+from ..scene import meshes, runs, scatters, seasons, weather
 from . import marks
 from .curves import attribute, column
 
@@ -33,7 +33,8 @@ def _track_slots() -> Iterator[tuple[Object, int, Material]]:
 
 
 def track_materials() -> list[str]:
-    return sorted({material.name for _, _, material in _track_slots()})
+    layers = (material for material in bpy.data.materials if material.get(names.FAMILY) == names.GROUND_LAYER)
+    return sorted({material.name for material in (*layers, *(material for _, _, material in _track_slots()))})
 
 
 def seasonal_looks(material: Material) -> list[tuple[int, Material]]:
@@ -85,6 +86,7 @@ def _generated(key: str, name: str, image: Callable[[], Image], roughness: float
     assert material.node_tree
     material.node_tree.nodes.active = picture.node.made
     _mark(material, key)
+    weather.refresh()
     return material
 
 

@@ -16,7 +16,7 @@ from trackside import spline
 from .. import names
 from ..nodes import modifiers, room
 from ..nodes.builder import Tree
-from ..scene import material_stamps, meshes, runs, scatters, seasons, things
+from ..scene import material_stamps, meshes, runs, scatters, seasons, things, weather
 from ..scene.dressing import model_object
 from . import curves, decals, marks, writing
 
@@ -191,7 +191,9 @@ def _model(name: str, model: spline.Model) -> Object:
 
 
 def _finish_material(name: str) -> Material:
-    return _made(bpy.data.materials, f"preset {name}", lambda: _material(name, spline.preset_finishes()[name]))
+    material = _made(bpy.data.materials, f"preset {name}", lambda: _material(name, spline.preset_finishes()[name]))
+    weather.refresh()
+    return material
 
 
 def _material(name: str, finish: spline.Finish) -> Material:

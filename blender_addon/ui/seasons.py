@@ -8,6 +8,7 @@ from bpy.types import Context, Scene
 
 from .. import names
 from ..scene import seasons
+from ..stills import exposure
 from .enums import OperatorResult
 from .sidebar import SidebarPanel
 
@@ -33,6 +34,7 @@ class TRACKSIDE_OT_set_season(bpy.types.Operator):
             self.report({"ERROR"}, f"{self.season.title()} has not been imported into this scene")
             return {"CANCELLED"}
         seasons.show(context.scene, context.window, season)
+        exposure.follow(context.scene)
         return {"FINISHED"}
 
 
@@ -65,6 +67,7 @@ def _follow_active_layer() -> None:
         # Someone who renders several layers has chosen them.
         if len(enabled) == 1 and any(layer.get(names.IS_SEASON_LAYER) for layer in (*enabled, window.view_layer)):
             enabled[0].use, window.view_layer.use = False, True
+        exposure.follow(window.scene)
 
 
 @bpy.app.handlers.persistent  # type: ignore[untyped-decorator]

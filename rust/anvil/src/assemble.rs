@@ -139,7 +139,12 @@ impl Assembly<'_> {
                 transform.translation -= self.plan.origin;
                 let setting = Setting { lift: Lift::new(extra_lift, &transform), has_sky };
                 for &model in models.entry((number, setting)).or_insert_with(|| self.models(target, setting)).iter() {
-                    groups.entry((category, model)).or_default().push(Placement { id, transform, variation: [0.0; 2] });
+                    groups.entry((category, model)).or_default().push(Placement {
+                        id,
+                        transform,
+                        variation: [0.0; 2],
+                        frame: 0,
+                    });
                 }
             }
         }

@@ -55,7 +55,15 @@ fn add_entity(entity: &Standing, survey: &Survey, request: &Request, plan: &mut 
                 let (id, category) = (format!("lamp {:08x} {:08x}", entity.id, target.shown_as), category(LAMPS));
                 // A spot shines along its entity's +Y, and in the scene along its own -Z.
                 let rotation = rotation * DQuat::from_rotation_x(std::f64::consts::FRAC_PI_2);
-                plan.fixtures.lamps.push(Lamp { id, name: name.clone(), category, position, rotation, glow });
+                plan.fixtures.lamps.push(Lamp {
+                    id,
+                    name: name.clone(),
+                    category,
+                    position,
+                    rotation,
+                    glow,
+                    seasons: None,
+                });
             }
             Ok(_) => plan.report.note("Lamps of an unknown layout, left out", &target.object.name),
             Err(error) => plan.report.warn("Damaged lamps, left out", error),
@@ -82,6 +90,7 @@ fn glow(&StoredLamp { light, range: [near, far], angles }: &StoredLamp) -> Optio
         Cone { size: 2.0 * outer, blend: (1.0 - inner / outer).clamp(0.0, 1.0) }
     });
     (light.lights_world && light.intensity > 0.0 && far > 0.0).then(|| Glow {
+        waits_for_dusk: false,
         colour: positive(light.colour),
         watts: TAU * halfway * halfway * light.intensity,
         // A scene's lamp has its full watts halfway to its range.

@@ -10,6 +10,8 @@ use trackside_scene::Zip;
 use trackside_spline::{Layout, Spline, Style, mask, presets};
 
 const LARGEST: usize = 60_000;
+/// The bytes at the end of a splat map, which its target puts back.
+const MODULATE_MAP: usize = 524_288;
 
 pub fn data() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data")
@@ -26,7 +28,8 @@ static ALL: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
     let sample = tempfile::tempdir().unwrap();
     trackside_sample::write(sample.path(), Preset::Pass, 0.01).unwrap();
     let mut all = Vec::new();
-    for source in [data().join("forza"), data().join("anvil"), data().join("anvil-look"), sample.path().into()] {
+    let sets = ["forza", "forza-ground", "anvil", "anvil-look"].map(|set| data().join(set));
+    for source in sets.into_iter().chain([sample.path().into()]) {
         all.extend(files(&source).iter().map(|path| (path.display().to_string(), fs::read(path).unwrap())));
         let catalogue = trackside_source::GameFiles::open(&source).unwrap().catalogue().unwrap();
         all.extend(
@@ -42,6 +45,9 @@ static ALL: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
             .iter()
             .map(|path| (path.display().to_string(), fs::read(path).unwrap())),
     );
+    for (_, splat) in all.iter_mut().filter(|(name, _)| name.ends_with(".mtxmoddxt")) {
+        splat.truncate(splat.len() - MODULATE_MAP);
+    }
     all.retain(|(_, bytes)| bytes.len() <= LARGEST);
     all
 });
@@ -57,6 +63,14 @@ pub fn names() -> Vec<Vec<u8>> {
     let open = |path: &str| Zip::open(&data().join("forza-roads/media").join(path)).unwrap();
     let zips = ["ObjectModelGame.zip", "Stripped/StringTables/JP.zip"].map(open);
     zips.iter().flat_map(|zip| zip.names().map(|name| zip.read(name).unwrap())).collect()
+}
+
+/// Skies, a model's lamps and the sea's settings.
+pub fn light() -> Vec<Vec<u8>> {
+    let lamps = [&b"PVSL"[..], &[0; 12], &[1, 0, 0, 0], &[0; 72]].concat();
+    let presets = b"LDFB\0\0\0\0\x02\0\0\0\x01\0\0\0\x09\0\0\0\x0E\0\0\0\x01\0\0\0\x04\x04\0\0zC";
+    let sea = br#"<Ocean><Season Name="Forte_Winter"><Extinction x="2" y="1" z="0"/></Season></Ocean>"#;
+    [named(&[".ppr"]), vec![lamps, presets.into(), sea.into()]].concat()
 }
 
 pub fn styles() -> Vec<Vec<u8>> {

@@ -23,7 +23,7 @@ pub struct Target {
 }
 
 /// Those that read a whole install from disk, and so are slower, come last.
-pub const TARGETS: [Target; 27] = [
+pub const TARGETS: [Target; 30] = [
     Target { name: "contents", seeds: || named(&[".txt", ".dat"]), run: forza::contents },
     Target { name: "pvs", seeds: || named(&[".pvs"]), run: forza::pvs },
     Target { name: "plib", seeds: || named(&[".plib"]), run: forza::plib },
@@ -31,6 +31,9 @@ pub const TARGETS: [Target; 27] = [
     Target { name: "model", seeds: || named(&[".modelbin"]), run: forza::model },
     Target { name: "material", seeds: || named(&[".materialbin", ".shaderbin"]), run: forza::material },
     Target { name: "texture", seeds: || named(&[".pb", ".swatchbin"]), run: forza::texture },
+    Target { name: "splat", seeds: || named(&[".mtxmoddxt"]), run: forza::splat },
+    Target { name: "ground_layer", seeds: || named(&[".dxt", ".hqdxt"]), run: forza::ground_layer },
+    Target { name: "light", seeds: examples::light, run: forza::light },
     Target { name: "container", seeds: || named(&["zip"]), run: forza::container },
     Target { name: "xml", seeds: || named(&[".xml", ".tz", ".nt", ".rtd"]), run: forza::xml },
     Target { name: "race_line", seeds: || named(&[".owt"]), run: forza::race_line },

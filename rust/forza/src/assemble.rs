@@ -12,10 +12,12 @@ use trackside_scene::*;
 use crate::assets::{MeshRecipe, TrackAssets};
 use crate::axes;
 use crate::install::Install;
-use crate::look::{self, Layer};
+use crate::light::{self, ModelLamp};
+use crate::look::{self, Layer, Look};
 use crate::material::{Materials, TextureChoice, Textures};
 use crate::model::{self, Drawn, Store};
-use crate::options::Options;
+use crate::options::{GroundMaps, Options};
+use crate::projection::{self, Painting, Projector};
 use crate::shared::Log;
 use crate::world::{BACKDROPS, Batch, Item, Selection};
 
@@ -31,7 +33,7 @@ pub fn scene(
     request: &Request,
     progress: &Progress,
 ) -> Result<Scene> {
-    let Selection { sources, batches, terrain, race, report, .. } = selection;
+    let Selection { sources, batches, terrain, frames, race, report, .. } = selection;
     plan.race = race;
     let (log, options) = (Log::default(), Options::of(request));
     log.merge(report);
@@ -50,27 +52,31 @@ pub fn scene(
     let uses =
         |batch: &Batch| SUMMER_FIRST.map(|season| Some((batch.sources[season as usize]?, batch.variant, season)));
     let wanted: BTreeSet<(usize, u8, Season)> = batches.keys().flat_map(uses).flatten().collect();
-    progress.begin("Reading materials", wanted.len())?;
     let mut materials = Materials::new(install, &textures, plan.origin, &log);
+    materials.use_frames(&frames);
+    materials.seas = light::readable(light::seas(install), &log).unwrap_or_default();
+    let lamps: Vec<_> = models.par_iter().map(|model| ModelLamp::all_of(model, &store, &log)).collect();
+    let wanted_models = || wanted.iter().map(|&(source, variant, season)| (&models[source], variant, season));
+    let ground_layers = match options.ground {
+        GroundMaps::CloseUp => materials.read_close_up(wanted_models(), progress)?,
+        GroundMaps::FarField => Vec::new(),
+    };
+    progress.begin("Reading materials", wanted.len())?;
     // Damage to these is not reported, since they are not imported.
     let read = |source| model::load(&store, source, 0, options.x_range, &Log::default());
-    materials.find_grounds(
-        wanted.iter().map(|&(source, variant, season)| (&models[source], variant, season)),
-        |cell, season| {
-            let shown = terrain.get(&cell).into_iter().flatten().filter(move |(_, seasons)| seasons.contains(season));
-            shown.map(|(source, _)| read(source))
-        },
-    );
+    materials.find_grounds(wanted_models(), |cell, season| {
+        let shown = terrain.get(&cell).into_iter().flatten().filter(move |(_, seasons)| seasons.contains(season));
+        shown.map(|(source, _)| read(source))
+    });
     let looks = wanted.into_par_iter().map(|(source, variant, season)| {
-        progress
-            .step()
-            .map(|()| ((source, variant, season), look::layers(&models[source], variant, season, &materials)))
+        progress.step().map(|()| ((source, variant, season), look::of(&models[source], variant, season, &materials)))
     });
     let looks: FxHashMap<_, _> = looks.collect::<Result<_>>()?;
 
     progress.begin("Arranging placements", batches.len())?;
+    let shown = looks.values().flat_map(Look::materials);
     let distinct: FxHashMap<usize, &Arc<Material>> =
-        looks.values().flatten().flat_map(|layer| &layer.materials).map(|own| (address(own), own)).collect();
+        shown.chain(&ground_layers).map(|own| (address(own), own)).collect();
     // Copying, hashing and freeing thousands of graphs is most of the work here, so it is shared out.
     let copy = |(address, own): (usize, &Arc<Material>)| {
         (address, (own.key(|handle| Key(handle.0 as u64)), Material::clone(own)))
@@ -78,10 +84,11 @@ pub fn scene(
     let (copies, ()) = rayon::join(|| distinct.into_par_iter().map(copy).collect(), || drop(materials));
     let mut tables = Tables::new(plan, request.decal_lift, &textures, copies);
     let mut groups = BTreeMap::<(Vec<String>, Vec<(ModelId, Seasons)>), Vec<Item>>::new();
+    let mut projectors = Vec::new();
     for (batch, mut items) in batches {
         progress.step()?;
         let mut shown = BTreeMap::<ModelId, Seasons>::new();
-        let mut pivot = DVec3::ZERO;
+        let (mut pivot, mut projected, mut lit) = (DVec3::ZERO, Vec::new(), BTreeMap::<usize, Seasons>::new());
         for key @ (source, variant, season) in uses(&batch).into_iter().flatten() {
             let model = &models[source];
             // Only lone files have a pivot, and those are the same in every season.
@@ -94,11 +101,35 @@ pub fn scene(
             {
                 log.warn(model::BAD_VARIANT, format_args!("{}: it has no variant {variant}", model.name));
             }
-            for layer in &looks[&key] {
+            *lit.entry(source).or_default() |= season.into();
+            let paint = looks[&key].projected.as_ref();
+            projected.extend(paint.map(|paint| (model, (season, paint))));
+            for layer in &looks[&key].layers {
                 *shown.entry(tables.model(model, variant, season, layer)).or_default() |= season.into();
             }
         }
-        items.iter_mut().for_each(|item| move_to_scene(item, pivot, tables.plan.origin));
+        for item in &mut items {
+            move_to_scene(item, pivot, tables.plan.origin);
+            if usize::from(item.placement.frame) >= frames.len() {
+                item.placement.frame = 0;
+            }
+            let (placement, category) = (item.placement, batch.category.first().map_or("", String::as_str));
+            for (&source, &seasons) in &lit {
+                let own = lamps[source].iter().enumerate();
+                let placed =
+                    own.map(|(number, lamp)| lamp.placed(number, &models[source], &placement, category, seasons));
+                tables.plan.fixtures.lamps.extend(placed);
+            }
+            projectors.extend(projected.first().map(|(model, _)| Projector {
+                name: model.name.clone(),
+                category: batch.category.clone(),
+                placement: Placement {
+                    transform: placement.transform * DAffine3::from_translation(-pivot),
+                    ..placement
+                },
+                materials: projected.iter().map(|&(_, (season, paint))| (season, paint.clone())).collect(),
+            }));
+        }
         if !shown.is_empty() {
             groups.entry((batch.category, shown.into_iter().collect())).or_default().append(&mut items);
         }
@@ -112,12 +143,26 @@ pub fn scene(
         );
     }
 
+    projectors.iter().skip(projection::MOST).for_each(|projector| log.warn(projection::TOO_MANY, &projector.name));
+    let mut painted = Vec::new();
+    for projector in projectors.into_iter().take(projection::MOST) {
+        progress.check()?;
+        painted.extend(tables.add_projected(projector, &store));
+    }
+    ground_layers.iter().for_each(|layer| _ = tables.material(layer, "layer", Season::Summer));
+
     let Tables { mut plan, mesh_recipes: meshes, texture_choices, .. } = tables;
     rayon::spawn(move || drop((looks, models)));
+    if plan.area.is_some() {
+        plan.daylight = light::readable(light::time_of_day(install), &log).and_then(light::daylight);
+    }
     plan.groups.sort_by(|a, b| a.name.cmp(&b.name));
     plan.to_game = axes::SWAP;
     plan.report = log.into_report();
-    Ok(Scene { plan, assets: Arc::new(TrackAssets { store, meshes, library: textures, textures: texture_choices }) })
+    Ok(Scene {
+        plan,
+        assets: Arc::new(TrackAssets { store, meshes, painted, library: textures, textures: texture_choices }),
+    })
 }
 
 /// Chooses the origin, in the middle of what is imported, and the box to look at.
@@ -260,6 +305,24 @@ impl<'a> Tables<'a> {
             self.plan.models.push(Model { casts_shadow: !layer.is_decal, pivot: model.pivot, ..plain });
             ModelId(self.plan.models.len() - 1)
         })
+    }
+
+    /// Gives the meshes that it has added to the plan. They come after all that have a recipe.
+    fn add_projected(&mut self, projector: Projector, store: &Store) -> Vec<Mesh> {
+        // Damage to a surface is reported with its own mesh.
+        let read = |id: MeshId| self.mesh_recipes[id.0].read(store, &mut Report::default()).ok();
+        let paintings = projector.paintings(&self.plan, self.decal_lift, read);
+        let (mut shown, mut meshes) = (Vec::new(), Vec::new());
+        for Painting { info, mesh, material, seasons } in paintings {
+            let material = self.material(&material, &projector.name, Season::Summer);
+            let model = Model::new(projector.name.clone(), MeshId(self.plan.meshes.len()), vec![material], [0.0, 1.0]);
+            shown.push(Shown { model: ModelId(self.plan.models.len()), seasons });
+            self.plan.models.push(Model { casts_shadow: false, ..model });
+            self.plan.meshes.push(info);
+            meshes.push(mesh);
+        }
+        self.plan.groups.extend((!shown.is_empty()).then(|| projector.into_group(shown)));
+        meshes
     }
 
     /// A curve alone bends nothing: placements become runs only if some mesh of theirs bends in some season.

@@ -29,9 +29,45 @@ pub struct MeshRecipe {
     pub decal_lift: Option<f64>,
 }
 
+impl MeshRecipe {
+    pub fn read(&self, store: &Store, report: &mut Report) -> Result<Mesh> {
+        let mut mesh = Mesh::default();
+        for wanted in self.parts.chunk_by(|a, b| a.entry == b.entry) {
+            let entry = wanted[0].entry;
+            let bytes = store.read(entry)?;
+            let file = ModelFile::parse(&bytes).map_err(|cause| store.fault(entry, cause))?;
+            let mut lose = |index: usize, cause: &str| {
+                report.warn(model::DAMAGED, store.fault(entry, format!("mesh {index}: {cause}")));
+            };
+            let mut decoded = Vec::new();
+            for &MeshPart { index, slot, bend, .. } in wanted {
+                let draw = file.draws.get(index).cloned().unwrap_or(Err("it changed while it was being read".into()));
+                match draw.and_then(|draw| Ok((draw.order, file.part(&draw, self.pivot)?))) {
+                    Ok((order, part)) => decoded.push(((order, index), trackside_scene::Part { slot, bend, ..part })),
+                    Err(cause) => lose(index, &cause),
+                }
+            }
+            if self.decal_lift.is_some() {
+                decoded.sort_by_key(|(order, _)| *order);
+            }
+            let (orders, mut parts): (Vec<_>, Vec<_>) = decoded.into_iter().unzip();
+            if let Some(lift) = self.decal_lift {
+                model::break_ties(&mut parts);
+                parts.iter_mut().for_each(|part| model::lift(part, lift));
+            }
+            for ((_, index), part) in orders.into_iter().zip(parts) {
+                mesh.add(part).unwrap_or_else(|cause| lose(index, cause));
+            }
+        }
+        Ok(mesh)
+    }
+}
+
 pub struct TrackAssets {
     pub store: Store,
     pub meshes: Vec<MeshRecipe>,
+    /// The meshes of projected decals, which follow those.
+    pub painted: Vec<Mesh>,
     pub library: Textures,
     pub textures: Vec<TextureChoice>,
 }
@@ -45,36 +81,10 @@ impl Assets for TrackAssets {
     }
 
     fn mesh(&self, id: MeshId, report: &mut Report) -> Result<Mesh> {
-        let recipe = &self.meshes[id.0];
-        let mut mesh = Mesh::default();
-        for wanted in recipe.parts.chunk_by(|a, b| a.entry == b.entry) {
-            let entry = wanted[0].entry;
-            let bytes = self.store.read(entry)?;
-            let file = ModelFile::parse(&bytes).map_err(|cause| self.store.fault(entry, cause))?;
-            let mut lose = |index: usize, cause: &str| {
-                report.warn(model::DAMAGED, self.store.fault(entry, format!("mesh {index}: {cause}")));
-            };
-            let mut decoded = Vec::new();
-            for &MeshPart { index, slot, bend, .. } in wanted {
-                let draw = file.draws.get(index).cloned().unwrap_or(Err("it changed while it was being read".into()));
-                match draw.and_then(|draw| Ok((draw.order, file.part(&draw, recipe.pivot)?))) {
-                    Ok((order, part)) => decoded.push(((order, index), trackside_scene::Part { slot, bend, ..part })),
-                    Err(cause) => lose(index, &cause),
-                }
-            }
-            if recipe.decal_lift.is_some() {
-                decoded.sort_by_key(|(order, _)| *order);
-            }
-            let (orders, mut parts): (Vec<_>, Vec<_>) = decoded.into_iter().unzip();
-            if let Some(lift) = recipe.decal_lift {
-                model::break_ties(&mut parts);
-                parts.iter_mut().for_each(|part| model::lift(part, lift));
-            }
-            for ((_, index), part) in orders.into_iter().zip(parts) {
-                mesh.add(part).unwrap_or_else(|cause| lose(index, cause));
-            }
+        match self.meshes.get(id.0) {
+            Some(recipe) => recipe.read(&self.store, report),
+            None => Ok(self.painted[id.0 - self.meshes.len()].clone()),
         }
-        Ok(mesh)
     }
 
     fn texture(&self, id: TextureId) -> Result<Texture> {

@@ -6,10 +6,9 @@ use trackside_scene::{Material, Season};
 
 use crate::assets::MeshPart;
 use crate::material::{Materials, Role};
-use crate::model::{Drawn, Instance};
+use crate::model::{Drawn, Instance, MeshTraits};
 
 const COLLAPSED: &str = "Meshes that their material hides (MeshHidingOnOff), left out";
-const PROJECTORS: &str = "Boxes that project a decal, left out";
 
 /// The meshes that become one object. Decals are kept apart so that they can cast no shadow.
 #[derive(Debug, Default)]
@@ -24,20 +23,38 @@ pub struct Layer {
     pub uv_sets: u8,
 }
 
-/// The solid layer and the decal layer, as far as the model has them.
-pub fn layers(model: &Drawn, variant: u8, season: Season, materials: &Materials) -> Vec<Layer> {
+pub struct Look {
+    /// The solid layer and the decal layer, as far as the model has them.
+    pub layers: Vec<Layer>,
+    /// What it paints on the surfaces inside its unit box.
+    pub projected: Option<Arc<Material>>,
+}
+
+impl Look {
+    pub fn materials(&self) -> impl Iterator<Item = &Arc<Material>> {
+        self.layers.iter().flat_map(|layer| &layer.materials).chain(&self.projected)
+    }
+}
+
+pub fn of(model: &Drawn, variant: u8, season: Season, materials: &Materials) -> Look {
     let mut layers = [Layer::default(), Layer { is_decal: true, ..Layer::default() }];
     // Meshes share a slot only if they agree in every variant and season, so that all looks can share one mesh.
     let mut slots = [Vec::new(), Vec::new()];
-    let none = Instance::default();
+    let (none, mut projected) = (Instance::default(), None);
     for file in &model.files {
         for mesh in &file.meshes {
             let instance = file.instances.get(&mesh.material(variant, season)).map_or(&none, |instance| instance);
             let parameters = materials.parameters(instance, season);
             let side = match parameters.role() {
-                role @ (Role::Collapsed | Role::Projector) => {
-                    let heading = if role == Role::Collapsed { COLLAPSED } else { PROJECTORS };
-                    materials.log.note(heading, format_args!("{}: mesh {}, {}", model.name, mesh.index, instance.name));
+                Role::Collapsed => {
+                    materials
+                        .log
+                        .note(COLLAPSED, format_args!("{}: mesh {}, {}", model.name, mesh.index, instance.name));
+                    continue;
+                }
+                Role::Projector => {
+                    let surface = MeshTraits { uv_sets: 1, blended: true, ..MeshTraits::default() };
+                    projected = Some(materials.material(&instance.name, &parameters, surface, model, season));
                     continue;
                 }
                 Role::Solid => 0,
@@ -57,5 +74,5 @@ pub fn layers(model: &Drawn, variant: u8, season: Season, materials: &Materials)
             layer.uv_sets |= mesh.surface.uv_sets;
         }
     }
-    layers.into_iter().filter(|layer| !layer.parts.is_empty()).collect()
+    Look { layers: layers.into_iter().filter(|layer| !layer.parts.is_empty()).collect(), projected }
 }

@@ -9,6 +9,16 @@ pub const SPECS: &[OptionSpec] = &[
     OptionSpec::include("gated", "Gated Content", "What shows only in a race, an event or a stage of progress"),
     OptionSpec::include("underlays", "Underlays", "The coarse ground hidden half a metre under the terrain"),
     OptionSpec {
+        name: "ground",
+        label: "Ground",
+        help: "How terrain and rural roads are textured",
+        kind: OptionKind::OneOf(&[
+            Variant::new("close_up", "Close-Up", "The game's tiling layers near the camera, and its far field beyond"),
+            Variant::new("far_field", "Far Field", "The game's distant maps alone, which are a blur at eye height"),
+        ]),
+        advanced: true,
+    },
+    OptionSpec {
         name: "x_range",
         label: "Module Range",
         help: "Which extent of a barrier's model fills each of its curves. The game does not store it",
@@ -27,6 +37,7 @@ pub const SPECS: &[OptionSpec] = &[
 pub struct Options {
     #[serde(flatten)]
     pub include: Include,
+    pub ground: GroundMaps,
     pub x_range: XRange,
 }
 
@@ -53,4 +64,12 @@ pub enum XRange {
     AllFiles,
     Lod0,
     Library,
+}
+
+/// The finest of the ground's maps that are read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GroundMaps {
+    CloseUp,
+    FarField,
 }

@@ -8,8 +8,13 @@ use trackside_scene::Mesh;
 use crate::archive::{Pgzp, Zip};
 use crate::drive::Drive;
 use crate::format::contents::{Contents, chunk_map};
+use crate::format::ground_layer::{LayerFile, Role};
 use crate::format::material::{MaterialFile, ShaderFile};
-use crate::format::{envelope, manifest, marks, nav, owt, parse, pgeo, places, plib, pvs, strings, texture};
+use crate::format::splat::{MODULATE_BYTES, Reading, Splat};
+use crate::format::time_of_day::TimeOfDay;
+use crate::format::{
+    envelope, lights, manifest, marks, nav, ocean, owt, parse, pgeo, places, plib, pvs, strings, texture,
+};
 use crate::model::ModelFile;
 use crate::names::RaceList;
 
@@ -58,6 +63,32 @@ pub fn texture(bytes: &[u8]) {
     for texture in (0..3).filter_map(|level| texture::read_mip(bytes, level).ok()) {
         _ = (texture.linear_pixels(), texture.into_file());
     }
+}
+
+/// A `.mtxmoddxt`, less the modulate map at its end, in which nothing can be wrong but its size.
+pub fn splat(bytes: &[u8]) {
+    let mut file = bytes.to_vec();
+    file.resize(bytes.len().next_multiple_of(4) + MODULATE_BYTES, 0);
+    for tile in Splat::parse(file).iter().flat_map(Splat::tiles).filter(|tile| tile.layers.len() > 1) {
+        tile.weights(Reading::default());
+    }
+}
+
+/// A `.dxt` or an `.hqdxt`.
+pub fn ground_layer(bytes: &[u8]) {
+    for file in LayerFile::parse(bytes).iter().filter(|file| file.role != Role::Height) {
+        file.records.iter().for_each(|record| _ = file.bc1(record, record.width * record.width / 16 - 1));
+    }
+}
+
+/// A `.ppr`, a `.lightdb` or the sea's settings.
+pub fn light(bytes: &[u8]) {
+    _ = (
+        TimeOfDay::parse(bytes).map(crate::light::daylight),
+        lights::lights(bytes),
+        lights::presets(bytes),
+        ocean::seas(bytes),
+    );
 }
 
 /// A manifest, a list of places or a race's definition.

@@ -89,7 +89,12 @@ impl<'a> Assembly<'a> {
         for (id, &Placed { model, category, mut transform, .. }) in wanted {
             if bounds.get(&model).is_some_and(|bounds| self.is_in_region(bounds, &transform)) {
                 transform.translation -= self.plan.origin;
-                groups.entry((model, category)).or_default().push(Placement { id, transform, variation: [0.0; 2] });
+                groups.entry((model, category)).or_default().push(Placement {
+                    id,
+                    transform,
+                    variation: [0.0; 2],
+                    frame: 0,
+                });
             }
         }
         let mut ids = FxHashMap::default();

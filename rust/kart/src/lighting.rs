@@ -75,7 +75,9 @@ pub fn lamps(lights: &[(DVec3, Light)], origin: DVec3, report: &mut Report) -> V
         category: LIGHTS.into(),
         position: position - origin,
         rotation: DQuat::IDENTITY,
+        seasons: None,
         glow: Glow {
+            waits_for_dusk: false,
             colour: light.colour,
             watts: (WATTS * light.energy) as f32,
             range: light.distance as f32,

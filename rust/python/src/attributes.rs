@@ -74,8 +74,9 @@ impl Buffer {
         Self::ints("trackside_id", "POINT", ids.into_iter().map(|id| id.0).collect())
     }
 
-    pub fn variations(variations: impl IntoIterator<Item = [f32; 2]>) -> Self {
-        Self::floats("trackside_variation", "POINT", variations.into_iter().map(|[x, y]| [x, y, 0.0]))
+    /// Each with its placement's frame.
+    pub fn variations(variations: impl IntoIterator<Item = ([f32; 2], u16)>) -> Self {
+        Self::floats("trackside_variation", "POINT", variations.into_iter().map(|([x, y], frame)| [x, y, frame.into()]))
     }
 }
 

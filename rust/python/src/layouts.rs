@@ -13,7 +13,7 @@ pub struct Single {
     /// Rows.
     matrix: [[f64; 4]; 4],
     id: [i32; 2],
-    variation: [f32; 2],
+    variation: [f32; 3],
 }
 
 /// A point mesh with a matrix for each point.
@@ -34,9 +34,9 @@ pub struct Run {
 
 pub fn to_object(py: Python, layout: &Arrangement) -> PyResult<Py<PyAny>> {
     Ok(match layout {
-        Arrangement::Single(Placement { id, transform, variation }) => {
+        Arrangement::Single(Placement { id, transform, variation: [x, y], frame }) => {
             let matrix = DMat4::from(*transform).transpose().to_cols_array_2d();
-            Py::new(py, Single { matrix, id: bytemuck::cast(id.0), variation: *variation })?.into_any()
+            Py::new(py, Single { matrix, id: bytemuck::cast(id.0), variation: [*x, *y, f32::from(*frame)] })?.into_any()
         }
         Arrangement::Scatter(placements) => {
             let (pivot, buffers) = py.detach(|| scatter(placements));
@@ -62,7 +62,7 @@ fn scatter(placements: &[Placement]) -> (DVec3, [Buffer; 4]) {
             "POINT",
             transforms().map(|t| DMat4::from_mat3(t.matrix3).as_mat4().to_cols_array()),
         ),
-        Buffer::variations(placements.iter().map(|placement| placement.variation)),
+        Buffer::variations(placements.iter().map(|placement| (placement.variation, placement.frame))),
         Buffer::ids(placements.iter().map(|placement| placement.id)),
     ];
     (pivot, buffers)
@@ -101,7 +101,7 @@ fn run(chains: &[Chain]) -> (RunPath, Vec<Buffer>) {
         Buffer::floats("trackside_length", "POINT", points().map(|point| [point.length as f32])),
         Buffer::floats("trackside_chord", "POINT", points().map(|point| [point.chord as f32])),
         Buffer::floats("trackside_hidden", "POINT", points().map(|_| [0.0])),
-        Buffer::variations(points().map(|point| point.variation)),
+        Buffer::variations(points().map(|point| (point.variation, point.frame))),
         Buffer::ids(points().map(|point| point.id)),
     ]);
     (path, buffers)

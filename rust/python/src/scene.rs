@@ -79,6 +79,10 @@ impl Scene {
         record(py, &self.0.plan.sky)
     }
 
+    fn daylight(&self, py: Python) -> PyResult<Py<PyAny>> {
+        record(py, &self.0.plan.daylight)
+    }
+
     fn estimate(&self, py: Python) -> PyResult<Py<PyAny>> {
         record(py, &self.0.plan.estimate())
     }

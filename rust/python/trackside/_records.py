@@ -1,5 +1,6 @@
 """The shapes of the dictionaries that the native module gives. The Rust types of the same names describe each field."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, NotRequired, TypedDict
 
 Triple = tuple[float, float, float]
@@ -89,16 +90,35 @@ class Glow(TypedDict):
     radius: float
     casts_shadow: bool
     cone: Cone | None
+    waits_for_dusk: bool
 
 
 class Lamp(Posed):
     glow: Glow
+    seasons: int | None
 
 
 class Fixtures(TypedDict):
     curves: list[Curve]
     lamps: list[Lamp]
     markers: list[Marker]
+
+
+class Day(TypedDict):
+    """Its curves are keys of a time from 0 to 1 and a value."""
+
+    name: str
+    minutes: Sequence[float]
+    lux: Sequence[Sequence[float]]
+    bias: Sequence[Sequence[float]]
+    least_ev: Sequence[Sequence[float]]
+    most_ev: Sequence[Sequence[float]]
+    emission: Sequence[Sequence[float]]
+
+
+class Daylight(TypedDict):
+    days: list[Day]
+    seasons: Sequence[str]
 
 
 class Sun(TypedDict):

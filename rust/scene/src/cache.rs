@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use crate::{Key, Result};
 
 /// Raise it when a table's layout or meaning changes.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// A track with fewer entries is indexed in a few milliseconds.
 const FEWEST_ENTRIES: usize = 10_000;
 

@@ -82,6 +82,8 @@ pub struct Glow {
     pub casts_shadow: bool,
     /// None for a lamp that shines all round.
     pub cone: Option<Cone>,
+    /// Whether it is off by day. Its watts are then in the units of [`Daylight`](crate::Daylight).
+    pub waits_for_dusk: bool,
 }
 
 /// One point or spot lamp.
@@ -94,6 +96,8 @@ pub struct Lamp {
     pub position: DVec3,
     pub rotation: DQuat,
     pub glow: Glow,
+    /// A bit for each season in which it stands, with spring lowest; none in a source without seasons.
+    pub seasons: Option<u8>,
 }
 
 /// A named position, such as a place on a start grid. It faces along its +Y axis.

@@ -6,7 +6,7 @@ use std::path::Path;
 use glam::{DAffine3, DMat3, DVec3};
 
 use crate::tree::Tree;
-use crate::{Area, Bounds, Fixtures, Key, Material, Region, Report, Seasons, Sky};
+use crate::{Area, Bounds, Daylight, Fixtures, Key, Material, Region, Report, Seasons, Sky};
 
 macro_rules! typed_index {
     ($(#[$doc:meta])* $id:ident => $item:ty, $list:ident) => {
@@ -60,7 +60,7 @@ pub struct TextureInfo {
     pub name: String,
     /// Linear RGBA that stands in if the pixels turn out to be damaged.
     pub neutral: [f32; 4],
-    /// Its width times its height.
+    /// Its width times its height; 0 if nothing in the scene shows it.
     pub pixels: u64,
     /// Its size as stored.
     pub bytes: u64,
@@ -129,6 +129,8 @@ pub struct Placement {
     pub transform: DAffine3,
     /// Two values from 0 to 1 that materials read through [`Graph::variation`](crate::material::Graph::variation).
     pub variation: [f32; 2],
+    /// The number that it shares with the other pieces of its building, by which materials line up their grime; or 0.
+    pub frame: u16,
 }
 
 /// The cubic `c[0] + c[1] t + c[2] t² + c[3] t³`.
@@ -274,6 +276,8 @@ pub struct Plan {
     pub fixtures: Fixtures,
     /// The game's own light, if the source has it.
     pub sky: Option<Sky>,
+    /// The same, for a game whose light changes with the hour.
+    pub daylight: Option<Daylight>,
     /// Whether the source has a grey and a restored state.
     pub has_states: bool,
     /// What was left out, and why.

@@ -36,6 +36,7 @@ class Record:
     variation: tuple = (255, 255, 255, 255)
     variant: int = 0
     curve: Curve | None = None
+    frame: int = 0
 
     @classmethod
     def along(cls, curve, **options):
@@ -47,7 +48,7 @@ class Record:
     def __bytes__(self):
         words = [(v < 0) << 31 | int(abs(v)) << 16 | round(abs(v) % 1 * 65535) for v in map(float, self.position)]
         data = pack("3I", *words) + floats(self.x_axis, self.y_axis, self.scale)
-        return data + pack("I4B4xB15xI", 0x80800000, *self.variation, self.variant, 0x100)
+        return data + pack("I4B4xBxH12xI", 0x80800000, *self.variation, self.variant, self.frame, 0x100)
 
 
 def pgeo(category, template, records, hidden, route, tag, far):
@@ -88,9 +89,10 @@ class Instance:
     tag: str = ""
     flags: int = 0
     main_view: bool = True
+    frame: int = 0
 
 
-def pvs(instances, boxes):
+def pvs(instances, boxes, frames=()):
     """`boxes` has the lowest and highest corner of each model number."""
     gameplay, transforms, rows, records = [], [], [], []
     for number, it in enumerate(instances):
@@ -102,7 +104,7 @@ def pvs(instances, boxes):
         transforms.append(pack("ix", -1) + placement + pack("4xBBx", it.variant, not it.main_view))
         models = list(dict.fromkeys(model for model in it.bands if model is not None))
         bands = bytes(NO_ROW if model is None else models.index(model) for model in [*it.bands, *[None] * 6][:6])
-        records.append(pack("4xH2xiiBhiI6s2x", it.flags, number, -1, 0xFF, link, -1, len(rows), bands))
+        records.append(pack("4xH2xiiBhiI6sH", it.flags, number, -1, 0xFF, link, -1, len(rows), bands, it.frame))
         rows += [pack("II", model, number) for model in models]
     distances = b"".join(pack("eexB", 100 * (band + 1), 1, band == 5) for band in range(6))
     profiles = [counted([pack("HH", 1, view) + distances + pack("Bxff", 1, 1, 1)]) for view in (2, 0)]
@@ -111,6 +113,7 @@ def pvs(instances, boxes):
         for low, high in boxes
     ]
     data = b"SVPF" + pack("II8xBI8x", 0xA4, 8, 1, 6) + bytes(9) + b"\1" + bytes(28) + counted(gameplay)
-    data += bytes(16 + 49 + 4 + 1 + 12) + counted([bytes(4)] * len(boxes)) + bytes(12)
+    data += bytes(16 + 49 + 4 + 1 + 12) + counted([bytes(4)] * len(boxes)) + bytes(8)
+    data += counted([floats(frame) for frame in frames])
     data += counted(transforms) + counted(rows) + counted(profiles) + counted(records) + bytes(4) + counted(bounds)
     return data + str32("brioout") + bytes(3 + 4 + 24 + 4 + 1 + 12)

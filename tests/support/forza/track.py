@@ -37,7 +37,7 @@ class Track:
         self.textures = defaultdict(list)
         self.templates = defaultdict(lambda: [[], [], [], []])
         self.zips, self.encrypted = defaultdict(dict), defaultdict(list)
-        self.loose = {}
+        self.loose, self.frames = {}, []
 
     def defaults(self, family, **parameters):
         self.library.defaults.setdefault(family, {}).update(parameters)
@@ -121,7 +121,7 @@ class Track:
         files = {
             "bin.zip": archive(self.library.entries()),
             "AssetManifest.xml": manifest(f"<Shaders/><Materials/><Textures>{listed}</Textures>"),
-            "Ribbon_00/brio_00.pvs": pvs(self.instances, [model.box for _, model, _ in self.models]),
+            "Ribbon_00/brio_00.pvs": pvs(self.instances, [model.box for _, model, _ in self.models], self.frames),
         }
         for chunk, entries in (self.textures | {0: self.placements + models + self.textures[0]}).items():
             lines = (f"<PREZIPPED>d:\\build\\zipcache\\pc\\{path}|0\r\n" for path, _, _ in entries)

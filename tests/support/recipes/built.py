@@ -55,6 +55,12 @@ def environment(p, s):
         lit = overlay(brightness, colour ** (1 / 2.2))
         colour = mix(np.maximum(mix(luma(lit), lit, 2 * saturation), 0) ** 2.2, colour, finish.g)
         roughness = roughness + 2 * rougher - 1
+    if p.Deposits:
+        # Its steps lie above the noise, which then counts as 0.
+        middle = 2 * p.AoWetBlendContextTex(s.uv[1] * p.MacroAOWetBlendMaskTiling).a - 1
+        share = sat(1 - 2 * p.DepositMacroStrength + middle * p.DepositMidStrength) * p.DepositsStrength
+        share = share * mix(1, p.DepositsATexture(b, clamp=True).r, p.DepositMicroStrength)
+        colour, roughness = mix(colour, p.DepositDiffuse[:3], share), mix(roughness, p.DepositRoughness, share)
     emission = 0
     if p.Emissive:
         emission = base.rgb * p.EmissiveTexture(s.uv[4] if p.EmissiveAltUV else b).rgb
@@ -119,6 +125,7 @@ def projection_lod(p, s):
         "alpha": 1.0 * (base.a > 0.5) if is_cut_out(s) else 1,
         "roughness": finish.r if p.RoughnessMetal else p.Roughness,
         "metal": finish.g * p.RoughnessMetal,
+        "normal": s.mapped(p.NormalATexture(uv)) if p.NormalATexture else s.normal,
         "emission": p.Emissive * p.EmissiveTexture(uv).rgb * p.EmissiveTextureScale * lit_by_variation(p, s),
     }
 
@@ -185,8 +192,22 @@ FAR = {
     "EmissiveVariationMin": 0.3,
     "EmissiveVariationMax": 0.6,
 }
+DEPOSITS = ENVIRONMENT | {
+    **maps("DepositsATexture"),
+    "MacroAOWetBlendMaskTiling": (1.5, 0.75),
+    "DepositMacroStepMin": 1.5,
+    "DepositMacroStepMax": 2.0,
+    "DepositMacroStrength": 0.2,
+    "DepositMidStrength": 0.5,
+    "DepositMicroStrength": 0.6,
+    "DepositsStrength": 0.9,
+    "DepositDiffuse": Colour(0.3, 0.2, 0.05),
+    "DepositRoughness": 0.95,
+}
 
 PATCHES = [
+    *variants("environment", environment, DEPOSITS, "Deposits", "Deposits Modulate"),
+    *variants("projection_lod", projection_lod, FAR | normal_maps("NormalATexture"), note="with a normal map"),
     *variants("environment", environment, ENVIRONMENT, "", "AlphaTest", "AlphaBlend", "Blend2", "Modulate"),
     *variants("environment", environment, ENVIRONMENT, "Modulate WorldSpaceUV_Modulate", "SwatchTint Modulate"),
     *variants("environment", environment, ENVIRONMENT, "Emissive", "Emissive EmissiveAltUV SwatchTint"),

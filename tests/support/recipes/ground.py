@@ -46,7 +46,13 @@ def city_road(p, s):
         t = sat((weight * (1 + smoothness) + height - 1) / smoothness)
         values = mix(values, upper, t * t * (3 - 2 * t))
     colour = overlay(values[:, :3], p.TintTexture(s.uv[2]).rgb) if 2 in s.patch.uv_sets else values[:, :3]
-    return {"colour": colour, "roughness": values[:, 3:4], "normal": unit(values[:, 4:])}
+    roughness, normal = values[:, 3:4], unit(values[:, 4:])
+    if p.Modulate or p.ModulateNormal:
+        wear, share = p.ModulateTexture(s.uv[p.ModulateUV] * p.ModulateUVTiling), p.TintTexture(s.uv[2]).a
+        colour, roughness = colour * mix(1, wear.a, share), roughness * mix(1, wear.b, share)
+        tilt = s.mapped(wear, p.ModulateUV, p.ModulateNormalScale) - s.normal
+        normal = unit(normal + tilt * share * p.ModulateNormal)
+    return {"colour": colour, "roughness": roughness, "normal": normal}
 
 
 def road_decal(p, s):
@@ -91,6 +97,11 @@ ROAD = {
     "BlendShuffle": Stored(5, floats(SHUFFLE)),
     "BlendSmoothness": 0.6,
 }
+WORN = (
+    ROAD
+    | {"ModulateTexture": Map("road_wear", (0.25, 0.25, 0, 0), (0.75, 0.75, 1, 1))}
+    | {"ModulateUV": 1, "ModulateUVTiling": (2.0, 0.75), "ModulateNormalScale": 0.6}
+)
 DECAL = {
     **maps("DecalDiffuseATexture", "DecalMaskATexture", "Mask_MetalnessATexture", "ModulateTexture"),
     **maps("TerrainGlossTexture"),
@@ -128,6 +139,7 @@ PATCHES = [
     *variants("uber_road", city_road, ROAD | {"BlendSmoothness": 0.0}, "Blend2", note="sharp", placed="terrain"),
     *variants("uber_road", city_road, ROAD | {"UberRoadAUVSet": 1}, note="on uv1", placed="terrain"),
     *variants("uber_road", city_road, ROAD | {"UberRoadAUVSet": -1}, note="on the world", placed="terrain"),
+    *variants("uber_road", city_road, WORN, "Modulate", "ModulateNormal", placed="terrain"),
     *variants("uber_road", city_road, ROAD, note="without uv2", placed="terrain", uv_sets=[0]),
     *variants("uber_roaddecal", road_decal, DECAL, "", "AlphaMask", "AlphaMask AlphaFadeOnOff HeightAlpha", **PAINTED),
     *variants("uber_roaddecal", road_decal, DECAL, "PerObjectTint0OnOff", "Tint", "Metalness", "Modulate", **PAINTED),

@@ -1,26 +1,33 @@
 """The families of few materials."""
 
+import numpy as np
+
 from ..forza import CUT_OUT, Colour
-from ..patches import Map, maps, mix, normal_maps, variants
-from .built import is_cut_out
+from ..patches import Map, maps, mix, normal_maps, sat, variants
+from .built import is_cut_out, lit_by_variation
 
 
 def window(p, s):
-    if not p.FrameTex:
-        return {"colour": 0, "metal": p.Metalness, "roughness": 0.05}
-    uv = (p.FrameAtlasIndex + s.uv[2]) / p.FrameAtlasCount if p.FrameUseAtlasOnOff else s.uv[2]
-    frame = p.FrameDiffuseandMask(uv)
-    return {
-        "colour": frame.rgb * frame.a,
-        "metal": p.Metalness,
-        "roughness": mix(0.05, p.FrameGlassRoughnessTexture(uv).r, frame.a),
-    }
+    on_pane = sat(s.uv[2]) if 2 in s.patch.uv_sets else np.full_like(s.uv[2], 0.5)
+    count, cell = (p.RoomAtlasCount, p.RoomAtlasIndex % p.RoomAtlasCount) if p.BoxUseAtlas else (1, np.zeros(2))
+    wall = (cell + (0.25, 0.5) + on_pane * (0.25, 0.5)) / count
+    colour, roughness, lamps = p.BoxDiffRoughTex(wall).rgb, 0.05, 0
+    if p.Emissive:
+        lamps = p.BoxEmissiveTex(wall).rgb * p.WindowTintColour[:3] * p.ExposureValues * p.GIBakeEmissiveScale
+        lamps = lamps * s.vc.r * lit_by_variation(p, s)
+    if p.FrameTex:
+        uv = (p.FrameAtlasIndex + s.uv[2]) / p.FrameAtlasCount if p.FrameUseAtlasOnOff else s.uv[2]
+        frame = p.FrameDiffuseandMask(uv)
+        colour, lamps = mix(colour, frame.rgb, frame.a), lamps * (1 - frame.a)
+        roughness = mix(roughness, p.FrameGlassRoughnessTexture(uv).r, frame.a)
+    return {"colour": colour, "metal": p.Metalness, "roughness": roughness, "emission": lamps}
 
 
 def uberlod(p, s):
     finish = p.RoughnessMetalnessATexture(s.uv[0])
     roughness, metal = (finish.r, finish.g) if p.RoughnessMetal else (p.Roughness, p.Metalness)
-    return {"colour": p.DiffuseATexture(s.uv[0]).rgb, "roughness": roughness, "metal": metal}
+    normal = s.mapped(p.NormalATexture(s.uv[0]))
+    return {"colour": p.DiffuseATexture(s.uv[0]).rgb, "roughness": roughness, "metal": metal, "normal": normal}
 
 
 def animated(p, s):
@@ -54,7 +61,14 @@ def constant(p, s):
 
 
 WINDOW = {
-    **maps("FrameGlassRoughnessTexture", "BoxDiffRoughTex"),
+    **maps("FrameGlassRoughnessTexture", "BoxDiffRoughTex", "BoxEmissiveTex"),
+    "RoomAtlasCount": (2.0, 3.0),
+    "RoomAtlasIndex": (3.0, 1.0),
+    "WindowTintColour": Colour(0.9, 0.7, 0.5),
+    "ExposureValues": 1.4,
+    "GIBakeEmissiveScale": 2.0,
+    "EmissiveVariationMin": 0.3,
+    "EmissiveVariationMax": 0.6,
     "FrameAtlasIndex": (1.0, 2.0),
     "FrameAtlasCount": (2.0, 4.0),
     "Metalness": 0.3,
@@ -74,8 +88,9 @@ CONSTANT = {"Color": Colour(0.7, 0.3, 0.1), "EmissiveMultiplier": 4.0}
 
 PATCHES = [
     *variants("window_linecastroom", window, FRAME, "", "FrameTex", "FrameTex FrameUseAtlasOnOff", note="frame"),
-    *variants("window_linecastroom", window, PANE, "FrameTex", note="pane"),
-    *variants("window_linecastroom", window, WINDOW, note="without a frame map"),
+    *variants("window_linecastroom", window, PANE, "FrameTex", "FrameTex Emissive", note="pane"),
+    *variants("window_linecastroom", window, WINDOW, "", "Emissive BoxUseAtlas", note="without a frame map"),
+    *variants("window_linecastroom", window, WINDOW, "Emissive", note="without uv2", uv_sets=[0]),
     *variants("uberlod", uberlod, ASSET, "", "RoughnessMetal"),
     *variants("uber_asset_animated", animated, ASSET),
     *variants("uber_asset_animated", animated, ASSET, note="cut out", cut_out=True),

@@ -11,6 +11,7 @@ from . import Row
 
 BENCHMARKS = (
     "city",
+    "ground",
     "gltf",
     "kart",
     "scaling",

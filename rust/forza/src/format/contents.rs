@@ -20,6 +20,12 @@ impl Resource {
     pub const MODEL: u8 = 4;
     /// A `.pb`.
     pub const TEXTURE: u8 = 5;
+    /// A `.mtxmoddxt`.
+    pub const SPLAT_MAP: u8 = 17;
+    /// A `.dxt`.
+    pub const GROUND_LAYER: u8 = 18;
+    /// An `.hqdxt`.
+    pub const FINE_GROUND_LAYER: u8 = 24;
 }
 
 /// Reads a `ChunkMapN.dat`.

@@ -104,7 +104,10 @@ pub struct Instance {
     zero: u32,
     /// The row of the model's variant table.
     pub variant: u8,
-    unused: [u8; 19],
+    /// A place among the frames of the `.pvs`.
+    #[br(pad_before = 1)]
+    pub frame: u16,
+    unused: [u8; 16],
 }
 
 /// Polynomial coefficients in absolute metres, 96 bytes.

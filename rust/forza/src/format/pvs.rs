@@ -42,7 +42,7 @@ pub struct World {
     model_words: Skipped<4>,
     visibility_cells: Skipped<12>,
     dependencies: List<Skipped<8>>,
-    frames: Skipped<48>,
+    pub frames: List<Frame>,
     /// Shared between instances.
     pub transforms: List<Transform>,
     /// Sorted by instance.
@@ -55,6 +55,9 @@ pub struct World {
     #[br(pad_before = 4)]
     pub bounds: List<ModelBound>,
 }
+
+/// An origin, and two unit axes with their scales, by which grime is projected over a building.
+pub type Frame = [[f32; 4]; 3];
 
 /// What follows the model bounds, which an import does not need.
 #[derive(BinRead, Debug)]
@@ -138,8 +141,9 @@ pub struct Instance {
     #[br(pad_before = 4)]
     first_row: u32,
     /// For each distance band, the row to draw, counted from the instance's first; or [`Instance::NOTHING`].
-    #[br(pad_after = 2)]
     pub bands: [u8; 6],
+    /// A place in [`World::frames`].
+    pub frame: u16,
 }
 
 impl Instance {

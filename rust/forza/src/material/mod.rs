@@ -2,6 +2,7 @@
 
 mod chain;
 mod files;
+mod frames;
 mod parameters;
 mod recipes;
 mod textures;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
-use trackside_scene::{Key, Material, Season};
+use trackside_scene::{Key, Material, Progress, Region, Result, Season};
 
 pub use chain::Chains;
 pub use files::{SHARED_PARENTS, SPARE_BIN};
@@ -19,9 +20,14 @@ pub use parameters::{Parameters, Role, Shader};
 pub use recipes::Mapping;
 pub use textures::{Home, TextureChoice, Textures, library_zips};
 
+use crate::cells::TERRAIN_CELL;
+use crate::format::ocean::Sea;
+use crate::format::pvs::Frame;
+use crate::ground::Ground;
 use crate::install::Install;
 use crate::model::{Drawn, Instance, MeshTraits};
 use crate::shared::{Cache, Log};
+use frames::FrameTable;
 
 /// Builds each distinct material once, from any thread.
 pub struct Materials<'a> {
@@ -31,13 +37,59 @@ pub struct Materials<'a> {
     pub log: &'a Log,
     /// For each terrain cell and season, the ground's parameters, from which rural roads borrow.
     grounds: FxHashMap<(IVec2, Season), Arc<Parameters>>,
+    close_up: Ground,
+    frames: Option<FrameTable>,
+    /// By season.
+    pub seas: [Sea; 4],
     built: Cache<Key, Arc<Material>>,
 }
 
 impl<'a> Materials<'a> {
     pub fn new(install: &'a Install, textures: &'a Textures, origin: DVec3, log: &'a Log) -> Self {
         let chains = Chains::open(install, log);
-        Self { chains, textures, origin, log, grounds: FxHashMap::default(), built: Cache::default() }
+        let (grounds, close_up) = (FxHashMap::default(), Ground::default());
+        Self {
+            chains,
+            textures,
+            origin,
+            log,
+            grounds,
+            close_up,
+            frames: None,
+            seas: Default::default(),
+            built: Cache::default(),
+        }
+    }
+
+    /// Lets materials show grime, which the frames of the track's buildings lay out.
+    pub fn use_frames(&mut self, frames: &[Frame]) {
+        self.frames = FrameTable::new(frames, self.textures);
+    }
+
+    /// The first material of a model whose family starts so.
+    fn of_family(&self, model: &Drawn, variant: u8, season: Season, family: &str) -> Option<Arc<Parameters>> {
+        let instances = model
+            .files
+            .iter()
+            .flat_map(|file| file.meshes.iter().filter_map(|mesh| file.instances.get(&mesh.material(variant, season))));
+        instances.map(|own| self.chains.merge(own, season)).find(|merged| merged.family.starts_with(family))
+    }
+
+    /// Reads the close-up ground under the models that will be asked for, and gives a material for each of its layers.
+    pub fn read_close_up<'m>(
+        &mut self,
+        uses: impl Iterator<Item = (&'m Drawn, u8, Season)>,
+        progress: &Progress,
+    ) -> Result<Vec<Arc<Material>>> {
+        let terrain = uses.filter_map(|(model, variant, season)| {
+            let cell = model.terrain_cell?;
+            recipes::CLOSE_UP_FAMILIES.iter().find_map(|family| self.of_family(model, variant, season, family))?;
+            let under = Region::between(model.bounds.min.xy(), model.bounds.max.xy());
+            Some((cell, season, if model.in_place { under } else { Region::cell(cell, TERRAIN_CELL) }))
+        });
+        self.close_up = Ground::read(&Vec::from_iter(terrain), self.textures, progress, self.log)?;
+        let (layers, origin) = (self.close_up.layers.values(), self.origin.xy().as_vec2().into());
+        Ok(layers.map(|(layer, image)| Arc::new(recipes::layer_material(layer, *image, origin))).collect())
     }
 
     /// Finds each cell's ground for its rural roads. `uses` are the models that will be asked for, each with a
@@ -47,12 +99,7 @@ impl<'a> Materials<'a> {
         uses: impl Iterator<Item = (&'m Drawn, u8, Season)>,
         whole_cell: impl Fn(IVec2, Season) -> Cell,
     ) {
-        let find = |model: &Drawn, variant: u8, season: Season, family: &str| {
-            let instances = model.files.iter().flat_map(|file| {
-                file.meshes.iter().filter_map(|mesh| file.instances.get(&mesh.material(variant, season)))
-            });
-            instances.map(|own| self.chains.merge(own, season)).find(|merged| merged.family.starts_with(family))
-        };
+        let find = |model: &Drawn, variant, season, family| self.of_family(model, variant, season, family);
         let (mut grounds, mut with_roads) = (FxHashMap::default(), FxHashSet::default());
         for (model, variant, season) in uses {
             let Some(cell) = model.terrain_cell else { continue };
@@ -85,13 +132,17 @@ impl<'a> Materials<'a> {
         season: Season,
     ) -> Arc<Material> {
         let site = recipes::Site {
-            origin: self.origin.xy(),
+            origin: self.origin,
             pivot: model.in_place.then_some(model.pivot.xy()),
             cell: model.terrain_cell,
             ground: model.terrain_cell.and_then(|cell| self.grounds.get(&(cell, season))).map(|ground| &**ground),
+            close_up: model.terrain_cell.and_then(|cell| self.close_up.cells.get(&(cell, season))),
+            frames: self.frames,
+            sea: self.seas[season as usize],
         };
         let place = (site.pivot.map(|pivot| pivot.as_ivec2()), site.cell, site.ground.map(|ground| ground.key));
-        self.built.get(Key::transient((parameters.key, surface, place)), || {
+        let seasonal = (site.close_up.is_some() || parameters.family.starts_with("ocean")).then_some(season);
+        self.built.get(Key::transient((parameters.key, surface, place, seasonal)), || {
             Arc::new(recipes::build(
                 if name.is_empty() { "Default" } else { name },
                 parameters,

@@ -146,6 +146,12 @@ impl Parameters {
         self.find(name, |value| self.own().any(|own| std::ptr::eq(&own.value, value)).then_some(())).is_some()
     }
 
+    /// The one parameter whose name has `feature` in it and ends so, for names that are published shortened.
+    pub fn name_ending(&self, feature: &str, ending: &str) -> Option<&str> {
+        let mut names = self.shader.exact.keys().filter(|name| name.ends_with(ending) && name.contains(feature));
+        names.next().filter(|_| names.next().is_none()).map(String::as_str)
+    }
+
     /// A switch, if the material has it.
     pub fn switch(&self, name: &str) -> Option<bool> {
         self.find(name, |value| if let Value::Int(value) = value { Some(*value != 0) } else { None })

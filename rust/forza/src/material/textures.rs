@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use trackside_scene::material::Wrap;
-use trackside_scene::{Encoding, Report, Result, Texture, TextureId, TextureInfo};
+use trackside_scene::{Encoding, Key, Report, Result, Texture, TextureId, TextureInfo};
 
 use crate::archive::{Chunk, Zip};
 use crate::format::contents::{file_name, tierless, without_extension};
@@ -42,17 +42,21 @@ impl Location {
     }
 }
 
-/// One level of one file.
-#[derive(Debug, Clone)]
-pub struct TextureChoice {
-    location: Location,
-    level: usize,
+/// Where the pixels of a texture come from.
+#[derive(Clone)]
+pub struct TextureChoice(Source);
+
+#[derive(Clone)]
+enum Source {
+    /// One level of one file.
+    Stored(Location, usize),
+    Made(Arc<dyn Fn() -> Texture + Send + Sync>),
 }
 
 impl TextureChoice {
     /// Its archive, unless that is a chunk.
     pub fn zip(&self) -> Option<&Zip> {
-        if let Location::Zip(zip, _) = &self.location { Some(zip) } else { None }
+        if let Source::Stored(Location::Zip(zip, _), _) = &self.0 { Some(zip) } else { None }
     }
 }
 
@@ -93,7 +97,7 @@ pub struct Textures {
     pub chunks: Vec<Arc<Chunk>>,
     libraries: OnceLock<Libraries>,
     manifest_names: OnceLock<FxHashMap<u32, String>>,
-    choices: Cache<(u32, u32), Option<(TextureChoice, Header)>>,
+    choices: Cache<(u32, u32), Option<(Location, usize, Header)>>,
     in_use: Mutex<BTreeMap<TextureId, (TextureInfo, TextureChoice)>>,
 }
 
@@ -123,16 +127,25 @@ impl Textures {
     /// Chooses a texture for a recipe. `whole` ignores the size limit, as palettes must.
     pub fn find(&self, hash: u32, whole: bool, neutral: [f32; 4], log: &Log) -> Option<Found> {
         let limit = if whole { u32::MAX } else { self.limit };
-        let (choice, header) = self.choices.get((hash, limit), || self.choose(hash, limit, log))?;
+        let (location, level, header) = self.choices.get((hash, limit), || self.choose(hash, limit, log))?;
         let handle = TextureId(hash as usize * 2 + usize::from(whole));
-        let Mip { width, height, .. } = header.mips[choice.level];
+        let Mip { width, height, .. } = header.mips[level];
         let (pixels, bytes) = (u64::from(width * height), header.encoding.byte_size(width, height));
-        let info = TextureInfo { name: readable_name(choice.location.path()), neutral, pixels, bytes };
+        let info = TextureInfo { name: readable_name(location.path()), neutral, pixels, bytes };
         let mut in_use = self.in_use.lock().unwrap_or_else(PoisonError::into_inner);
-        let (known, _) = in_use.entry(handle).or_insert((info, choice));
+        let (known, _) = in_use.entry(handle).or_insert((info, TextureChoice(Source::Stored(location, level))));
         // Whichever thread comes first, a texture that serves two slots gets the same stand-in.
         known.neutral = if neutral < known.neutral { neutral } else { known.neutral };
         Some(Found { handle, encoding: header.encoding, wrap: header.wrap })
+    }
+
+    /// Gives a handle to an image that is in no texture file, and is made when it is streamed. Its name is its identity.
+    pub fn add(&self, info: TextureInfo, make: impl Fn() -> Texture + Send + Sync + 'static) -> TextureId {
+        const MADE: usize = 1 << (usize::BITS - 1);
+        let handle = TextureId(Key::of(&info.name).0 as usize | MADE);
+        let choice = TextureChoice(Source::Made(Arc::new(make)));
+        self.in_use.lock().unwrap_or_else(PoisonError::into_inner).insert(handle, (info, choice));
+        handle
     }
 
     /// Which archives list a texture, if any do.
@@ -154,18 +167,19 @@ impl Textures {
     }
 
     pub fn read(&self, choice: &TextureChoice) -> Result<Texture> {
-        match &choice.location {
-            Location::Chunk(chunk, entry) => {
-                read_mip(&chunk.read(*entry)?, choice.level).map_err(|c| chunk.fault(*entry, c))
+        match &choice.0 {
+            Source::Stored(Location::Chunk(chunk, entry), level) => {
+                read_mip(&chunk.read(*entry)?, *level).map_err(|cause| chunk.fault(*entry, cause))
             }
-            Location::Zip(zip, name) => {
-                read_mip(&zip.read(name)?, choice.level).map_err(|cause| zip.fault(name, cause))
+            Source::Stored(Location::Zip(zip, name), level) => {
+                read_mip(&zip.read(name)?, *level).map_err(|cause| zip.fault(name, cause))
             }
+            Source::Made(make) => Ok(make()),
         }
     }
 
     /// A tier number is not a size, so every header is read. If nothing fits, the smallest level is taken.
-    fn choose(&self, hash: u32, limit: u32, log: &Log) -> Option<(TextureChoice, Header)> {
+    fn choose(&self, hash: u32, limit: u32, log: &Log) -> Option<(Location, usize, Header)> {
         let tiers = self.tiers(hash, log);
         let tiers: Vec<_> = tiers
             .iter()
@@ -177,7 +191,7 @@ impl Textures {
             let side = header.mips[*level].width.max(header.mips[*level].height);
             (side > limit, side.abs_diff(limit), *level)
         })?;
-        Some((TextureChoice { location: location.clone(), level }, header.clone()))
+        Some((location.clone(), level, header.clone()))
     }
 
     fn tiers(&self, hash: u32, log: &Log) -> Vec<Location> {

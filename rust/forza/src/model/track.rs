@@ -82,6 +82,11 @@ impl TrackModels {
         self.zipped(file).map_or_else(|| self.chunk.read(file), |own| Zip::open(&own.zip)?.read(&own.entry))
     }
 
+    /// The archive of a file of the second store.
+    pub fn zip(&self, file: usize) -> Option<Result<Zip>> {
+        self.zipped(file).map(|own| Zip::open(&own.zip))
+    }
+
     /// An error that names a file and its archive.
     pub fn fault(&self, file: usize, cause: String) -> Error {
         match self.zipped(file) {

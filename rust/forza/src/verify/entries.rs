@@ -6,13 +6,16 @@ use glam::{DVec3, IVec2, Vec4};
 use trackside_scene::{Error, Season, Seasons, catch_panic};
 
 use super::census::Name;
+use super::ground::{GroundFacts, tile_class};
 use super::guesses::materials::MaterialFacts;
 use super::guesses::placements::{ModelFacts, PlacementFacts};
 use super::references::References;
 use super::{USUAL, usual};
 use crate::format::bundle::Bundle;
 use crate::format::contents::Resource;
+use crate::format::ground_layer::{LayerFile, Role};
 use crate::format::pgeo::{Placements, Whole};
+use crate::format::splat::Splat;
 use crate::format::{Parsed, parse_whole, texture};
 use crate::material::Chains;
 use crate::model::ModelFile;
@@ -23,6 +26,7 @@ pub struct Findings {
     pub counts: Vec<(Name, usize)>,
     pub placements: PlacementFacts,
     pub materials: MaterialFacts,
+    pub ground: GroundFacts,
     pub model: Option<ModelFacts>,
     pub references: References,
 }
@@ -37,6 +41,8 @@ impl Findings {
                 Resource::PLACEMENTS => found.placements(&bytes),
                 Resource::MODEL => found.model(&bytes, cell, chains),
                 Resource::TEXTURE => found.texture(&bytes),
+                Resource::SPLAT_MAP => found.splat(bytes),
+                Resource::GROUND_LAYER | Resource::FINE_GROUND_LAYER => found.ground_layer(&bytes, kind),
                 _ => None,
             };
             Ok(())
@@ -132,6 +138,33 @@ impl Findings {
             facts.is_tinted |= parameters.is_on("SwatchTint");
         }
         self.model = Some(facts);
+        Some(())
+    }
+
+    fn splat(&mut self, bytes: Vec<u8>) -> Option<()> {
+        self.count("Splat maps", 1);
+        let splat = self.check("Splat maps walk to their last byte", Splat::parse(bytes))?;
+        let mut classes = BTreeMap::new();
+        splat.tiles().for_each(|tile| *classes.entry(tile_class(&tile)).or_default() += 1);
+        classes.into_iter().for_each(|(class, count)| self.count(class, count));
+        self.ground.add_splat(&splat);
+        Some(())
+    }
+
+    fn ground_layer(&mut self, bytes: &[u8], kind: u8) -> Option<()> {
+        let file = self.check("Ground layers walk to their last byte", LayerFile::parse(bytes))?;
+        match file.role {
+            Role::Height => self.count("Ground height files", 1),
+            Role::Normal => self.count("Ground normal files, which are not read", 1),
+            _ if kind == Resource::FINE_GROUND_LAYER => self.count("Ground colour and roughness files in .hqdxt", 1),
+            _ => {
+                self.count("Ground colour and roughness files in .dxt", 1);
+                self.count("Records of those .dxt files", file.records.len());
+            }
+        }
+        if file.role == Role::Roughness {
+            self.ground.add_roughness(&file);
+        }
         Some(())
     }
 

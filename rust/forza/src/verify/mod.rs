@@ -2,7 +2,9 @@
 
 mod census;
 mod entries;
+mod ground;
 mod guesses;
+mod light;
 mod loose;
 mod references;
 mod roads;
@@ -27,6 +29,7 @@ use crate::shared::Log;
 use crate::world::templates::Libraries;
 use census::Census;
 use entries::Findings;
+use ground::GroundFacts;
 use guesses::materials::MaterialFacts;
 use guesses::placements::{self, Models, PlacementFacts};
 use guesses::{curves, stores};
@@ -75,6 +78,7 @@ struct Survey {
     references: References,
     placements: PlacementFacts,
     materials: MaterialFacts,
+    ground: GroundFacts,
     models: Models,
 }
 
@@ -85,6 +89,7 @@ impl Survey {
         self.references.merge(found.references);
         self.placements.merge(found.placements);
         self.materials.merge(found.materials);
+        self.ground.merge(found.ground);
         self.models.extend(found.model.map(|facts| (file, facts)));
     }
 
@@ -161,6 +166,10 @@ impl Survey {
         guesses.extend(curves::guesses(install, &libraries, &models, &facts.pieces, progress)?);
         guesses.extend([paths.second_store(), paths.hidden_ground(races)]);
         guesses.extend(self.materials.guesses().into_iter().chain(of_textures));
+        guesses.extend(self.ground.guesses());
+        self.audit.notes.extend(self.ground.note());
+        let of_skies = light::verify(install, &mut self.audit, &mut self.census);
+        self.audit.guesses.push(of_skies);
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ use super::{BACKDROPS, Item, ModelSource, Scope, Selection, UNUSABLE, gate, is_u
 use crate::archive::Chunk;
 use crate::cells::terrain_cell;
 use crate::format::contents::{file_name, model_key};
-use crate::format::pvs::{Gameplay, Instance, ModelBound, World};
+use crate::format::pvs::{Frame, Gameplay, Instance, ModelBound, World};
 use crate::{axes, install};
 
 const CATALOGUE_COPY: u16 = 0x40;
@@ -46,6 +46,7 @@ pub struct Placed {
     axes: [[f32; 3]; 3],
     position: [f32; 3],
     variation: [f32; 2],
+    frame: u16,
     pub variant: u8,
     gameplay: i16,
     /// The entry of each band's model, if it was shipped.
@@ -58,6 +59,7 @@ pub struct Placed {
 pub struct Instances {
     pub placed: Vec<Placed>,
     gameplay: Vec<Gameplay>,
+    frames: Vec<Frame>,
     has_usual_constants: bool,
 }
 
@@ -98,6 +100,7 @@ impl Placed {
             axes,
             position: record.position,
             variation: [record.tint[0], record.tint[1]].map(share),
+            frame: instance.frame,
             variant: record.variant,
             gameplay: instance.gameplay,
             entries: shipped.map(|band| band.map(|(_, entry)| entry as u32)),
@@ -116,7 +119,12 @@ impl Instances {
 
     pub fn new(world: &World, chunk: &Chunk) -> Self {
         let placed = (0..world.instances.len()).filter_map(|number| Placed::new(world, number, chunk)).collect();
-        Self { placed, has_usual_constants: world.has_usual_constants(), gameplay: world.gameplay.to_vec() }
+        Self {
+            placed,
+            has_usual_constants: world.has_usual_constants(),
+            gameplay: world.gameplay.to_vec(),
+            frames: world.frames.to_vec(),
+        }
     }
 
     pub fn gameplay(&self, placed: &Placed) -> Option<&Gameplay> {
@@ -131,6 +139,7 @@ impl Instances {
         if !self.has_usual_constants {
             selection.report.warn(crate::UNUSUAL_VALUES, path.display());
         }
+        selection.frames.clone_from(&self.frames);
         for placed in &self.placed {
             if let (Kind::Terrain, Some(entry)) = (placed.kind, nearest(&placed.entries, 0))
                 && let Some(cell) = terrain_cell(chunk.path(entry as usize))
@@ -182,7 +191,10 @@ impl Instances {
 
         selection.race.added.extend(scope.is_race_only(routes.iter().map(String::as_str)).then_some(id));
         let in_place = is_terrain && transform.matrix3 == DMat3::IDENTITY && transform.translation.xy() == DVec2::ZERO;
-        let item = Item { placement: Placement { id, transform, variation: placed.variation }, curve: None };
+        let item = Item {
+            placement: Placement { id, transform, variation: placed.variation, frame: placed.frame },
+            curve: None,
+        };
         let source = ModelSource::File { entry: entry as usize, in_place };
         selection.add(&category, [Some(&source); 4], [(seasons, placed.variant, item)]);
     }

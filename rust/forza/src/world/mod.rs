@@ -15,6 +15,7 @@ use trackside_scene::{Area, Cubic, Error, Key, Placement, Progress, RaceChanges,
 
 pub use gate::LEFT_OUT as GATED;
 
+use crate::format::pvs::Frame;
 use crate::model::{ModelSource, TrackModels};
 use crate::options::{Include, Options};
 use race::Race;
@@ -48,6 +49,7 @@ pub struct Selection {
     pub batches: BTreeMap<Batch, Vec<Item>>,
     /// All terrain of the track by cell, selected or not, with the seasons in which each file shows.
     pub terrain: FxHashMap<IVec2, Vec<(ModelSource, Seasons)>>,
+    pub frames: Vec<Frame>,
     pub race: RaceChanges,
     pub report: Report,
     source_numbers: FxHashMap<ModelSource, usize>,
@@ -63,7 +65,7 @@ impl Selection {
     /// Entry 0 at the origin.
     pub fn of_loose_model(seasons: Seasons) -> Self {
         let mut selection = Self::default();
-        let placement = Placement { id: Key::default(), transform: DAffine3::IDENTITY, variation: [1.0; 2] };
+        let placement = Placement { id: Key::default(), transform: DAffine3::IDENTITY, variation: [1.0; 2], frame: 0 };
         let source = ModelSource::File { entry: 0, in_place: true };
         selection.add(&[], [Some(&source); 4], [(seasons, 0, Item { placement, curve: None })]);
         selection

@@ -107,7 +107,7 @@ pub fn select(models: &TrackModels, scope: &Scope, selection: &mut Selection) {
         }
         let source = ModelSource::Template { files, library_range: [0; 2], lod: scope.lod(low, high) };
         let id = Key::of((&category, path, transform.to_cols_array().map(f64::to_bits)));
-        let item = Item { placement: Placement { id, transform, variation: [1.0; 2] }, curve: None };
+        let item = Item { placement: Placement { id, transform, variation: [1.0; 2], frame: 0 }, curve: None };
         selection.race.added.push(id);
         selection.add(&category, [Some(&source); 4], [(request.seasons, addition.variant, item)]);
     }

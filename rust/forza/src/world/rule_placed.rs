@@ -204,7 +204,7 @@ fn item(kind: Key, instance: &Instance, curve: Option<&Curve>) -> Item {
     ));
     let variation = [0, 1].map(|byte| f32::from(instance.variation[byte]) / 255.0);
     let curve = curve.map(|curve| Box::new([curve.path, curve.up].map(|cubic| Cubic(cubic.map(axes::point)))));
-    Item { placement: Placement { id, transform, variation }, curve }
+    Item { placement: Placement { id, transform, variation, frame: instance.frame }, curve }
 }
 
 fn add(found: Found, libraries: &Libraries, models: &TrackModels, selection: &mut Selection) {

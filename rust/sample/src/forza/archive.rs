@@ -19,6 +19,9 @@ pub enum Resource {
     Model = 4,
     Texture = 5,
     Visibility = 12,
+    Splat = 17,
+    Layer = 18,
+    FineLayer = 24,
 }
 
 impl Resource {
@@ -28,6 +31,7 @@ impl Resource {
     }
 }
 
+#[derive(Clone)]
 pub struct Entry {
     /// A path below `media` with backslashes, or a bare name.
     pub path: String,

@@ -37,7 +37,12 @@ impl Track<'_> {
                 route::trigger_zones(&self.landmarks),
             ),
         ];
-        for (number, entries) in [0, 2].into_iter().zip(self.chunk_entries()) {
+        let [first, second] = self.chunk_entries();
+        for (number, mut entries) in [(0, first), (2, second), (3, Vec::new())] {
+            entries.extend(self.ground.iter().filter(|(own, _)| *own == number).map(|(_, entry)| entry.clone()));
+            if number == 3 && entries.is_empty() {
+                continue;
+            }
             let chunk = archive::chunk(&entries);
             files.push((format!("GeoChunk{number}.minizip"), chunk.archive));
             files.push((format!("ChunkContentsMiniZip{number}.txt"), chunk.contents));
@@ -61,7 +66,11 @@ impl Track<'_> {
             open_world.push(("Freeroam/Ambient_RuralTrain_RuralLine.owcp".into(), self.network.owcp()));
         }
         let open_world = open_world.into_iter().map(|(path, data)| (format!("media/OpenWorld/{name}/{path}"), data));
-        track.chain(open_world).chain(names::files(&self.races, &self.landmarks)).collect()
+        track
+            .chain(open_world)
+            .chain(self.loose.iter().cloned())
+            .chain(names::files(&self.races, &self.landmarks))
+            .collect()
     }
 
     /// The entries of chunks 0 and 2. The second holds the top tier of each texture that has several.

@@ -1,9 +1,11 @@
 //! Forza Horizon 6's files. A preset fills a [`Track`], which turns itself into an install.
 
 mod archive;
+mod ground;
 mod grub;
 mod install;
 mod library;
+mod light;
 mod material;
 mod model;
 mod names;
@@ -16,6 +18,8 @@ mod track;
 mod visibility;
 mod zipping;
 
+pub use ground::{NEUTRAL_MODULATE, Splat};
+pub use light::{DownLight, Sky};
 pub use material::{Material, Parent};
 pub use model::{Lod, Model};
 pub use placement::{Category, Knot, Placement};

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::archive::Entry;
 use super::model::Bounds;
 use super::placement::FileKey;
 use super::{
@@ -57,6 +58,10 @@ pub struct Track<'a> {
     pub(super) textures: Vec<TextureEntry<'a>>,
     texture_hashes: BTreeSet<u32>,
     pub(super) parents: Vec<Parent>,
+    /// Files outside the track's folder, by their paths in the install.
+    pub(super) loose: Vec<crate::File>,
+    /// The files of the close-up ground, each with the number of its chunk.
+    pub(super) ground: Vec<(usize, Entry)>,
     /// By model number.
     pub(super) models: Vec<ModelEntry>,
     clusters: BTreeMap<String, usize>,

@@ -10,6 +10,7 @@ use crate::random::{ease, fractal, mix, noise};
 
 /// The brightness about which the detail varies. The colour map is divided by it.
 pub const BRIGHTNESS: f32 = 0.72;
+pub const LAYERS: usize = 7;
 
 /// The ground's colours in one season.
 pub struct Palette {
@@ -33,19 +34,38 @@ impl Palette {
         Self { bank, grass: grass.map(rgb), litter: rgb(litter), earth: rgb(earth), asphalt: rgb(surfaces::ASPHALT) }
     }
 
-    pub fn colour(&self, site: &Site, at: Vec2) -> Vec3 {
-        let around = site.around(at);
-        let (broad, fine) = (fractal(at / 34.0, 3, 60), fractal(at / 4.5, 2, 64));
-        let lushness = 0.8 * broad + 0.8 * fine;
-        let grass = self.grass[0]
-            .lerp(self.grass[1], ease(-0.6, 0.1, lushness))
-            .lerp(self.grass[2], ease(0.15, 0.75, lushness));
-        let trodden = ease(1.4, -0.4, around.built + 1.5 * fine).max(ease(6.2, 4.6, around.road + fine));
-        let grass = grass.lerp(self.bank, around.farmed * ease(-0.7, 0.3, fine) * 0.8);
-        let grass = grass.lerp(self.litter, 0.5 * ease(0.2, 0.7, noise(at / 1.7, 66) - 0.5 * broad));
-        let land = grass.lerp(self.litter, around.woods * 0.85).lerp(self.earth, trodden * 0.85);
-        land.lerp(self.asphalt * (1.0 + 0.15 * broad), ease(ASPHALT + 1.3, ASPHALT + 0.7, around.road))
+    /// In the order of [`shares`].
+    pub fn colours(&self) -> [Vec3; LAYERS] {
+        let [lush, grass, dry] = self.grass;
+        [lush, grass, dry, self.bank, self.litter, self.earth, self.asphalt]
     }
+
+    pub fn colour(&self, site: &Site, at: Vec2) -> Vec3 {
+        self.colours().into_iter().zip(shares(site, at)).map(|(colour, share)| colour * share).sum()
+    }
+}
+
+/// How much of a point each layer covers: three grasses, banks, leaf litter, earth and asphalt.
+pub fn shares(site: &Site, at: Vec2) -> [f32; LAYERS] {
+    let around = site.around(at);
+    let (broad, fine) = (fractal(at / 34.0, 3, 60), fractal(at / 4.5, 2, 64));
+    let lushness = 0.8 * broad + 0.8 * fine;
+    let trodden = ease(1.4, -0.4, around.built + 1.5 * fine).max(ease(6.2, 4.6, around.road + fine));
+    let coats = [
+        (0, 1.0),
+        (1, ease(-0.6, 0.1, lushness)),
+        (2, ease(0.15, 0.75, lushness)),
+        (3, around.farmed * ease(-0.7, 0.3, fine) * 0.8),
+        (4, 0.5 * ease(0.2, 0.7, noise(at / 1.7, 66) - 0.5 * broad)),
+        (4, around.woods * 0.85),
+        (5, trodden * 0.85),
+        (6, ease(ASPHALT + 1.3, ASPHALT + 0.7, around.road)),
+    ];
+    coats.into_iter().fold([0.0; LAYERS], |below, (layer, cover)| {
+        let mut shares = below.map(|share| share * (1.0 - cover));
+        shares[layer] += cover;
+        shares
+    })
 }
 
 /// A texel of the main map: the world-space normal, roughened, and the root of the brightness.

@@ -8,6 +8,7 @@ mod cover;
 mod ground;
 mod landform;
 mod lane;
+mod lighting;
 mod materials;
 mod paddies;
 mod railway;
@@ -16,6 +17,7 @@ mod roadside;
 mod shrine;
 mod site;
 mod terrain;
+mod turf;
 mod village;
 mod woods;
 
@@ -61,11 +63,13 @@ pub fn build(scale: f32) -> (Vec<File>, Summary) {
     let mut track = Track::new("Pass");
     let materials = Materials::new(&mut track);
     terrain::add(&mut track, &site, &ground, &materials);
+    turf::add(&mut track, &site);
     backdrop::add(&mut track, &site, &ground);
     barriers::add(&mut track, &site, &materials);
     roadside::add(&mut track, &site, &ground, &materials);
     railway::add(&mut track, &site, &materials);
     village::add(&mut track, &site, &ground, &materials);
+    lighting::add(&mut track, &site, &ground, &materials);
     shrine::add(&mut track, &ground, &materials);
     woods::add(&mut track, &site, &ground, &materials, scale);
     track.races.push(Race {

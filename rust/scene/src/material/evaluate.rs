@@ -21,7 +21,7 @@ pub struct Inputs<'a> {
 }
 
 impl Inputs<'_> {
-    /// The value of the node `root`, without ground detail and in the restored world.
+    /// The value of the node `root`, seen from close by, without ground detail and in the restored world.
     pub fn evaluate(&self, nodes: &[Node], root: usize) -> Column {
         self.call(nodes, root, &[])
     }
@@ -35,8 +35,9 @@ impl Inputs<'_> {
                 Op::Scalar => vec![Vec4::splat(node.constant[0])],
                 Op::Vector | Op::Colour => vec![glam::Vec3::from(node.constant).extend(1.0)],
                 Op::Argument { index } => arguments[index].clone(),
-                Op::Setting { .. } => vec![Vec4::ZERO],
-                Op::Noise => vec![Vec4::splat(0.5)],
+                Op::Setting { setting } => vec![Vec4::splat(setting.outside_blender())],
+                Op::ViewDistance | Op::FrameNumber => vec![Vec4::ZERO],
+                Op::Noise | Op::SmoothNoise => vec![Vec4::splat(0.5)],
                 Op::Sample { .. } => (self.sample)(index, inputs[0]),
                 Op::Call { function } => self.call(&function.nodes, function.nodes.len() - 1, &inputs),
                 Op::Uv { .. }
@@ -82,9 +83,11 @@ impl Inputs<'_> {
                     }
                     Math::Absolute => each(&inputs, |[a]| a.abs()),
                     Math::Fraction => each(&inputs, |[a]| a.fract_gl()),
+                    Math::Floor => each(&inputs, |[a]| a.floor()),
                     Math::Sqrt => each(&inputs, |[a]| Vec4::splat(a.x.max(0.0).sqrt())),
                     Math::GreaterThan => each(&inputs, |[a, b]| Vec4::splat(f32::from(a.x > b.x))),
                     Math::DotProduct => each(&inputs, |[a, b]| Vec4::splat(a.xyz().dot(b.xyz()))),
+                    Math::CrossProduct => each(&inputs, |[a, b]| a.xyz().cross(b.xyz()).extend(0.0)),
                     Math::Normalize => each(&inputs, |[a]| a.xyz().normalize_or_zero().extend(0.0)),
                 },
             };

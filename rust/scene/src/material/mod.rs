@@ -3,6 +3,7 @@
 mod evaluate;
 mod functions;
 mod graph;
+mod ops;
 
 use std::collections::BTreeMap;
 
@@ -11,7 +12,8 @@ use serde::{Deserialize, Serialize};
 
 pub use evaluate::{Column, Inputs, at, used_by};
 pub use functions::{DETAIL, UNPACK_NORMAL};
-pub use graph::{Filter, Function, Graph, Math, Node, Op, Setting, Value, Wrap};
+pub use graph::{Function, Graph, Node, Value};
+pub use ops::{Filter, Math, Op, Setting, Wrap};
 
 use crate::{Key, TextureId};
 
@@ -47,6 +49,10 @@ pub enum Channel {
     Backdrop,
     /// The same, 0 or 1, for light that falls on its back. Games cull such faces, and so let the sun in through a roof.
     BackShadow,
+    /// A finer base colour for near the camera.
+    CloseUpColour,
+    /// How much of that replaces the base colour.
+    CloseUpShare,
 }
 
 crate::key_bytes!(
@@ -65,6 +71,8 @@ crate::key_bytes!(
         Shadow = 11,
         Backdrop = 12,
         BackShadow = 13,
+        CloseUpColour = 14,
+        CloseUpShare = 15,
     }
 );
 

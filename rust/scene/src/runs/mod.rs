@@ -14,7 +14,7 @@ pub(crate) fn straight(from: glam::DVec3, to: glam::DVec3) -> crate::RunPiece {
     use glam::{DAffine3, DVec3};
     let id = Key::of(from.to_array().map(f64::to_bits));
     RunPiece {
-        placement: Placement { id, transform: DAffine3::from_translation(from), variation: [0.0; 2] },
+        placement: Placement { id, transform: DAffine3::from_translation(from), variation: [0.0; 2], frame: 0 },
         path: Cubic([from, to - from, DVec3::ZERO, DVec3::ZERO]),
         up: Cubic([DVec3::Z, DVec3::ZERO, DVec3::ZERO, DVec3::ZERO]),
     }

@@ -35,6 +35,8 @@ pub struct PathPoint {
     pub order: DVec3,
     /// The piece's variation.
     pub variation: [f32; 2],
+    /// The piece's frame.
+    pub frame: u16,
     /// The piece's identity.
     pub id: Key,
 }
@@ -82,6 +84,7 @@ impl RunPath {
                 chord: start.distance(end),
                 order: order(first + index, Some(first + next_index)),
                 variation: piece.placement.variation,
+                frame: piece.placement.frame,
                 id: piece.placement.id,
             });
         }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use trackside_scene::material::{Channel, Function, Graph, Math, Value};
 
 use super::recipe::{Coords, Map, Recipe, neutral};
+use super::weathering;
 
 pub const GAMMA: f32 = 2.2;
 
@@ -91,24 +92,36 @@ fn base_uv(r: &Recipe) -> Coords {
     r.uv(0).shift(r.offset("Uv0Offset"))
 }
 
+/// The colour that modulates a surface, and the strengths of its brightness, saturation and roughness.
+fn modulation(r: &Recipe) -> Option<(Value, [Value; 3])> {
+    let g = &r.g;
+    let at = if r.p.is_on("WorldSpaceUV_Modulate") {
+        r.world().tile(r.tiling("WorldSpaceUVTiling_Modulate"))
+    } else {
+        r.uv(2)
+    };
+    let read = || r.map("ModulateTexture", at.tile(r.tiling("ModulateUVTiling")), neutral::OVERLAY);
+    let map = r.p.is_on("Modulate").then(read).filter(Map::is_found).map(|map| map.rgb());
+    let strengths =
+        ["_BrightnessStrength", "_SaturationStrength", "_RoughnessStrength"].map(|name| r.number(name, 1.0));
+    let Some(grime) = weathering::grime(r) else { return Some((map?, strengths.map(|strength| g.scalar(strength)))) };
+    let own = map.map_or_else(|| g.scalar(0.0), |map| g.mul(g.sub(map, g.scalar(0.5)), g.vector(strengths)));
+    Some((g.add(g.add(grime, own), g.scalar(0.5)), [g.scalar(1.0); 3]))
+}
+
 pub fn standard(r: &Recipe) {
     let (g, maps) = (&r.g, MapSet::of(r));
     let (mut colour, mut roughness) = (vertex_tint(r, maps.colour, maps.alpha), maps.roughness);
-    if r.p.is_on("Modulate") {
-        let at = if r.p.is_on("WorldSpaceUV_Modulate") {
-            r.world().tile(r.tiling("WorldSpaceUVTiling_Modulate"))
-        } else {
-            r.uv(2)
-        };
-        let modulation = r.map("ModulateTexture", at.tile(r.tiling("ModulateUVTiling")), neutral::OVERLAY);
-        if modulation.is_found() {
-            let strength = |name| g.scalar(r.number(name, 1.0));
-            let arguments =
-                [colour, modulation.rgb(), strength("_BrightnessStrength"), strength("_SaturationStrength")];
-            colour = g.label("Metal Is Exempt", g.mix(g.call(&MODULATE, &arguments), colour, maps.metal));
-            let change = g.affine(strengthened(g, modulation.b(), strength("_RoughnessStrength")), 2.0, -1.0);
-            roughness = g.label("Modulated Roughness", g.saturate(g.add(roughness, change)));
-        }
+    if let Some((modulation, [of_brightness, of_saturation, of_roughness])) = modulation(r) {
+        let modulated = g.call(&MODULATE, &[colour, modulation, of_brightness, of_saturation]);
+        colour = g.label("Metal Is Exempt", g.mix(modulated, colour, maps.metal));
+        let change = g.affine(strengthened(g, g.component(modulation, 2), of_roughness), 2.0, -1.0);
+        roughness = g.label("Modulated Roughness", g.saturate(g.add(roughness, change)));
+    }
+    if let Some(share) = weathering::deposits(r, base_uv(r)) {
+        let dirt = g.colour(r.p.colour("DepositDiffuse").unwrap_or([0.0529, 0.0482, 0.0395]));
+        colour = g.mix(colour, dirt, share);
+        roughness = g.mix(roughness, g.scalar(r.number("DepositRoughness", 0.8)), share);
     }
     r.set(Channel::BaseColour, colour);
     r.set(Channel::Roughness, roughness);
@@ -128,7 +141,7 @@ fn emission_map(r: &Recipe, at: Coords) -> Option<Value> {
 }
 
 /// Each placement has a value of its own, which leaves some lights dark.
-fn dimmed_by_variation(r: &Recipe, emission: Value) -> Value {
+pub fn dimmed_by_variation(r: &Recipe, emission: Value) -> Value {
     let (g, from, to) = (&r.g, r.number("EmissiveVariationMin", 0.0), r.number("EmissiveVariationMax", 1.0));
     g.mul(emission, g.label("Lit by Variation", g.ramp(g.component(g.variation(), 1), from, to)))
 }
@@ -199,6 +212,7 @@ pub fn projection_lod(r: &Recipe) {
         r.cut_out(colour.a(), 0.5);
     }
     super::small::roughness_and_metal(r, at, r.p.is_on("RoughnessMetal"), 0.0);
+    super::small::far_normal(r, at);
     let emission = emission_map(r, at).map(|map| r.g.scale(map, r.number("EmissiveTextureScale", 1.0)));
     r.set(Channel::Emission, emission.map(|emission| dimmed_by_variation(r, emission)));
 }

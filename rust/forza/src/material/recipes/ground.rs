@@ -8,6 +8,9 @@ use super::recipe::{Coords, Map, Recipe, neutral};
 use crate::cells::TERRAIN_CELL;
 use crate::material::Parameters;
 
+/// How the names of the families that show the close-up ground start.
+pub const CLOSE_UP_FAMILIES: [&str; 2] = ["terr_mega", "uber_megaroad"];
+
 /// From east and north to a place on a far-field map.
 #[derive(Debug, Clone, Copy)]
 pub struct Mapping {
@@ -49,7 +52,7 @@ fn far_field<'a>(r: &'a Recipe, name: &str, label: &str, neutral: [f32; 4]) -> M
 }
 
 /// The two parameter names are the opposite of what the maps hold.
-fn far_colour<'a>(r: &'a Recipe) -> Map<'a> {
+fn ground_colour<'a>(r: &'a Recipe) -> Map<'a> {
     let g = &r.g;
     let main = far_field(r, "TerrainColourTexture", "Normal and Brightness", neutral::NORMAL);
     let hue = far_field(r, "TerrainNormalTexture", "Hue", neutral::COLOUR);
@@ -57,11 +60,15 @@ fn far_colour<'a>(r: &'a Recipe) -> Map<'a> {
     r.set(Channel::BaseColour, g.call(&DETAIL, &[colour]));
     let gloss = far_field(r, "TerrainGlossTexture", "Roughness", [0.8 * 0.93; 4]);
     r.set(Channel::Roughness, if gloss.is_found() { g.ramp(gloss.r(), 0.0, 0.93) } else { g.scalar(0.8) });
+    let shows_close_up = CLOSE_UP_FAMILIES.iter().any(|family| r.p.family.starts_with(family));
+    if let Some((cell, close_up)) = r.site.cell.zip(r.site.close_up).filter(|_| shows_close_up) {
+        super::close_up::blend(r, cell, close_up);
+    }
     main
 }
 
 pub fn terrain(r: &Recipe) {
-    let main = far_colour(r);
+    let main = ground_colour(r);
     r.set(
         Channel::Normal,
         main.unpacked().filter(|_| r.site.pivot.is_some()).map(|normal| r.g.mesh_normal_map(normal)),
@@ -69,7 +76,7 @@ pub fn terrain(r: &Recipe) {
 }
 
 pub fn rural_road(r: &Recipe) {
-    far_colour(r);
+    ground_colour(r);
 }
 
 fn road_layer<'a>(r: &'a Recipe, layer: char) -> (Map<'a>, Map<'a>) {
@@ -80,6 +87,12 @@ fn road_layer<'a>(r: &'a Recipe, layer: char) -> (Map<'a>, Map<'a>) {
     };
     let at = at.tile(r.tiling(&name("UVTiling")));
     (r.map(&name("DiffuseTexture"), at, neutral::ROUGH_COLOUR), r.map(&name("NormalTexture"), at, [0.5, 0.5, 1.0, 0.5]))
+}
+
+/// The modulate map of a road or its paint.
+fn wear<'a>(r: &'a Recipe) -> Map<'a> {
+    let at = r.uv(r.number("ModulateUV", 0.0) as u8).tile(r.tiling("ModulateUVTiling"));
+    r.map("ModulateTexture", at, neutral::WHITE)
 }
 
 pub fn city_road(r: &Recipe) {
@@ -100,7 +113,19 @@ pub fn city_road(r: &Recipe) {
             normal = r.mix_normals(normal, relief.normal(1.0), share);
         }
     }
-    r.set(Channel::BaseColour, g.overlay(colour, r.map("TintTexture", r.uv(2), neutral::OVERLAY).rgb()));
+    let tint = r.map("TintTexture", r.uv(2), neutral::OVERLAY);
+    colour = g.overlay(colour, tint.rgb());
+    let has_relief = r.p.is_on("ModulateNormal");
+    let wear = (tint.is_found() && (has_relief || r.p.is_on("Modulate"))).then(|| wear(r)).filter(Map::is_found);
+    if let Some(wear) = wear {
+        colour = g.label("Wear", g.mul(colour, g.mix(g.scalar(1.0), wear.a(), tint.a())));
+        roughness = g.mul(roughness, g.mix(g.scalar(1.0), wear.b(), tint.a()));
+        if let Some(relief) = wear.normal(r.number("ModulateNormalScale", 1.0)).filter(|_| has_relief) {
+            let (tilt, below) = (g.sub(relief, g.scene_normal()), normal.unwrap_or_else(|| g.scene_normal()));
+            normal = Some(g.math(Math::Normalize, &[g.math(Math::MultiplyAdd, &[tilt, tint.a(), below])]));
+        }
+    }
+    r.set(Channel::BaseColour, colour);
     r.set(Channel::Roughness, roughness);
     r.set(Channel::Normal, normal);
 }
@@ -118,8 +143,7 @@ pub fn road_decal(r: &Recipe) {
         colour = g.label("Vertex Tint", g.overlay(colour, tint));
     }
     if let Some(amount) = r.vertex(0).filter(|_| r.p.is_on("Modulate")) {
-        let at = r.uv(r.number("ModulateUV", 0.0) as u8).tile(r.tiling("ModulateUVTiling"));
-        let wear = r.map("ModulateTexture", at, neutral::WHITE);
+        let wear = wear(r);
         let share = g.label(
             "Wear",
             g.mul(amount, g.saturate(g.add(relief.a(), g.scalar(1.0 - r.number("HeightInfluence", 0.0))))),

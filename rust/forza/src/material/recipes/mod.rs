@@ -1,15 +1,19 @@
 //! One recipe for each shader family. They give the dry surface, and leave occlusion to the renderer.
 
+mod close_up;
 mod environment;
 mod fallback;
 mod ground;
 mod nature;
 mod recipe;
 mod small;
+mod weathering;
+mod window;
 
 use trackside_scene::Material;
 
-pub use ground::Mapping;
+pub use close_up::layer_material;
+pub use ground::{CLOSE_UP_FAMILIES, Mapping};
 pub use recipe::Site;
 
 use super::{MeshTraits, Parameters, Textures};
@@ -39,7 +43,7 @@ fn family(name: &str) -> Option<(Cook, [f32; 3])> {
         "ocean" | "ocean_shoreline" => (nature::ocean, WATER),
         "ocean_vista" => (nature::far_ocean, WATER),
         "glass" => (small::glass, [0.2, 0.3, 0.35]),
-        "window_linecastroom" => (small::window, [0.05, 0.07, 0.09]),
+        "window_linecastroom" => (window::window, [0.05, 0.07, 0.09]),
         "uberlod" => (small::far_lod, GREY),
         "uber_asset_animated" | "anim_flag" => (small::animated, GREY),
         "anim_ledflipbookpanel" => (small::led_panel, [0.1; 3]),

@@ -6,6 +6,7 @@ use trackside_scene::material::{Channel, Function, Math, Value};
 
 use super::environment::GAMMA;
 use super::recipe::{Map, Recipe, neutral};
+use crate::format::ocean::Sea;
 
 /// An overlay in gamma space, with its branches the other way round from the usual.
 static MID_LAYER: LazyLock<Function> = LazyLock::new(|| {
@@ -137,25 +138,23 @@ pub fn bark(r: &Recipe) {
     r.set(Channel::Normal, relief.normal(r.number("NormalAIntensity", 1.0)));
 }
 
-const OCEAN_COLOUR: [f32; 3] = [0.01, 0.02, 0.03];
-
-fn water_surface(r: &Recipe, colour: Value) {
+fn water_surface(r: &Recipe, colour: Value, roughness: f32) {
     let g = &r.g;
     r.set(Channel::BaseColour, colour);
-    r.set(Channel::Roughness, g.scalar(0.05));
+    r.set(Channel::Roughness, g.scalar(roughness));
     r.set(Channel::Ior, g.scalar(1.33));
     let ripples = g.label("Ripples", g.scale(g.noise(g.scene_position(), 1.2), 0.02));
     r.set(Channel::Normal, g.bump(ripples, g.scalar(0.25), g.scene_normal()));
 }
 
 /// Light comes back from the water itself, and from the bottom after `depth` metres down and up again.
-fn water(r: &Recipe, scatter_colour: [f32; 3], absorption: [f32; 3], scattering: f32, clarity: f32, depth: Value) {
+fn water(r: &Recipe, Sea { colour, absorption, scattering, clarity, roughness }: Sea, depth: Value) {
     let g = &r.g;
     let left_after = |per_metre: [f32; 3]| {
         let per_metre = per_metre.map(|rate| (-rate.max(0.0)).exp());
         if depth == g.scalar(1.0) { g.colour(per_metre) } else { g.math(Math::Power, &[g.colour(per_metre), depth]) }
     };
-    water_surface(r, g.mul(g.colour(scatter_colour), g.one_minus(left_after([scattering; 3]))));
+    water_surface(r, g.mul(g.colour(colour), g.one_minus(left_after([scattering; 3]))), roughness);
     r.set(Channel::SeeThrough, g.scale(left_after(absorption.map(|rate| 2.0 * rate + scattering)), clarity));
 }
 
@@ -163,26 +162,20 @@ fn water(r: &Recipe, scatter_colour: [f32; 3], absorption: [f32; 3], scattering:
 pub fn inland_water(r: &Recipe) {
     let scale = r.number("ExctinctionScaleA", 1.0);
     let absorption = r.p.colour("ExtinctionA").unwrap_or([1.0; 3]).map(|rate| rate * scale);
-    let colour = r.p.colour("InScatterColourA").unwrap_or(OCEAN_COLOUR);
-    water(r, colour, absorption, r.number("ScatteringA", 0.1), 1.0, r.g.scalar(1.0));
+    let usual = Sea::default();
+    let (colour, scattering) = (r.p.colour("InScatterColourA").unwrap_or(usual.colour), r.number("ScatteringA", 0.1));
+    water(r, Sea { colour, absorption, scattering, clarity: 1.0, ..usual }, r.g.scalar(1.0));
 }
 
-/// The materials hold nothing. These are the game's summer values; the other seasons' are unknown.
+/// The materials hold nothing: the season decides.
 pub fn ocean(r: &Recipe) {
     let g = &r.g;
     let stored = || g.label("Depth", g.math(Math::Maximum, &[g.component(g.uv(0), 0), g.scalar(0.0)]));
-    water(
-        r,
-        OCEAN_COLOUR,
-        [1.0, 0.0, 0.0],
-        0.1,
-        0.6,
-        if r.surface.uv_sets & 1 == 1 { stored() } else { g.scalar(1.0) },
-    );
+    water(r, r.site.sea, if r.surface.uv_sets & 1 == 1 { stored() } else { g.scalar(1.0) });
 }
 
 pub fn far_ocean(r: &Recipe) {
-    water_surface(r, r.g.colour(OCEAN_COLOUR));
+    water_surface(r, r.g.colour(r.site.sea.colour), r.site.sea.roughness);
 }
 
 #[cfg(test)]

@@ -2,10 +2,13 @@
 
 use std::cell::RefCell;
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, DVec3, IVec2};
 use trackside_scene::Material;
 use trackside_scene::material::{Channel, Filter, Graph, Math, UNPACK_NORMAL, Value, Wrap};
 
+use crate::format::ocean::Sea;
+use crate::ground::CloseUp;
+use crate::material::frames::FrameTable;
 use crate::material::{MeshTraits, Parameters, Textures};
 use crate::shared::Log;
 
@@ -28,12 +31,15 @@ pub mod neutral {
 #[derive(Debug, Clone, Copy)]
 pub struct Site<'a> {
     /// The scene's origin.
-    pub origin: DVec2,
+    pub origin: DVec3,
     /// The mesh's own origin, if its vertices are where they belong on the map.
     pub pivot: Option<DVec2>,
     pub cell: Option<IVec2>,
     /// The ground of the same cell and season.
     pub ground: Option<&'a Parameters>,
+    pub close_up: Option<&'a CloseUp>,
+    pub frames: Option<FrameTable>,
+    pub sea: Sea,
 }
 
 /// Texture coordinates `scale * source + offset`, with v running down the image as the game has it.
@@ -48,6 +54,11 @@ pub struct Coords {
 }
 
 impl Coords {
+    /// From coordinates whose v runs up the image.
+    pub fn flipped(source: Value) -> Self {
+        Self { source: Some(source), set: None, scale: DVec2::new(1.0, -1.0), offset: DVec2::Y }
+    }
+
     pub fn tile(self, [u, v]: [f32; 2]) -> Self {
         let tiling = DVec2::new(u.into(), v.into());
         Self { scale: self.scale * tiling, offset: self.offset * tiling, ..self }
@@ -213,15 +224,25 @@ impl<'a> Recipe<'a> {
 
     /// Absolute east and north, from the position in the scene.
     pub fn world(&self) -> Coords {
-        Coords { source: Some(self.g.scene_position()), set: None, scale: DVec2::ONE, offset: self.site.origin }
+        Coords {
+            source: Some(self.g.scene_position()),
+            set: None,
+            scale: DVec2::ONE,
+            offset: self.site.origin.truncate(),
+        }
     }
 
-    /// As [`world`](Self::world), but fixed to the mesh where possible, so that moving it does not slide the map.
+    /// A position, and what makes it absolute. It is the mesh's own where possible, so that moving it slides no map.
+    pub fn anchor(&self) -> (Value, DVec2) {
+        self.site
+            .pivot
+            .map_or_else(|| (self.g.scene_position(), self.site.origin.truncate()), |at| (self.g.mesh_position(), at))
+    }
+
+    /// As [`world`](Self::world), from the [`anchor`](Self::anchor).
     pub fn anchored(&self) -> Coords {
-        self.site.pivot.map_or_else(
-            || self.world(),
-            |offset| Coords { source: Some(self.g.mesh_position()), offset, ..self.world() },
-        )
+        let (position, offset) = self.anchor();
+        Coords { source: Some(position), offset, ..self.world() }
     }
 
     /// Reads the texture parameter `name`.

@@ -36,27 +36,17 @@ pub fn glass(r: &Recipe) {
     }
 }
 
-/// A black pane in place of the game's fake room, and the frame if it has one.
-pub fn window(r: &Recipe) {
-    let (g, mut at) = (&r.g, r.uv(2));
-    let (pane, pane_roughness) = (g.colour([0.0; 3]), g.scalar(0.05));
-    r.set(Channel::Metallic, g.scalar(r.number("Metalness", 0.0)));
-    if !r.p.is_on("FrameTex") {
-        r.set(Channel::BaseColour, pane);
-        return r.set(Channel::Roughness, pane_roughness);
+/// Far models need not have a normal map, and a shader's default is a placeholder.
+pub fn far_normal(r: &Recipe, at: Coords) {
+    if r.p.sets("NormalATexture") {
+        r.set(Channel::Normal, r.map("NormalATexture", at, neutral::NORMAL).normal(1.0));
     }
-    if r.p.is_on("FrameUseAtlasOnOff") {
-        at = at.cell(r.offset("FrameAtlasIndex"), r.tiling("FrameAtlasCount"));
-    }
-    let frame = r.map("FrameDiffuseandMask", at, neutral::CLEAR);
-    let roughness = r.map("FrameGlassRoughnessTexture", at, neutral::ROUGHNESS).r();
-    r.set(Channel::BaseColour, g.label("Pane and Frame", g.mix(pane, frame.rgb(), frame.a())));
-    r.set(Channel::Roughness, g.mix(pane_roughness, roughness, frame.a()));
 }
 
 pub fn far_lod(r: &Recipe) {
     r.set(Channel::BaseColour, r.map("DiffuseATexture", r.uv(0), neutral::COLOUR).rgb());
     roughness_and_metal(r, r.uv(0), r.p.is_on("RoughnessMetal"), r.number("Metalness", 0.0));
+    far_normal(r, r.uv(0));
 }
 
 /// Rides, turbines, trains and flags, at rest.

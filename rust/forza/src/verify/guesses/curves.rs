@@ -90,7 +90,7 @@ pub fn guesses(
         progress.step()?;
         let Ok(source) = libraries.source(models, *season, category, name, 0) else { continue };
         let drawn = CANDIDATES.map(|(x_range, ..)| model::load(&store, &source, 0, x_range, &log));
-        let layers = look::layers(&drawn[0], 0, *season, &materials);
+        let layers = look::of(&drawn[0], 0, *season, &materials).layers;
         if layers.iter().flat_map(|layer| &layer.parts).all(|part| part.bend == Bend::Rigid) {
             continue;
         }

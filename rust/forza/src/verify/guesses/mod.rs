@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 use trackside_scene::{Guess, Verdict};
 
-fn guess(question: &'static str, choice: &'static str, verdict: Verdict, figures: impl Into<Vec<String>>) -> Guess {
+pub fn guess(question: &'static str, choice: &'static str, verdict: Verdict, figures: impl Into<Vec<String>>) -> Guess {
     Guess { question, choice, verdict, figures: figures.into() }
 }
 

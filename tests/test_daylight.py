@@ -1,0 +1,158 @@
+"""Forza's light by the hour, and the lamps of its models."""
+
+import json
+import math
+import shutil
+import struct
+
+import bpy
+import numpy as np
+import pytest
+
+from support import command
+from support.forza import Material, Model, Record, Track, quad
+from support.panels import draw
+from support.scene import DATA, SEASONS, addon, depsgraph, import_track, origin, report
+
+INSTALL = DATA / "forza-roads"
+EXPECTED = json.loads((INSTALL / "expected.json").read_text(encoding="utf-8"))
+SKIES = "TimeOfDay/TimeOfDay_Brio.ppr"
+UNIT = 6600
+
+
+def set_light(hour, **options):
+    assert bpy.ops.trackside.set_light(time_of_day="GAME", hour=hour, **options) == {"FINISHED"}
+
+
+def lights(season, kind):
+    return [obj for obj in depsgraph(season).objects if obj.type == "LIGHT" and obj.data.type == kind]
+
+
+def exposure():
+    return bpy.context.scene.view_settings.exposure
+
+
+def counted(items):
+    return struct.pack("<I", len(items)) + b"".join(items)
+
+
+def time_of_day(**peaks):
+    """Skies from 3:00 to 21:00 whose suns are up from 6:00 to 18:00."""
+    names = ["TimeOfDay_Brio", "Sky", "Sun.LightingIlluminanceLux", *peaks]
+
+    def sky(label, peak):
+        keys = [struct.pack("<2f", *key) for key in ((1 / 6, 0), (0.5, peak), (5 / 6, 0))]
+        sun = struct.pack("<BHH", 5, 2, 0) + counted([b"\0" + counted(keys)])
+        return struct.pack("<HffH", 1, 180, 1260, names.index(label)) + counted([sun])
+
+    head = struct.pack("<I", 3) + counted([bytes([len(name)]) + name.encode() for name in names])
+    return head + bytes(2) + counted([sky(*pair) for pair in peaks.items()])
+
+
+@pytest.fixture
+def street(tmp_path):
+    """Two lamps of 250 candela, 6 m up, which shine down."""
+    track = Track()
+    track.loose[SKIES] = time_of_day(Forte_Summer_01=64_000, Forte_Winter_01=16_000, Overcast=8000)
+    track.terrain(Model([quad(Material("diff1"), (-10, 0, -10), size=40)]))
+    post = track.template("post", Model([quad(Material("diff1"))]), folder="lamps", zipped=True)
+    track.place(post, [Record((2, 0, 3)), Record((12, 0, 3))])
+    (archive,) = (name for name in track.zips if name.endswith("post.i.zip"))
+    pose = struct.pack("<16fII", 1, 0, 0, 0, 0, 0, 1, 0, 0, -1, 0, 0, 0.5, 6, 1, 1, 9, 0)
+    preset = bytes.fromhex("17000000 03000000 000101 0404 00007A43 0604 0000B442")
+    track.zipped(archive, "post.lightsmodels.lightdb", b"PVSL" + bytes(12) + counted([pose]))
+    track.zipped(archive, "post.lightspresets.lightdb", b"LDFB" + struct.pack("<4I", 0, 2, 1, 9) + preset)
+    media = track.write(tmp_path / "game")
+    return lambda **options: import_track(media, region=(-20, -20, 40, 40), **options)
+
+
+def test_each_season_has_the_games_sun():
+    import_track(INSTALL / "media", region=EXPECTED["region"])
+    assert not lights("Summer", "SUN") and exposure() == 0
+    for probe in EXPECTED["sun"]:
+        set_light(probe["hour"])
+        (sun,) = lights(probe["season"].title(), "SUN")
+        assert sun.data.energy == pytest.approx(probe["lux"] / UNIT, rel=1e-3), probe
+        assert np.array(sun.matrix_world)[:3, 2] == pytest.approx(probe["direction"], abs=1e-3), probe
+
+
+def test_the_exposure_follows_the_season_on_top_of_the_artists_own(street):
+    street()
+    height = math.cos(math.radians(35.7))
+    metered = math.log2(math.pi * UNIT / (64_000 * (height + 0.15 * math.sqrt(height))))
+    set_light(12)
+    assert exposure() == pytest.approx(metered, abs=0.01)
+    bpy.context.scene.view_settings.exposure += 0.5
+    bpy.ops.trackside.set_season(season="WINTER")
+    assert exposure() == pytest.approx(metered + 2.5, abs=0.01)
+    set_light(12, sky="overcast", north=math.pi)
+    assert exposure() == pytest.approx(metered + 3.5, abs=0.01)
+    assert lights("Winter", "SUN")[0].matrix_world[1][2] == pytest.approx(math.sin(math.radians(35.7)), abs=1e-3)
+    assert draw(bpy.types.TRACKSIDE_PT_light)
+    with pytest.raises(RuntimeError, match='no sky called "Storm"'):
+        set_light(12, sky="Storm")
+    bpy.ops.trackside.set_light(time_of_day="NOON")
+    assert exposure() == pytest.approx(0.5, abs=1e-3)
+    set_light(9)
+    bpy.ops.trackside.remove_light()
+    assert exposure() == 0
+
+
+def test_lamps_share_their_light_and_come_on_at_dusk(street):
+    street()
+    street()
+    lamps = lights("Autumn", "SPOT")
+    places = sorted((np.array(lamp.matrix_world)[:3, 3] + origin()).tolist() for lamp in lamps)
+    assert np.array(places) == pytest.approx(np.array([(2.5, 4, 6), (12.5, 4, 6)]), abs=1e-3)
+    assert all(lamp.matrix_world[2][2] == pytest.approx(1) for lamp in lamps)
+    (light,) = {lamp.original.data for lamp in lamps}
+    assert light.energy == 0 and light.spot_size == pytest.approx(math.pi / 2)
+
+    def seen_watts():
+        return light.energy * 2 ** (light.exposure + exposure())
+
+    set_light(12)
+    assert light.energy == 0
+    # Night is metered as 10 lux, under which a white surface shows as 1.
+    set_light(23)
+    assert seen_watts() == pytest.approx(4 * math.pi * 250 * math.pi / 10, rel=0.01)
+    light.energy = 77
+    set_light(12)
+    bpy.ops.trackside.set_light(time_of_day="NIGHT")
+    assert seen_watts() == 77
+    bpy.ops.trackside.remove_light()
+    assert light.energy == 0
+    bpy.context.scene.trackside_lamps = True
+    assert seen_watts() == 77
+
+
+def test_stills_take_the_games_light_and_each_seasons_exposure(street, tmp_path):
+    street(seasons={"SUMMER", "WINTER"})
+    addon("stills.cameras").add(bpy.context.scene, "Down", (0, 0, 3), (0, 0.1, 0))
+
+    def stills(**options):
+        bpy.ops.trackside.render_stills(
+            directory=str(tmp_path), resolution=(16, 16), samples=4, contact_sheet=False, **options
+        )
+        pictures = {path.stem: bpy.data.images.load(str(path)) for path in tmp_path.glob("*.png")}
+        return {name: np.reshape(image.pixels[:], (-1, 4))[:, :3].mean() for name, image in pictures.items()}
+
+    seen = stills()
+    # Winter's sun is two stops weaker, which would be a difference of 0.25.
+    assert 0.3 < seen["down_summer_game"] == pytest.approx(seen["down_winter_game"], abs=0.06)
+    assert exposure() == 0 and not any(lights(season, "SUN") for season in SEASONS[1::2])
+    set_light(7.5)
+    assert {"down_summer_game_0730", "down_winter_game_0730"} < stills().keys()
+    bpy.ops.trackside.set_season(season="WINTER")
+    assert len(stills(existing="RESUME")) == 4
+
+
+def test_a_damaged_time_of_day_is_a_warning_and_a_fault_in_verify(tmp_path):
+    media = shutil.copytree(INSTALL / "media", tmp_path / "media")
+    (media / SKIES).write_bytes((media / SKIES).read_bytes()[:-3])
+    import_track(media, region=EXPECTED["region"])
+    assert "TimeOfDay_Brio.ppr" in report()
+    with pytest.raises(RuntimeError, match="no track with a sun"):
+        set_light(12)
+    checks = command.result("verify", media, code=1)["checks"]
+    assert [check["failed"] for check in checks if "time of day" in check["name"]] == [1]
