@@ -126,6 +126,11 @@ def test_lamps_share_their_light_and_come_on_at_dusk(street):
     assert seen_watts() == 77
 
 
+def test_a_race_brings_its_lamps_too(sample):
+    import_track(sample[0], route=sample[1]["race"], width=20, seasons={"SUMMER"}, texture_limit=0)
+    assert lights("Summer", "SPOT")
+
+
 def test_stills_take_the_games_light_and_each_seasons_exposure(street, tmp_path):
     street(seasons={"SUMMER", "WINTER"})
     addon("stills.cameras").add(bpy.context.scene, "Down", (0, 0, 3), (0, 0.1, 0))
