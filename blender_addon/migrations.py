@@ -84,7 +84,18 @@ def keep_the_look_of_version_1_styles() -> None:
         upgrades.from_version_1(curve)
 
 
+def keep_the_size_of_version_1_scenes() -> None:
+    """Version 1 took a unit for a metre. What is added to such a scene must fit what it has."""
+    for scene in bpy.data.scenes:
+        if scene.is_editable and scene.unit_settings.system != "NONE" and scene.unit_settings.scale_length != 1:
+            are_old = [names.HISTORY not in root for root in earlier.roots(scene)]
+            are_old += [style_of(obj).version == 1 for obj in scene.objects if has_style(obj)]
+            if are_old and all(are_old):
+                scene[names.UNIT_IS_METRE] = True
+
+
 MIGRATIONS = [
+    keep_the_size_of_version_1_scenes,
     keep_the_look_of_version_1_styles,
     rebuild_old_node_groups,
     give_picked_scatters_their_model,

@@ -5,13 +5,13 @@ FORMAT_VERSION = 1
 # On the root collection of an import.
 VERSION = "trackside_version"
 ORIGIN = "trackside_origin"
-"""Three doubles: scene position + origin = absolute position."""
+"""Three doubles: scene position + origin = absolute position, all in metres."""
 TRACK = "trackside_track"
 """The track's identity. Placed objects have it and the origin too, since artists move them to other collections."""
 TO_GAME = "trackside_to_game"
 """The rows of the 3 x 3 matrix from absolute positions to the game's coordinates."""
 BOUNDS = "trackside_bounds"
-"""The lowest and the highest corner of the region's content, in the scene."""
+"""The lowest and the highest corner of the region's content, in metres from the scene's zero."""
 LIBRARY = "trackside_library"
 """The collection, in no scene, of the objects that scatters and runs repeat."""
 SKY = "trackside_sky"
@@ -28,6 +28,8 @@ CATEGORY = "trackside_category"
 # On the scene.
 ORIGINS = "trackside_origins"
 """JSON: the origin of each track that the scene has ever had."""
+UNIT_IS_METRE = "trackside_unit_is_metre"
+"""Marks a scene that format version 1 built without regard to its Unit Scale."""
 
 # On placed objects.
 LOOK = "trackside_look"

@@ -1,5 +1,7 @@
 """File > Export > Track Scene, judged by what Blender's importers make of its files."""
 
+from dataclasses import replace
+
 import bpy
 import numpy as np
 import pytest
@@ -201,7 +203,8 @@ def test_escape_and_errors_leave_the_open_file_and_the_earlier_export(monkeypatc
     for path, options, cause in refusals:
         with pytest.raises(RuntimeError, match=cause):
             export(path, **options)
-    monkeypatch.setattr(addon("export.gathering"), "MOST_COPIES", 5)
+    formats = addon("export.writers").FORMATS
+    monkeypatch.setitem(formats, ".glb", replace(formats[".glb"], most_copies=5))
     with pytest.raises(RuntimeError, match="over 5 copies"):
         export(file)
     assert state() == before and command.files_in(folder) == {"a.glb": b"earlier"}

@@ -10,6 +10,7 @@ import pytest
 from support import command
 from support.patches import EEVEE, PIXELS, look_down, render
 from support.scene import DATA, addon, import_track, origin, report
+from tools.in_blender import session
 
 INSTALL = DATA / "forza-ground"
 EXPECTED = json.loads((INSTALL / "expected.json").read_text())
@@ -140,3 +141,24 @@ def test_verify_counts_the_files_and_their_tiles():
     assert census["Ground tiles of 2 to 4 layers"] == sum(count for layers, count in tiles if 2 <= layers <= 4)
     assert census["Ground tiles of 9 or more layers"] == sum(count for layers, count in tiles if layers >= 9)
     assert not any(check["failed"] for check in result["checks"])
+
+
+@pytest.mark.parametrize("route", ["glb", "fbx", "command"])
+def test_an_export_has_the_close_up_colour(tmp_path, route):
+    """Its pixels are up to half a metre wide, so the probes are those that have an even colour round them."""
+    load()
+    zero, file, probes = origin(), tmp_path / f"a.{'fbx' if route == 'fbx' else 'glb'}", of_season("summer")
+    steps = [(x, y) for x in (-0.75, 0, 0.75) for y in (-0.75, 0, 0.75)]
+    around = colours(tmp_path, [{"xy": np.add(probe["xy"], step)} for probe in probes for step in steps])
+    are_even = np.ptp(around.reshape(len(probes), -1, 3), axis=1).max(1) < 0.02
+    probes = [probe for probe, is_even in zip(probes, are_even, strict=True) if is_even]
+    if route == "command":
+        command.run("export", INSTALL, "-o", file, command.region_argument(EXPECTED["region"]))
+    else:
+        session.reset()
+        load()
+        bpy.ops.export_scene.trackside(filepath=str(file), ground_size=1024)
+    session.reset()
+    (bpy.ops.import_scene.fbx if route == "fbx" else bpy.ops.import_scene.gltf)(filepath=str(file))
+    bpy.data.collections.new("Track")["trackside_origin"] = zero.tolist()
+    assert len(probes) >= 5 and not wrong(tmp_path, probes)

@@ -21,7 +21,6 @@ from ..scene.blocks import Ledger
 from ..stills import light
 from ..styles.curves import column
 
-MOST_COPIES = 200_000
 UNUSED_ID = 2**31 - 1
 """Fills the levels of nesting that an instance lacks."""
 WIDTHS = {"FLOAT": 1, "INT": 1, "FLOAT2": 2, "FLOAT_VECTOR": 3, "FLOAT_COLOR": 4, "BYTE_COLOR": 4}
@@ -53,14 +52,16 @@ class Drawn:
     """The name of each owner's collection."""
 
 
-def gather(scene: Scene, layer: ViewLayer, chosen: set[Object] | None, hidden: set[Object], ledger: Ledger) -> Drawn:
+def gather(
+    scene: Scene, layer: ViewLayer, chosen: set[Object] | None, hidden: set[Object], most: int, ledger: Ledger
+) -> Drawn:
     """All that both the viewport and a render show, less the `hidden`; or of that, the `chosen` and their children."""
     categories = dict(_rendered(layer.layer_collection, ""))
     owners = {
         obj for obj in categories.keys() - hidden if not obj.hide_render and (chosen is None or _descends(obj, chosen))
     }
     with _whole_crowns(scene), bpy.context.temp_override(scene=scene, view_layer=layer):
-        gatherer = _Gatherer(ledger)
+        gatherer = _Gatherer(ledger, most)
         instances: Any = bpy.context.evaluated_depsgraph_get().object_instances
         for instance in instances:
             if (owner := (instance.parent if instance.is_instance else instance.object).original) in owners:
@@ -97,8 +98,8 @@ def _whole_crowns(scene: Scene) -> Iterator[None]:
 
 
 class _Gatherer:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger, self._count = ledger, 0
+    def __init__(self, ledger: Ledger, most: int) -> None:
+        self._ledger, self._most, self._count = ledger, most, 0
         self.models: dict[object, Model] = {}
         self.fixtures: list[Copy] = []
         self._seen: dict[tuple[int, Object], Model | None] = {}
@@ -116,10 +117,10 @@ class _Gatherer:
             if (model := self._seen[key]) and instance.matrix_world.determinant():
                 model.copies.append(Copy(owner, instance.matrix_world.copy(), self._variation(instance, owner)))
                 self._count += 1
-        if self._count > MOST_COPIES:
+        if self._count > self._most:
             raise TracksideError(
-                f"The scene has over {MOST_COPIES:,} copies of models, and Blender's exporters need an object for "
-                "each. Hide the grass or other small scatters, or export a selection at a time"
+                f"The scene has over {self._most:,} copies of models, which is the limit for this format. "
+                "Hide the grass or other small scatters, or export a selection at a time"
             )
 
     def _model(self, obj: Any) -> Model:

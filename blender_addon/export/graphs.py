@@ -69,6 +69,9 @@ class Graph:
         channels, value = self.channels, scope.value
         if surface := kinds.get("BSDF_PRINCIPLED"):
             channels |= {channel: value(surface.inputs[name]) for channel, name in SURFACE.items()}
+            if self.reads_distance:
+                # The tree has mixed the two already.
+                channels |= {"close_up_colour": channels["base_colour"], "close_up_share": self.constant(1)}
             if surface.inputs["Normal"].is_linked:
                 channels["normal"] = value(surface.inputs["Normal"])
             if self.known(strength := value(surface.inputs["Emission Strength"])) != 0:

@@ -10,7 +10,7 @@ from bpy.types import Object, Scene, ViewLayer
 
 from trackside import TracksideError, _core
 
-from .. import names
+from .. import names, units
 from ..scene import seasons, things
 from ..scene.blocks import Ledger
 from ..scene.importer import Step
@@ -39,13 +39,13 @@ def steps(scene: Scene, active: ViewLayer, options: Options) -> Generator[Step, 
         with ExitStack() as undo:
             scratch = Path(undo.enter_context(writers.scratch_beside(path)))
             undo.callback(ledger.remove_all)
-            drawn = _gather(scene, active, layer, options.use_selection, ledger)
+            drawn = _gather(scene, active, layer, options.use_selection, form.most_copies, ledger)
             models = sorted((model for model in drawn.models if model.copies), key=lambda model: model.name.lower())
             if not models:
                 raise TracksideError(f"There is nothing to export: no {'selected ' * options.use_selection}mesh shows")
             switches = {names.GREY: layer.get(names.GREY, scene.get(names.GREY, 0))}
             baking = Baking(ledger, form, options.ground_size, switches)
-            plain = PlainScene(ledger, path.stem, drawn.categories, 1.0, form.needs_instances)
+            plain = PlainScene(ledger, path.stem, drawn.categories, units.metres(), form.repeating)
             if roots := space.track_roots(scene):
                 plain.root[names.ORIGIN] = roots[0][names.ORIGIN][:]
             for number, model in enumerate(models):
@@ -56,7 +56,7 @@ def steps(scene: Scene, active: ViewLayer, options: Options) -> Generator[Step, 
                 plain.add_fixture(fixture)
             plain.finish()
             yield f"Writing {path.name}", 0.7
-            writers.write(plain.scene, form, path, scratch)
+            writers.write(plain.scene, plain.repeats, form, path, scratch)
     except OSError as error:
         raise TracksideError(f"{path} cannot be written: {error.strerror or error}") from error
     copies_count = sum(len(model.copies) for model in models)
@@ -73,7 +73,9 @@ def _layer(scene: Scene, active: ViewLayer, season: int | None) -> ViewLayer:
     return imported[season]
 
 
-def _gather(scene: Scene, active: ViewLayer, layer: ViewLayer, use_selection: bool, ledger: Ledger) -> gathering.Drawn:
+def _gather(
+    scene: Scene, active: ViewLayer, layer: ViewLayer, use_selection: bool, most: int, ledger: Ledger
+) -> gathering.Drawn:
     with ExitStack() as undo:
         if (edited := active.objects.active) and edited.mode == "EDIT":
             bpy.ops.object.mode_set(mode="OBJECT")
@@ -85,4 +87,4 @@ def _gather(scene: Scene, active: ViewLayer, layer: ViewLayer, use_selection: bo
             chosen |= {things.lead_of(obj) for obj in chosen}
         undo.enter_context(visibility.following(active, layer))
         hidden = {obj for obj in active.objects if obj.hide_get(view_layer=active)}
-        return gathering.gather(scene, layer, chosen, hidden, ledger)
+        return gathering.gather(scene, layer, chosen, hidden, most, ledger)

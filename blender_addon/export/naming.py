@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 LONGEST = 34
 """Bytes of a stem. Blender 4.5 cuts a name at 63, and a collision box adds to its mesh's."""
 
 
+@lru_cache
 def stem(name: str) -> str:
     """Letters, digits and underscores, as engines want them."""
     plain = re.sub(r"\W+", "_", re.sub(r"\.\d{3}$", "", name)).strip("_")

@@ -1,6 +1,9 @@
 """A temporary scene of plain objects, in metres."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
 
 import bpy
 from bpy.types import ID, Collection, Mesh, Object
@@ -11,18 +14,26 @@ from ..scene.blocks import Ledger
 from . import collision
 from .gathering import Copy
 from .naming import Names
+from .repeats import Repeats
+from .writers import Repeating
 
 BATCH = 500
+MOST_SHEAR = 3e-4
+"""An object cannot shear. Past this many metres, a copy needs a mesh of its own."""
+POWERS = dict.fromkeys(("clip_start", "clip_end", "ortho_scale", "shadow_soft_size", "cutoff_distance"), 1)
+POWERS |= {"size": 1, "size_y": 1, "energy": 2}
+"""The settings of lamps and cameras that go with the unit's length, or with its square."""
 
 
 class PlainScene:
-    """`metres` is the length of the original's unit. With `instances`, repeats are instances of a collection."""
+    """`metres` is the length of the original's unit."""
 
     def __init__(
-        self, ledger: Ledger, name: str, categories: dict[Object, str], metres: float, instances: bool
+        self, ledger: Ledger, name: str, categories: dict[Object, str], metres: float, repeating: Repeating
     ) -> None:
-        self._ledger, self._categories, self._instances = ledger, categories, instances
-        self._to_metres = Matrix.Scale(metres, 4)
+        self._ledger, self._categories, self._repeating = ledger, categories, repeating
+        self.repeats: Repeats = defaultdict(list)
+        self._metres, self._to_metres = metres, Matrix.Scale(metres, 4)
         self._names, self._mesh_names = Names("", bpy.data.objects.keys()), Names("SM_", bpy.data.meshes.keys())
         self._solid = collision.solid_objects()
         self.scene = ledger.add(bpy.data.scenes.new(f"{name} Export"))
@@ -35,11 +46,15 @@ class PlainScene:
         reach, digits = float(abs(meshes.get(mesh, "position", 3)).max()), len(str(len(copies)))
         sheared: dict[tuple[Mesh, bytes], Mesh] = {}
         boxes: dict[Mesh, list[Mesh]] = {}
-        holder = self._holder(mesh) if self._instances and len(copies) > 1 else None
+        holder = self._holder(mesh) if self._repeating == "instances" and len(copies) > 1 else None
+        firsts: dict[Object, str] = {}
         for number, copy in enumerate(copies, 1):
             matrix, is_solid = self._to_metres @ copy.matrix, copy.owner in self._solid
-            # An object cannot shear, and engines look for collision boxes beside a mesh.
-            if holder and matrix.to_3x3().normalized().is_orthogonal and not is_solid:
+            # Engines look for collision boxes beside a mesh.
+            is_plain = not is_solid and _shear(matrix) * reach < MOST_SHEAR
+            if is_plain and self._repeating == "nodes" and copy.owner in firsts:
+                self.repeats[firsts[copy.owner]].append((self._names.new(copy.owner.name, digits), matrix))
+            elif is_plain and holder:
                 obj = self._copy_of(copy, None, digits)
                 obj.instance_type, obj.instance_collection, obj.matrix_basis = "COLLECTION", holder, matrix
             else:
@@ -47,13 +62,21 @@ class PlainScene:
                 scatters.put(obj, matrix, reach, sheared)
                 if len(sheared) > shears:
                     self._ledger.add(obj.data).name = self._mesh_names.new(name)
+                if obj.data == mesh:
+                    firsts[copy.owner] = obj.name
             if is_solid:
                 self._add_boxes(obj, boxes)
             if number % BATCH == 0:
                 yield
 
     def add_fixture(self, copy: Copy) -> None:
-        obj = self._copy_of(copy, copy.owner.data, 1)
+        data: Any = None if copy.owner.type == "EMPTY" else copy.owner.data
+        if data and self._metres != 1:
+            data = self._ledger.add(data.copy())
+            for name in filter(partial(hasattr, data), POWERS):
+                if name != "energy" or data.type != "SUN":
+                    setattr(data, name, getattr(data, name) * self._metres ** POWERS[name])
+        obj = self._copy_of(copy, data, 1)
         location, rotation, scale = copy.matrix.decompose()
         obj.matrix_basis = Matrix.LocRotScale(self._to_metres @ location, rotation, scale)
 
@@ -88,3 +111,9 @@ class PlainScene:
             boxes[obj.data] = [self._ledger.add(box) for box in collision.boxes(obj.data, scale)]
         for number, box in enumerate(boxes[obj.data]):
             self._new(collision.name(obj.name, number), box, obj.parent).matrix_basis = obj.matrix_basis
+
+
+def _shear(matrix: Matrix) -> float:
+    x, y, z = matrix.to_3x3().transposed()[:]
+    lean = (abs(one.dot(other)) / min(one.length, other.length) for one, other in ((x, y), (y, z), (z, x)))
+    return float(max(lean))

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import bpy
 from bpy.types import Scene
@@ -13,8 +13,11 @@ from bpy.types import Scene
 from trackside import TracksideError
 
 from ..stills.overrides import overriding
+from . import repeats
 
 OPERATORS: Any = bpy.ops
+Repeating = Literal["objects", "instances", "nodes"]
+"""How copies come to share a mesh in the file: as objects, as instances of a collection, or added afterwards."""
 
 
 def _gltf(path: Path) -> Any:
@@ -58,14 +61,14 @@ class Format:
     is_flat: bool = False
     """Whether an input is either a value or a picture, and vertex colours tint nothing."""
     states_cut_outs: bool = True
-    needs_instances: bool = False
-    """Whether its exporter writes a shared mesh again for each object."""
+    repeating: Repeating = "objects"
+    most_copies: int = 100_000
 
 
 FORMATS = {
-    ".glb": Format(_gltf, "io_scene_gltf2"),
+    ".glb": Format(_gltf, "io_scene_gltf2", repeating="nodes", most_copies=2_000_000),
     ".fbx": Format(_fbx, "io_scene_fbx", is_flat=True, states_cut_outs=False),
-    ".usdc": Format(_usd, None, is_flat=True, needs_instances=True),
+    ".usdc": Format(_usd, None, is_flat=True, repeating="instances"),
 }
 
 
@@ -84,7 +87,7 @@ def scratch_beside(path: Path) -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(".part", ".export.", path.parent)
 
 
-def write(scene: Scene, form: Format, path: Path, scratch: Path) -> None:
+def write(scene: Scene, more: repeats.Repeats, form: Format, path: Path, scratch: Path) -> None:
     partial = scratch / path.with_suffix(path.suffix.lower()).name
     window = bpy.context.window
     with overriding() as change:
@@ -99,6 +102,8 @@ def write(scene: Scene, form: Format, path: Path, scratch: Path) -> None:
                 raise TracksideError(f"{path.name}: Blender could not write it: {cause}") from error
     if result != {"FINISHED"} or not partial.exists():
         raise TracksideError(f"{path.name}: Blender did not write it")
+    if more:
+        repeats.add(partial, more)
     with partial.open("rb+") as file:
         os.fsync(file.fileno())
     for picture in scratch.glob("*/*"):

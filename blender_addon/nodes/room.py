@@ -45,15 +45,17 @@ class _Room:
         self.obj = t.input("Room", "Object", "The strip of ground that a layer takes up")
         info = t.node("GeometryNodeObjectInfo", (self.obj,))
         self._strip, self._origin = info["Geometry"], info["Location"]
+        # A room is in metres, and its scale is that of the scene's unit.
+        self._metre = t.components(info["Scale"])[2]
         self._placement = t.node("GeometryNodeObjectInfo", (t.node("GeometryNodeSelfObject")[0],))["Transform"]
 
     def place(self, local: Field) -> Field:
-        return self._t.node("FunctionNodeTransformPoint", (local, self._placement))[0] - self._origin
+        return (self._t.node("FunctionNodeTransformPoint", (local, self._placement))[0] - self._origin) / self._metre
 
     def downwards(self, depth: Field) -> Field:
         """The move in the object's own axes."""
         back = self._t.node("FunctionNodeInvertMatrix", (self._placement,))[0]
-        return self._t.node("FunctionNodeTransformDirection", (depth * (0.0, 0.0, -1.0), back))[0]
+        return self._t.node("FunctionNodeTransformDirection", (depth * self._metre * (0.0, 0.0, -1.0), back))[0]
 
     def distance(self, place: Field) -> Field:
         """In plan. Everything is far from a room that is gone."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from bpy.types import Material, NodeTree
 
-from .. import names
+from .. import names, units
 from . import crown_normal, settings
 from .builder import Field, Outputs, Tree, shared_group
 from .draft import Socket
@@ -58,6 +58,10 @@ def build(material: Material, graph: tuple[list[Node], dict[str, int]]) -> Bindi
         for index, sockets in translator.constants.items()
     }
     return Bindings(constants, {index: image.node.made.name for index, image in translator.images.items()})
+
+
+def in_metres(length: Field) -> Field:
+    return length if units.metres() == 1 else (length * units.metres()).labelled("Metres")
 
 
 def _function_group(function: Node) -> NodeTree:
@@ -138,12 +142,12 @@ class _Translator:
                 )
                 return self.t.math("MAXIMUM", on_instance, on_mesh).labelled("Variation")
             case "scene_position":
-                return self._once("ShaderNodeNewGeometry")["Position"]
+                return in_metres(self._once("ShaderNodeNewGeometry")["Position"])
             case "scene_normal":
                 return self._once("ShaderNodeNewGeometry")["Normal"]
             case "placement_scale":
                 axis = self.t.node("ShaderNodeVectorTransform", ((1, 0, 0),), convert_from="OBJECT", convert_to="WORLD")
-                return self.t.math("LENGTH", axis[0]).labelled("Placement Scale")
+                return in_metres(self.t.math("LENGTH", axis[0])).labelled("Placement Scale")
             case "mesh_position":
                 return self._once("ShaderNodeTexCoord")["Object"]
             case "sample":
@@ -192,10 +196,10 @@ class _Translator:
                 self.t.connect(0.0, noise.node.input("Detail"))
                 return noise[0]
             case "view_distance":
-                return self._once("ShaderNodeCameraData")["View Distance"]
+                return in_metres(self._once("ShaderNodeCameraData")["View Distance"])
             case "bump":
                 bump = self._add("ShaderNodeBump", named("Height", "Strength", "Normal"))
-                self.t.connect(1.0, bump.node.input("Distance"))
+                self.t.connect(units.to_scene(1.0), bump.node.input("Distance"))
                 return bump[0]
             case "call":
                 return self._add("ShaderNodeGroup", in_order, node_tree=_function_group(node["function"]))[0]

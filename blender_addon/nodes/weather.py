@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import NodeTree
 
+from .. import units
 from .builder import Field, Input, Tree, is_group, shared_group
 
 NAME = "Weather"
@@ -70,7 +71,7 @@ def _build(t: Tree) -> None:
         return t.node("ShaderNodeMapRange", (value, start, end), interpolation_type="SMOOTHSTEP")[0]
 
     def noise(scale: float, detail: float) -> Field:
-        inputs = {"Vector": geometry["Position"], "Scale": scale, "Detail": detail, "Roughness": 0.65}
+        inputs = {"Vector": geometry["Position"], "Scale": scale * units.metres(), "Detail": detail, "Roughness": 0.65}
         return t.node("ShaderNodeTexNoise", inputs)[0]
 
     with t.frame("Slope and Shelter"):
@@ -79,7 +80,12 @@ def _build(t: Tree) -> None:
         level = t.components(geometry["Normal"])[2]
         upwards = t.node("ShaderNodeCombineXYZ", (0.0, 0.0, 1.0))[0]
         near, far = (
-            ramp(t.node("ShaderNodeAmbientOcclusion", {"Distance": reach, "Normal": upwards}, samples=6)["AO"], *shares)
+            ramp(
+                t.node("ShaderNodeAmbientOcclusion", {"Distance": units.to_scene(reach), "Normal": upwards}, samples=6)[
+                    "AO"
+                ],
+                *shares,
+            )
             for reach, *shares in SHELTERS
         )
         openness = (near * far).labelled("Open to the Sky")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from trackside.spline import Spline
 
-from .. import names
+from .. import names, units
 from ..scene import meshes, runs, scatters, tables
 from ..styles import curves, document, library, marks, originals, posing, relay, terminals
 from ..styles.groups import has_style, style_of
@@ -44,9 +44,9 @@ def _long_axis(obj: Object) -> int | None:
     model = scatters.model_of(obj) or obj
     if model.type != "MESH":
         return None
-    sizes = np.abs(np.dot(posing.STANDING[posing.up_of(obj)], np.ptp(np.array(model.bound_box), axis=0) * model.scale))[
-        :2
-    ]
+    # A scatter's model is in metres.
+    scale = units.to_metres(obj.scale) if model == obj else model.scale[:]
+    sizes = np.abs(np.dot(posing.STANDING[posing.up_of(obj)], np.ptp(np.array(model.bound_box), axis=0) * scale))[:2]
     return int(sizes.argmax()) if SLENDERNESS * sizes.min() < sizes.max() <= LONGEST_MODULE else None
 
 

@@ -5,16 +5,15 @@ from functools import cache
 
 import numpy as np
 from bpy.types import Context, Object, Scene
-from mathutils import Matrix, Vector
+from mathutils import Vector
 
 from trackside import TracksideError, _core
 from trackside.spline import Spline
 
-from .. import names
+from .. import names, units
 from ..styles import curves, live
 
 TRACEABLE = {names.ROAD, names.TRAIN_LINE, names.RACE_LINE, names.SHORTCUT}
-IDENTITY = Matrix()
 Place = Sequence[float] | Vector
 
 
@@ -29,15 +28,16 @@ class Roads:
         self._owners: list[tuple[Object, int]] = []
         lines, points = [], [np.empty(0, np.float32)]
         # A whole map has some 1,500 roads, so only their points are read here.
+        in_place = units.scaling()
         for obj in objects(scene):
-            facts, is_moved = (obj[names.CURVE_KIND], bool(obj.get(names.ONE_WAY))), obj.matrix_world != IDENTITY
+            facts, is_moved = (obj[names.CURVE_KIND], bool(obj.get(names.ONE_WAY))), obj.matrix_world != in_place
             for index, spline in enumerate(obj.data.splines[:]):
                 if spline.type == "BEZIER":
                     own = curves.column(spline.bezier_points, "co", 3)
                 else:
                     own = curves.column(spline.points, "co", 4)[:, :3]
                 if is_moved:
-                    matrix = np.array(obj.matrix_world)
+                    matrix = curves.in_metres(obj.matrix_world)
                     own = own @ matrix[:3, :3].T + matrix[:3, 3]
                 points.append(own.ravel())
                 lines.append((len(own), spline.use_cyclic_u, *facts))
@@ -52,20 +52,22 @@ class Roads:
         return self._splines(obj)[index]
 
     def trace(self, start: Place, end: Place, side: str, offset: float, has_openings: bool = False) -> _core.Course:
-        return self.network.trace((start[:], end[:]), side, offset, has_openings, self._shape)
+        """From places and an offset in the scene's units. The course is in metres."""
+        ends = units.to_metres(start), units.to_metres(end)
+        return self.network.trace(ends, side, units.to_metres(offset), has_openings, self._shape)
 
 
 def _splines(obj: Object) -> list[Spline]:
     try:
-        return curves.read(obj, None if obj.matrix_world == IDENTITY else np.array(obj.matrix_world))
+        return curves.read(obj, None if obj.matrix_world == units.scaling() else curves.in_metres(obj.matrix_world))
     except TracksideError as error:
         raise TracksideError(f'"{obj.name}": {error}') from None
 
 
 def draw(context: Context, curve: Object, course: _core.Course, is_reversed: bool) -> None:
-    """Give an empty curve, whose matrix only moves it, the splines of a course, on the ground of the scene."""
+    """Give an empty curve, as `curves.create` makes it, the splines of a course, on the ground of the scene."""
     to_local = np.eye(4)
-    to_local[:3, 3] = -np.array(curve.location)
+    to_local[:3, 3] = -curves.world_matrix(curve)[:3, 3]
     points = course.points() + to_local[:3, 3]
     corners = Spline([points.min(axis=0), points.max(axis=0)])
     splines = course.splines(live.terrain_under(curve, [corners], context.evaluated_depsgraph_get()))

@@ -10,7 +10,7 @@ from mathutils import Quaternion
 
 from trackside import _records
 
-from .. import names
+from .. import names, units
 from ..nodes.builder import Tree
 from . import lamps
 from .blocks import Ledger
@@ -27,7 +27,7 @@ def build(ledger: Ledger, fixtures: _records.Fixtures) -> Iterator[tuple[Object,
         obj.show_in_front, obj[names.CURVE_KIND] = curve["kind"] == names.RACE_LINE, curve["kind"]
         if road := curve["road"]:
             obj[names.ROAD_TYPE], obj[names.ONE_WAY] = road["road_type"], road["is_one_way"]
-        yield obj, curve
+        yield units.enlarge(obj), curve
     lights: dict[str, Light] = {}
     for lamp in fixtures["lamps"]:
         if (key := repr(lamp["glow"])) not in lights:
@@ -37,13 +37,16 @@ def build(ledger: Ledger, fixtures: _records.Fixtures) -> Iterator[tuple[Object,
         yield _posed(ledger.add(bpy.data.objects.new(lamp["name"], lights[key])), lamp), lamp
     for marker in fixtures["markers"]:
         obj = _posed(ledger.add(bpy.data.objects.new(marker["name"], None)), marker)
-        obj.empty_display_type, obj.empty_display_size = "ARROWS", (marker["width"] or 0) / 2 or MARKER_SIZE
+        obj.empty_display_type, obj.empty_display_size = (
+            "ARROWS",
+            units.to_scene((marker["width"] or 0) / 2 or MARKER_SIZE),
+        )
         yield obj, marker
 
 
 def _posed(obj: Object, pose: _records.Posed) -> Object:
     x, y, z, w = pose["rotation"]
-    obj.location, obj.rotation_euler = pose["position"], Quaternion((w, x, y, z)).to_euler()
+    obj.location, obj.rotation_euler = units.to_scene(pose["position"]), Quaternion((w, x, y, z)).to_euler()
     return obj
 
 
@@ -85,6 +88,9 @@ def _fading_light() -> Light:
 
 
 def _set_glow(light: Light, name: str, glow: _records.Glow) -> None:
+    # Blender's light falls off with the distance in units.
+    unit = units.metres()
+    glow = {**glow, "watts": glow["watts"] / unit**2, "radius": glow["radius"] / unit, "range": glow["range"] / unit}
     light.name, light.type = name, "SPOT" if glow["cone"] else "POINT"
     lamp = cast(SpotLight, light.type_recast())
     lamp.color, lamp.energy, lamp.use_shadow = glow["colour"], glow["watts"], glow["casts_shadow"]

@@ -9,7 +9,7 @@ from mathutils import Vector
 
 from trackside import Track, _core, _records
 
-from .. import names
+from .. import names, units
 from . import earlier, fixtures, materials
 
 CORNERS = [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]
@@ -42,7 +42,7 @@ def chosen_box(scene: Scene) -> tuple[float, ...] | None:
         return None
     east, north = collection[names.MAP_ORIGIN][:2]
     # The basis is current even while the map is hidden, and so not evaluated.
-    xs, ys, _ = zip(*(obj.matrix_basis @ vertex.co for vertex in obj.data.vertices), strict=True)
+    xs, ys, _ = zip(*(units.to_metres(obj.matrix_basis @ vertex.co) for vertex in obj.data.vertices), strict=True)
     return tuple(float(round(value)) for value in (min(xs) + east, min(ys) + north, max(xs) + east, max(ys) + north))
 
 
@@ -86,6 +86,8 @@ def add(scene: Scene, path: str, source: _core.Overview, track: Track) -> Collec
     box[names.MAP_RECTANGLE], box.hide_select, box.scale = True, False, (half.x, half.y, 1)
     box.display_type, box.show_in_front = "WIRE", True
     box.lock_rotation, box.lock_location[2], box.lock_scale[2] = (True,) * 3, True, True
+    for obj in collection.objects:
+        units.enlarge(obj)
     scene.collection.children.link(collection)
     return collection
 
@@ -115,7 +117,7 @@ def hide_after_import(scene: Scene, root: Collection) -> None:
     origin = Vector(root[names.ORIGIN][:2])
     shift = (Vector(collection[names.MAP_ORIGIN]) - origin).to_3d()
     for obj in collection.objects:
-        obj.location += shift
+        obj.location += units.scaling() @ shift
     collection[names.MAP_ORIGIN], collection.hide_viewport = origin.to_tuple(), True
 
 

@@ -9,7 +9,7 @@ from mathutils import Matrix
 
 from trackside import _core
 
-from .. import names
+from .. import names, units
 from ..nodes import modifiers, run, scatter
 from . import levels, meshes, seasons, things, trees
 from .blocks import ImportedBlocks, Ledger, shows_model
@@ -36,7 +36,10 @@ class Placer:
         group, parts = outfit.group, outfit.parts
         for layout in group.layouts(chosen):
             if isinstance(layout, _core.Single):
-                thing = [self.single(part, Matrix(layout.matrix), layout.id, layout.variation) for part in parts]
+                thing = [
+                    self.single(part, units.scaling() @ Matrix(layout.matrix), layout.id, layout.variation)
+                    for part in parts
+                ]
                 self.singles += thing
                 if len(thing) == 1:
                     continue
@@ -44,12 +47,15 @@ class Placer:
                 points = self._ledger.add(bpy.data.meshes.new(f"{group.name} points"))
                 points.vertices.add(layout.count)
                 meshes.put_all(points, layout.attributes)
-                thing = [self.scatter(part, Matrix.Translation(layout.pivot), points) for part in parts]
+                thing = [
+                    self.scatter(part, units.scaling() @ Matrix.Translation(layout.pivot), points) for part in parts
+                ]
             else:
                 any_season = sum(1 << season for season in range(4) if any(part.mask >> season & 1 for part in parts))
                 path = self._add(f"{group.name} path", self._curves(group.name, layout), parts[0].category, any_season)
                 # Curves would render as hair.
                 path.location, path.hide_render = layout.pivot, True
+                units.enlarge(path)
                 thing = [path, *(self.barrier(part, path, group.is_rigid_run) for part in parts)]
             things.link(thing)
 

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from .. import names
+from .. import names, units
 from . import dressing, looks, meshes, runs, scatters, seasons, things
 from .dressing import Dresser
 from .holdings import Holding
@@ -202,7 +202,7 @@ class Refitter:
             return Matrix()
         planned = outfit.group.arrays()
         matrix = planned["matrices"][np.argmax(planned["ids"] == holding.ids[0])]
-        return Matrix.Translation(dressing.pivot_shift(obj, model, Matrix(matrix.tolist())))
+        return Matrix.Translation(dressing.pivot_shift(obj, model, units.scaling() @ Matrix(matrix.tolist())))
 
     def _set_seasons(self, obj: Object, mask: int, category: tuple[str, ...]) -> None:
         if (old := looks.mask_of(obj)) != mask:

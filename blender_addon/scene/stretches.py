@@ -11,9 +11,8 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 from bpy.types import Object, Scene, Spline
-from mathutils import Matrix
 
-from .. import names
+from .. import names, units
 
 KEY = re.compile(r"(.+) (\d+)\+(\d+)/([1-9]\d*)")
 COLUMNS = {"co": 3, "handle_left": 3, "handle_right": 3, "tilt": 1, "radius": 1}
@@ -51,7 +50,7 @@ def absorbed(imported: Iterable[str], present: set[str]) -> set[str]:
 def _span(obj: Object) -> Span | None:
     """None unless it is a stretch that is still one open spline in its first place."""
     span = Span.of(str(obj.get(names.KEY, ""))) if obj.type == "CURVE" and names.CURVE_KIND in obj else None
-    if not span or obj.parent or obj.matrix_basis != Matrix():
+    if not span or obj.parent or obj.matrix_basis != units.scaling():
         return None
     data = obj.data
     is_plain = data.is_editable and data.users == 1 and not data.shape_keys and not obj.modifiers

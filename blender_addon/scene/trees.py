@@ -6,7 +6,7 @@ from functools import partial
 import bpy
 from bpy.types import Collection, Material, Mesh, Object, Scene
 
-from .. import names
+from .. import names, units
 from ..nodes import modifiers, tree
 from . import meshes
 from .blocks import ImportedBlocks, Ledger, shows_model
@@ -65,6 +65,7 @@ def add_assets(ledger: Ledger, name: str, kinds: Sequence[tuple[str, Mesh, list[
         if obj is None:
             obj = ledger.add(bpy.data.objects.new(kind, mesh))
             obj[names.KEY], obj.location.x = key, edge + reach
+            units.enlarge(obj)
             meshes.set_materials(obj, materials)
             grow(obj, materials)
             obj.asset_mark()

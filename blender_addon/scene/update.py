@@ -11,7 +11,7 @@ from bpy.types import Collection, Object, Scene, ViewLayer
 
 from trackside import _core, _records
 
-from .. import names
+from .. import names, units
 from ..styles.track_modules import TrackModules
 from ..wording import counted
 from . import earlier, holdings, races, scatters, seasons, stretches, tables, things
@@ -160,7 +160,7 @@ class Update:
         found = []
         for holding in filter(Holding.is_editable, rigid):
             obj, (rows, is_bent) = holding.shown[0], tables.find(ids, holding.ids)
-            places = np.array(scatters.world_matrix(obj)) @ (
+            places = np.array(units.scaling().inverted() @ scatters.world_matrix(obj)) @ (
                 scatters.matrices(obj.data) if holding.is_scatter else np.eye(4)
             )
             chosen = (

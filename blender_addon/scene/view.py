@@ -6,6 +6,8 @@ from typing import cast
 from bpy.types import Collection, Object, Scene, SpaceView3D, WindowManager
 from mathutils import Euler, Vector
 
+from .. import units
+
 LOOKING_NORTH_AND_DOWN = Euler((math.radians(55), 0, math.radians(-20)))
 
 
@@ -16,7 +18,7 @@ def frame(window_manager: WindowManager, scene: Scene, root: Collection, bounds:
     for space in _spaces(window_manager, scene):
         space.clip_end = max(space.clip_end, 2 * farthest)
         if bounds:
-            _look_at(space, *map(Vector, bounds))
+            _look_at(space, *(Vector(units.to_scene(corner)) for corner in bounds))
 
 
 def look_down(window_manager: WindowManager, scene: Scene, picture: Object) -> None:
@@ -36,7 +38,7 @@ def _spaces(window_manager: WindowManager, scene: Scene) -> list[SpaceView3D]:
 
 def _look_at(space: SpaceView3D, low: Vector, high: Vector) -> None:
     size, view = max((high - low).length, 1.0), space.region_3d
-    space.clip_start = max(space.clip_start, min(size / 1000, 0.5))
+    space.clip_start = max(space.clip_start, min(size / 1000, units.to_scene(0.5)))
     space.clip_end = max(space.clip_end, 10 * size)
     view.view_perspective = "PERSP"
     view.view_location, view.view_distance = (low + high) / 2, 1.1 * size

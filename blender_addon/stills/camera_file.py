@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from trackside import TracksideError
 
-from .. import names
+from .. import names, units
 from . import cameras, files
 from .space import GameSpace, Points
 
@@ -38,19 +38,19 @@ def describe(camera: Object, space: GameSpace) -> dict[str, Any]:
         raise TracksideError(f'The camera "{camera.name}" is neither perspective nor orthographic')
     entry = {
         "name": camera.name,
-        "position": _rounded(space.game_point(matrix[:3, 3]), 4),
+        "position": _rounded(space.game_point(units.to_metres(matrix[:3, 3])), 4),
         "forward": _rounded(space.game_direction(-matrix[:3, 2]), 6),
         "up": _rounded(space.game_direction(matrix[:3, 1]), 6),
     }
     if lens.type == "ORTHO":
-        entry |= {"projection": "orthographic", "extent_m": _rounded(lens.ortho_scale, 4)}
+        entry |= {"projection": "orthographic", "extent_m": _rounded(units.to_metres(lens.ortho_scale), 4)}
     else:
         sensor = lens.sensor_height if lens.sensor_fit == "VERTICAL" else lens.sensor_width
         entry |= {"projection": "perspective", "lens_mm": _rounded(lens.lens, 4), "sensor_mm": _rounded(sensor, 4)}
     entry |= {
         "fit": lens.sensor_fit.lower(),
         "shift": _rounded((lens.shift_x, lens.shift_y), 6),
-        "clip_m": _rounded((lens.clip_start, lens.clip_end), 6),
+        "clip_m": _rounded(units.to_metres((lens.clip_start, lens.clip_end)), 6),
     }
     if size := cameras.own_resolution(camera):
         entry["resolution"] = list(size)
@@ -161,13 +161,13 @@ def _shot(name: str, entry: dict[str, Any], space: GameSpace) -> Shot:
     lens: dict[str, Any] = {"type": _choice(entry, "projection", PROJECTIONS)}
     lens["sensor_fit"] = _choice(entry, "fit", SENSOR_FITS)
     if lens["type"] == "ORTHO":
-        lens["ortho_scale"] = _positive(entry, "extent_m")
+        lens["ortho_scale"] = units.to_scene(_positive(entry, "extent_m"))
     else:
         lens["lens"] = _positive(entry, "lens_mm", cameras.LENS_MM)
         sensor = "sensor_height" if lens["sensor_fit"] == "VERTICAL" else "sensor_width"
         lens[sensor] = _positive(entry, "sensor_mm", cameras.SENSOR_MM)
     lens["shift_x"], lens["shift_y"] = _numbers(entry, "shift", 2, (0, 0))
-    lens["clip_start"], lens["clip_end"] = _numbers(entry, "clip_m", 2, cameras.CLIP)
+    lens["clip_start"], lens["clip_end"] = units.to_scene(_numbers(entry, "clip_m", 2, cameras.CLIP))
     if not 0 < lens["clip_start"] < lens["clip_end"]:
         raise ValueError('"clip_m" must be a near distance above 0, and then a greater one')
     resolution = [round(side) for side in _numbers(entry, "resolution", 2)] if "resolution" in entry else None

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from trackside import TracksideError
 
-from .. import names
+from .. import names, units
 from . import owned, space
 
 ROLE = "Cameras"
@@ -47,7 +47,7 @@ def in_order(cameras: Sequence[Object]) -> list[Object]:
 
 def new(scene: Scene, name: str, matrix: Matrix) -> Object:
     lens = bpy.data.cameras.new(name)
-    lens.clip_start, lens.clip_end = CLIP
+    lens.clip_start, lens.clip_end = units.to_scene(CLIP)
     camera = bpy.data.objects.new(name, lens)
     camera.matrix_world = matrix
     owned.ensure(scene, ROLE).objects.link(camera)
@@ -56,20 +56,20 @@ def new(scene: Scene, name: str, matrix: Matrix) -> Object:
 
 
 def add(scene: Scene, name: str, eye: ArrayLike, target: ArrayLike, lens_mm: float = LENS_MM) -> Object:
-    """A level camera at `eye` that looks at `target`, both in the scene's coordinates."""
+    """A level camera at `eye` that looks at `target`, both in metres from the scene's zero."""
     camera = new(scene, name, aim(eye, np.subtract(target, eye)))
     camera.data.lens = lens_mm
     return camera
 
 
 def aim(eye: ArrayLike, forward: ArrayLike, up: ArrayLike = (0, 0, 1)) -> Matrix:
-    """A camera's matrix. One that looks along `up` has north at the top."""
+    """A camera's matrix, for an `eye` in metres. One that looks along `up` has north at the top."""
     back = -np.asarray(forward, float) / np.linalg.norm(forward)
     candidates = (np.cross(np.asarray(top, float), back) for top in (up, (0, 1, 0), (0, 0, 1)))
     right = next(side for side in candidates if np.linalg.norm(side) > 1e-6)
     right = right / np.linalg.norm(right)
     matrix = np.eye(4)
-    matrix[:3] = np.column_stack((right, np.cross(back, right), back, np.asarray(eye, float)))
+    matrix[:3] = np.column_stack((right, np.cross(back, right), back, units.to_scene(np.asarray(eye, float))))
     return Matrix(matrix.tolist())
 
 
@@ -84,12 +84,12 @@ def from_view(scene: Scene, name: str, view_space: SpaceView3D, view: RegionView
     camera = new(scene, name, Matrix.LocRotScale(eye, view.view_rotation, None))
     # A 3D view's focal length is for a sensor twice as wide as a camera's.
     camera.data.lens = view_space.lens / 2
-    camera.data.clip_start = min(CLIP[0], max(view.view_distance / 20, 0.001))
+    camera.data.clip_start = min(units.to_scene(CLIP[0]), max(view.view_distance / 20, 0.001))
     if view.view_perspective == "ORTHO":
         camera.data.type, camera.data.ortho_scale = "ORTHO", view.view_distance * SENSOR_MM / camera.data.lens
         # An orthographic view also shows what lies behind its eye.
         box = space.bounds(scene)
-        reach = math.dist(*box) if box else view.view_distance
+        reach = units.to_scene(math.dist(*box)) if box else view.view_distance
         camera.matrix_world = camera.matrix_world @ Matrix.Translation((0, 0, reach))
         camera.data.clip_end = view.view_distance + 3 * reach
     return camera
@@ -108,8 +108,8 @@ def top_down(scene: Scene, name: str, metres_per_pixel: float) -> Object:
             f"At {metres_per_pixel:g} m per pixel the picture would be {size[0]:,} x {size[1]:,}. "
             f"This region needs at least {finest:g} m per pixel"
         )
-    camera = new(scene, name, Matrix.Translation((*((low + high)[:2] / 2), high[2] + HEADROOM)))
-    camera.data.type, camera.data.ortho_scale = "ORTHO", max(size) * metres_per_pixel
-    camera.data.clip_start, camera.data.clip_end = 1.0, high[2] - low[2] + 2 * HEADROOM
+    camera = new(scene, name, Matrix.Translation(units.to_scene((*((low + high)[:2] / 2), high[2] + HEADROOM))))
+    camera.data.type, camera.data.ortho_scale = "ORTHO", units.to_scene(max(size) * metres_per_pixel)
+    camera.data.clip_start, camera.data.clip_end = units.to_scene((1.0, high[2] - low[2] + 2 * HEADROOM))
     camera[names.RESOLUTION] = size
     return camera

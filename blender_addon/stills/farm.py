@@ -8,12 +8,12 @@ from itertools import count
 from pathlib import Path
 
 import bpy
-from bpy.types import Scene, ViewLayer
+from bpy.types import Scene
 
 from trackside import TracksideError, _core
 
 from ..scene import seasons
-from . import files
+from . import exposure, files
 from .batch import Batch, Still
 from .overrides import Overrides, overriding
 
@@ -76,7 +76,7 @@ def _save_job(scene: Scene, stills: Sequence[Still], path: Path) -> None:
         change.set(scene.render, resolution_x=first.size[0], resolution_y=first.size[1], use_motion_blur=False)
         # Each machine claims a frame with an empty file, and skips those that have one.
         change.set(scene.render, filepath=f"//{path.stem}_####", use_overwrite=False, use_placeholder=True)
-        layer: ViewLayer
+        undo.enter_context(exposure.of_season(scene, first.season))
         for layer in scene.view_layers:
             change.set(layer, use=layer == first.layer)
         for frame, still in enumerate(stills, 1):

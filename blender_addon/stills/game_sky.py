@@ -6,7 +6,7 @@ from bpy.types import Scene, World
 
 from trackside import _records
 
-from .. import names
+from .. import names, units
 from ..nodes.builder import Field, Tree, shared_group
 from . import space
 
@@ -35,7 +35,7 @@ def fill_world(world: World, sky: _records.Sky) -> None:
         for engine, is_seen in seen.items():
             shader = t.node("ShaderNodeMixShader", (is_seen, ambient, backdrop))[0]
             t.node("ShaderNodeOutputWorld", (shader,), target=engine)
-    world.light_settings.distance, world.light_settings.ao_factor = AMBIENT_REACH, 1.0
+    world.light_settings.distance, world.light_settings.ao_factor = units.to_scene(AMBIENT_REACH), 1.0
     # Shadow rays towards the world would be stopped by a roof at any distance.
     if world.cycles:
         world.cycles.sampling_method = "NONE"

@@ -9,6 +9,7 @@ import bpy
 from bpy.types import Material, Object
 from mathutils import Matrix
 
+from .. import units
 from ..nodes.builder import Tree
 from ..scene import seasons
 from . import sky
@@ -27,7 +28,7 @@ def new(box: tuple[Points, Points], presets: Mapping[int, Preset]) -> Object:
     mesh.from_pydata(corners, [], [(0, 1, 3, 2), (2, 3, 7, 6), (6, 7, 5, 4), (4, 5, 1, 0), (2, 6, 4, 0), (7, 3, 1, 5)])
     mesh.materials.append(_material(presets))
     slab = bpy.data.objects.new("Haze", mesh)
-    slab.matrix_world = Matrix.Translation((*(low + high)[:2] / 2, 0))
+    slab.matrix_world = units.scaling() @ Matrix.Translation((*(low + high)[:2] / 2, 0))
     # In the 3D view it would catch snapping and rays, and Frame All would zoom out to it.
     slab.hide_viewport = True
     slab.visible_shadow = slab.visible_diffuse = slab.visible_glossy = slab.visible_transmission = False
@@ -47,7 +48,7 @@ def _write_volume(t: Tree, presets: Mapping[int, Preset]) -> None:
     volumes = {}
     for season, preset in presets.items():
         with t.frame(seasons.NAMES[season]):
-            density = t.math("DIVIDE", 1.0, preset.visibility).labelled("Visibility in Metres")
+            density = t.math("DIVIDE", units.metres(), preset.visibility).labelled("Visibility in Metres")
             dimming = t.node("ShaderNodeVolumeAbsorption", {"Color": 0.0, "Density": density})[0]
             tint = t.node("ShaderNodeEmission", (preset.haze[:], density))[0]
             volumes[season] = t.node("ShaderNodeAddShader", (dimming, tint))[0]

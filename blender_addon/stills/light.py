@@ -12,7 +12,7 @@ from mathutils import Vector
 
 from trackside import TracksideError, _records
 
-from .. import names
+from .. import names, units
 from ..nodes import settings
 from ..scene import lamps, seasons
 from . import daylight, exposure, game_sky, haze, owned, presets, space, worlds
@@ -283,7 +283,8 @@ def _release_world(scene: Scene) -> None:
 
 def _settings(scene: Scene, time: str) -> dict[str, dict[str, object]]:
     if not (own := _sky_box(scene, time)):
-        return SETTINGS
+        reach = {name: units.to_scene(SETTINGS["eevee"][name]) for name in ("volumetric_start", "volumetric_end")}
+        return SETTINGS | {"eevee": SETTINGS["eevee"] | reach}
     view = {"view_transform": "Standard", "look": "None", "exposure": own["exposure"], "gamma": 1.0}
     return {"view_settings": view, "cycles": SETTINGS["cycles"] | GAME_CYCLES}
 

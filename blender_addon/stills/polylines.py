@@ -11,7 +11,7 @@ from bpy.types import Context, Object, Scene
 import trackside
 from trackside import TracksideError
 
-from .. import names
+from .. import names, units
 from ..nodes import modifiers
 from ..nodes.builder import Tree
 from ..scene import meshes
@@ -38,7 +38,7 @@ def of_curve(context: Context, curve: Object) -> list[Polyline]:
     """Each spline of a curve object, without its bevel or its modifiers. Blender evaluates it, whatever its type."""
     curve.update_from_editmode()
     context.view_layer.update()
-    matrix = np.array(curve.matrix_world, float)
+    matrix = units.to_metres(np.array(curve.matrix_world, float))
     probe = bpy.data.objects.new("Polyline", curve.data.copy())
     group = bpy.data.node_groups.new("Polyline", "GeometryNodeTree")
     try:

@@ -1,4 +1,4 @@
-"""Between the scene's coordinates and the game's."""
+"""Between the scene's coordinates, in metres, and the game's."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 from bpy.types import Collection, Scene
 from numpy.typing import ArrayLike, NDArray
 
-from .. import names
+from .. import names, units
 from ..scene import earlier
 
 Points = NDArray[np.floating]
@@ -54,7 +54,7 @@ def bounds(scene: Scene, track: str | None = None) -> tuple[Points, Points] | No
     corners = [np.reshape(root[names.BOUNDS], (2, 3)) for root in roots if names.BOUNDS in root]
     if not corners:
         for obj in (obj for obj in scene.objects if obj.type == "MESH" and names.ROLE not in obj):
-            matrix = np.array(obj.matrix_world)
+            matrix = units.to_metres(np.array(obj.matrix_world))
             corners.append(np.array(obj.bound_box) @ matrix[:3, :3].T + matrix[:3, 3])
     if not corners:
         return None

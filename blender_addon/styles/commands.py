@@ -141,9 +141,9 @@ def _adopt_children(curve: Object, other: Object) -> None:
     while ancestors[-1].parent:
         ancestors.append(ancestors[-1].parent)
     for child in (child for child in other.children if marks.ROOM not in child):
-        place = Matrix(curves.world_matrix(child).tolist())
+        place = curves.placement(child)
         parent = other.parent if child in ancestors else curve
-        above = Matrix(curves.world_matrix(parent).tolist()) if parent else Matrix()
+        above = curves.placement(parent) if parent else Matrix()
         child.parent, child.parent_type = parent, "OBJECT"
         if parent:
             child.matrix_parent_inverse = above.inverted_safe() @ place @ child.matrix_basis.inverted_safe()
@@ -187,7 +187,7 @@ def _apply(curve: Object, depsgraph: Depsgraph, keep_instances: bool, meets_othe
         _weld(objects, result)
     rooms.release(curve)
     for obj in objects:
-        place = Matrix(curves.world_matrix(obj).tolist())
+        place = curves.placement(obj)
         outputs.release(obj)
         obj.parent, obj.matrix_parent_inverse, obj.matrix_basis = None, Matrix(), place
         if not keep_instances and scatters.model_of(obj):

@@ -6,12 +6,13 @@ from typing import Any, Literal
 import bpy
 import numpy as np
 from bpy.types import Collection, Curve, Curves, Depsgraph, Mesh, Object
-from mathutils import Vector
+from mathutils import Matrix, Vector
 from numpy.typing import NDArray
 
 from trackside import TracksideError
 from trackside.spline import Spline
 
+from .. import units
 from ..scene import meshes, scatters
 
 FREE, ALIGNED = 0, 3
@@ -25,11 +26,22 @@ def is_curve(obj: Object | None) -> bool:
 
 
 def world_matrix(obj: Object) -> NDArray[np.float64]:
-    """Also right for an object that no view layer has evaluated, unless something but parenting places it."""
+    """To metres. Also right for an object that no view layer has evaluated, unless more than parenting places it."""
     ancestor: Object | None = obj
     while ancestor and not ancestor.constraints and ancestor.parent_type == "OBJECT":
         ancestor = ancestor.parent
-    return np.array(obj.matrix_world if ancestor else scatters.world_matrix(obj), np.float64)
+    return in_metres(obj.matrix_world if ancestor else scatters.world_matrix(obj))
+
+
+def in_metres(matrix: Matrix) -> NDArray[np.float64]:
+    converted = np.array(matrix, np.float64)
+    converted[:3] *= units.metres()
+    return converted
+
+
+def placement(obj: Object) -> Matrix:
+    """`world_matrix` in the scene's units."""
+    return units.scaling() @ Matrix(world_matrix(obj).tolist())
 
 
 def is_mirrored(matrix: NDArray[np.float64]) -> bool:
@@ -232,13 +244,13 @@ def _add_curves(data: Curves, spline: Spline) -> None:
 def create(
     name: str, splines: Sequence[Spline], location: Sequence[float] | Vector, collection: Collection | None
 ) -> Object:
-    """A new curve object. The splines are relative to `location`."""
+    """A new curve object. The splines are relative to `location`, and both are in metres."""
     data = bpy.data.curves.new(name, "CURVE")
     data.dimensions, data.twist_mode, data.resolution_u = "3D", "Z_UP", 24
     obj = bpy.data.objects.new(name, data)
     # The curve lies along the foot of its outputs, which would hide it.
     obj.location, obj.show_in_front = location, True
-    replace(obj, (), splines)
+    replace(units.enlarge(obj), (), splines)
     if collection:
         collection.objects.link(obj)
     return obj

@@ -11,6 +11,7 @@ from bpy.types import ID, Object
 
 from trackside import spline
 
+from .. import units
 from .groups import SettingGroup, style_of
 from .settings import GROUPS, choices
 
@@ -39,7 +40,7 @@ def fields(group: str) -> list[tuple[str, str]]:
     def conversion(setting: dict[str, Any]) -> str:
         if setting["unit"] in {"object", "material", "collection"}:
             return str(setting["unit"].title())
-        if setting["unit"] in {"json", "angle"}:
+        if setting["unit"] in {"json", "angle", "length"}:
             return str(setting["unit"])
         return str(setting["kind"]) if setting["size"] else "list"
 
@@ -58,6 +59,7 @@ def _tidy(number: float) -> float:
 def _read(group: SettingGroup, document: Document, skip_unused: bool) -> dict[str, Any]:
     values: dict[str, Any] = {}
     unused: set[str] = set()
+    unit = units.metres()
     if skip_unused and group.core_name == "Layer":
         unused = LAYER_KINDS - {group.kind.lower() if group.enabled else ""}
     elif not skip_unused:
@@ -82,6 +84,9 @@ def _read(group: SettingGroup, document: Document, skip_unused: bool) -> dict[st
                 value = json.loads(value)
             case "angle":
                 value = _each(lambda angle: _tidy(math.degrees(angle)), value)
+            case "length":
+                # A length that was never set has its default, which is in metres.
+                value = _each(_tidy, value if unit == 1 or not group.is_property_set(name) else units.to_metres(value))
             case "number":
                 value = _each(_tidy, value)
             case "integer":
@@ -120,7 +125,17 @@ def update(group: SettingGroup, values: dict[str, Any], find: Finder) -> None:
                 value = json.dumps(value)
             case "angle":
                 value = _each(math.radians, value)
+            case "length":
+                value = units.to_scene(value)
         setattr(group, name, value)
+
+
+def fill_defaults(group: SettingGroup) -> None:
+    """Make the sidebar show the lengths that were never set as they are meant, whatever the scene's unit."""
+    units.fill_defaults(group)
+    for name, kind in fields(group.core_name) if units.metres() != 1 else ():
+        for inner in [getattr(group, name)] if kind == "group" else getattr(group, name) if kind == "list" else ():
+            fill_defaults(inner)
 
 
 def write(curve: Object, style: dict[str, Any] | str | bytes, find: Finder) -> None:

@@ -13,7 +13,7 @@ from mathutils import Matrix
 
 from trackside import spline
 
-from .. import names
+from .. import names, units
 from ..nodes import modifiers, room
 from ..nodes.builder import Tree
 from ..scene import material_stamps, meshes, runs, scatters, seasons, things, weather
@@ -21,10 +21,12 @@ from ..scene.dressing import model_object
 from . import curves, decals, marks, writing
 
 Block = TypeVar("Block", Object, Material)
+IN_UNITS = " in units of "
 
 
 def _made(blocks: Iterable[Block], key: str, make: Callable[[], Block]) -> Block:
     """The block that was made for this key, even if it has been renamed; or else a new one."""
+    key += f"{IN_UNITS}{units.metres()}" * (units.metres() != 1)
     block = next((block for block in blocks if block.get(marks.MODULE) == key and block.is_editable), None)
     if block is None:
         block = make()
@@ -85,7 +87,7 @@ def as_module(obj: Object, scaled: bool = True) -> Object:
 
     def make() -> Object:
         root = bpy.data.objects.new(f"{plain_name(shown[0])} module", None)
-        root.scale = scale
+        root.scale = units.to_scene(scale)
         if x_range:
             root[marks.MODULE_RANGE] = x_range
         return _shelve(root, [_member(each, model_object(each)) for each in shown])
@@ -98,7 +100,7 @@ def refill(root: Object, shown: list[Object]) -> None:
     for member in (_member(each, model_object(each)) for each in shown):
         member.parent = root
         root[names.LIBRARY].objects.link(member)
-    _, scaled, scale = root[marks.MODULE].partition(" scaled [")
+    _, scaled, scale = root[marks.MODULE].partition(" scaled [" if " scaled [" in root[marks.MODULE] else IN_UNITS)
     root[marks.MODULE] = _key(shown) + scaled + scale
     root.update_tag()
 
@@ -187,7 +189,7 @@ def _model(name: str, model: spline.Model) -> Object:
     anchors = [bpy.data.objects.new(anchor, None) for anchor in model.anchors]
     for anchor, position in zip(anchors, model.anchors.values(), strict=True):
         anchor.location, anchor.empty_display_size = position, 0.1
-    return _shelve(root, anchors)
+    return _shelve(units.enlarge(root), anchors)
 
 
 def _finish_material(name: str) -> Material:
@@ -202,7 +204,7 @@ def _material(name: str, finish: spline.Finish) -> Material:
     material.diffuse_color, material.roughness = (*finish.colour, 1), finish.roughness
     with Tree.rewriting(material) as t:
         place = t.node("ShaderNodeNewGeometry")["Position"]
-        grain = {"Vector": place, "Scale": 1 / finish.grain, "Detail": 4, "Roughness": 0.65}
+        grain = {"Vector": place, "Scale": units.metres() / finish.grain, "Detail": 4, "Roughness": 0.65}
         shade = t.node("ShaderNodeMapRange", (t.node("ShaderNodeTexNoise", grain)[0], 0.3, 0.7, 0.7, 1.25))[0]
         colour = t.math("MULTIPLY", tuple(finish.colour), shade)
         inputs = {"Base Color": colour, "Roughness": finish.roughness, "Metallic": finish.metallic}

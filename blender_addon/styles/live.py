@@ -9,10 +9,13 @@ from bpy.types import Collection, Curve, Curves, Depsgraph, Material, Mesh, Obje
 
 from trackside import spline
 
+from .. import units
 from . import animation, sources
 from .tracking import Changes, Status, Tracker
 
 _tracker = Tracker({})
+_unit = 1.0
+"""The length of the unit with which the tracker has read the scene."""
 _has_render_begun = False
 _is_catching_up = False
 _animated: set[int] = set()
@@ -25,6 +28,7 @@ def status(curve: Object) -> Status:
 
 def refresh(curves: Sequence[Object], depsgraph: Depsgraph) -> list[Status]:
     """Bring the output of some curves up to date. Bad input leaves it as it was, with the cause in the status."""
+    _follow_unit()
     uids = {curve.session_uid for curve in curves}
     _tracker.changes.objects |= uids
     if not _is_rendering():
@@ -43,6 +47,12 @@ def module_of(obj: Object, depsgraph: Depsgraph) -> sources.Module:
 def terrain_under(curve: Object, splines: list[spline.Spline], depsgraph: Depsgraph) -> list[spline.Terrain]:
     refresh([], depsgraph)
     return _tracker.terrain_under(curve, splines, depsgraph)
+
+
+def _follow_unit() -> None:
+    global _tracker, _unit
+    if _unit != units.metres():
+        _tracker, _unit = Tracker({}), units.metres()
 
 
 def _is_rendering() -> bool:
@@ -76,6 +86,7 @@ def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
     # Renders and exporters evaluate the scene too, on threads of their own.
     if depsgraph.mode != "VIEWPORT" or threading.current_thread() is not threading.main_thread():
         return
+    _follow_unit()
     _note_changes(depsgraph, _tracker.changes)
     if not _is_rendering():
         _tracker.refresh(depsgraph)

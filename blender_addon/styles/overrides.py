@@ -4,6 +4,7 @@ import numpy as np
 from bpy.types import Depsgraph, Object
 from numpy.typing import NDArray
 
+from .. import units
 from . import curves, live
 from .groups import has_style, style_of
 
@@ -24,13 +25,13 @@ def _middles(curve: Object, place: int, depsgraph: Depsgraph) -> Middles:
             halfway.setdefault(piece.spline, {}).setdefault(piece.index, (piece.start + piece.end) / 2)
     splines, layer = curves.read(curve, curves.world_matrix(curve)), style.layers[place]
     is_flipped = style.flip != curves.is_mirrored(curves.world_matrix(curve))
-    side = (style.side_offset + layer.side_offset) * (-1 if is_flipped else 1)
+    side = units.to_metres(style.side_offset + layer.side_offset) * (-1 if is_flipped else 1)
     found: Middles = {}
     for number, distances in halfway.items():
         # Pieces are measured along the layer's own offset line.
         steps = np.linspace(0, splines[number].length(), SAMPLES_PER_PIECE * len(distances) + 1)
         frames = splines[number].frames(steps, "minimal_twist" if style.frame == "MINIMAL_TWIST" else "level")
-        line = frames[:, 0] + frames[:, 2] * side + frames[:, 3] * layer.height_offset
+        line = frames[:, 0] + frames[:, 2] * side + frames[:, 3] * units.to_metres(layer.height_offset)
         along = np.concatenate([[0], np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum()])
         points = np.column_stack([np.interp(list(distances.values()), along, axis) for axis in line.T])
         found.update(zip(((number, index) for index in distances), points, strict=True))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from trackside import spline
 
+from .. import units
 from . import curves, document, library
 from .groups import style_of
 from .originals import Original
@@ -87,16 +88,16 @@ def add_layer(curve: Object, original: Original, own_course: bool) -> None:
     module = modules.sources.add()
     module.source, module.forward = library.as_module(original.shown, scaled=False), original.forward
     if original.shape == "POINT":
-        modules.spacing = original.pitch
+        modules.spacing = units.to_scene(original.pitch)
     elif abs(original.pitch - original.length) > spline.FIT_TOLERANCE:
-        module.length = original.pitch / original.scale[0]
-        module.start = (original.length - original.pitch) / original.scale[0] / 2
+        module.length = units.to_scene(original.pitch / original.scale[0])
+        module.start = units.to_scene((original.length - original.pitch) / original.scale[0] / 2)
     for role, (scatter, forward) in original.caps.items():
         cap = modules.sources.add()
         cap.source, cap.role, cap.forward = library.as_module(scatter, scaled=False), role, forward
         length, overlap = original.cap_lengths.get(role, (0, 0))
         if abs(overlap) > spline.FIT_TOLERANCE:
-            cap.length, cap.start = length, overlap if role == "END_CAP" else 0
+            cap.length, cap.start = units.to_scene((length, overlap if role == "END_CAP" else 0))
 
 
 def hide(curve: Object, original: Original) -> None:

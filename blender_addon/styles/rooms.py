@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from trackside import spline
 
-from .. import names
+from .. import names, units
 from ..nodes import modifiers, room
 from ..scene import meshes, runs, scatters
 from . import curves, decals, marks, outputs, terminals
@@ -67,7 +67,7 @@ def owned(curve: Object) -> dict[str, Object]:
 def release(curve: Object) -> None:
     """Leave the room that a curve has made for good."""
     for obj in owned(curve).values():
-        place = Matrix(curves.world_matrix(obj).tolist())
+        place = curves.placement(obj)
         del obj[marks.ROOM]
         obj.parent, obj.matrix_parent_inverse, obj.matrix_basis = None, Matrix(), place
 
@@ -111,7 +111,8 @@ class Rooms:
             obj = kept[outputs.identity(layer)] = spare.get(layer.identity) or _new(curve, layer.name)
             has_moved = _shape(obj, strip, result.blocks.linear)
             presses = layer.kind == "EXTRUSION" and layer.extrusion.press
-            settings = (layer.clearance if layer.clear else None, layer.extrusion.shoulder if presses else None)
+            clearance, shoulder = units.to_metres((layer.clearance, layer.extrusion.shoulder))
+            settings = (clearance if layer.clear else None, shoulder if presses else None)
             boxes = _boxes(strip, curves.world_matrix(curve)[:2, 3])
             old, uid = self._rooms.get(obj.session_uid), obj.session_uid
             self._rooms[uid] = _Room(obj, boxes, *settings, scene, style.ground, modules)

@@ -2,19 +2,24 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy import props
 from bpy.types import Context, Object
 
 from trackside import spline
 
+from .. import units
 from . import atlases, library, marks, posing
 from .groups import SettingGroup, style_of
 
 BLOCK_TYPES = {"object": Object, "material": bpy.types.Material, "collection": bpy.types.Collection}
 """For each unit that is the name of a data-block, the type that Blender points to instead."""
+LONGEST = 1e9
+"""In the scene's units. A length's own range is in metres, so `_keep_in_range` sees to it."""
 
 
 class TRACKSIDE_PG_link(bpy.types.PropertyGroup):
@@ -70,6 +75,13 @@ def _axis_changed(row: SettingGroup) -> None:
     row.is_posed = False
 
 
+def _keep_in_range(setting: dict[str, Any], group: SettingGroup) -> None:
+    low, high = units.to_scene(setting["range"])
+    value = np.array(getattr(group, setting["name"]))
+    if not np.allclose(kept := value.clip(low, high), value, 1e-6, 0):
+        setattr(group, setting["name"], kept.tolist())
+
+
 REACTIONS = {
     ("Module", "source"): _module_changed,
     ("Module", "forward"): _axis_changed,
@@ -112,7 +124,7 @@ def _number(setting: dict[str, Any], options: dict[str, Any]) -> object:
     if setting["step"]:
         options["step"] = setting["step"] if is_whole else 100 * setting["step"]
     if unit == "length":
-        options |= {"unit": "LENGTH", "precision": 3}
+        options |= {"unit": "LENGTH", "precision": 3, "max": max(options["max"], LONGEST)}
     elif unit != "plain":
         options["subtype"] = "EULER" if unit == "angle" and is_vector else unit.upper()
     if is_vector:
@@ -130,6 +142,8 @@ def _property(group: str, setting: dict[str, Any]) -> object:
     options["update"] = _on_change(
         REACTIONS.get((group, setting["name"]), _source_changed if unit == "object" else None)
     )
+    if unit == "length":
+        options["update"] = _on_change(partial(_keep_in_range, setting))
     if unit == "json":
         return props.StringProperty(default="[]", **options)
     if unit in BLOCK_TYPES:

@@ -170,7 +170,7 @@ def _corners(obj: Object) -> NDArray[np.float64]:
     """Points that span what an object shows, in its own coordinates."""
     if not obj.instance_collection:
         return np.array(obj.bound_box, np.float64)
-    inner = [(_corners(part), curves.world_matrix(part)) for part in obj.instance_collection.all_objects]
+    inner = [(_corners(part), np.array(curves.placement(part))) for part in obj.instance_collection.all_objects]
     points = [corners @ matrix[:3, :3].T + matrix[:3, 3] for corners, matrix in inner]
     return np.asarray(np.concatenate([np.empty((0, 3)), *points]) - obj.instance_collection.instance_offset[:])
 

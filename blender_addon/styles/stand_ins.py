@@ -7,8 +7,8 @@ the applied meshes, so it moves with that and goes when that is deleted.
 import bpy
 import numpy as np
 from bpy.types import Depsgraph, Object
-from mathutils import Matrix
 
+from .. import units
 from . import curves, document, marks
 from .groups import style_of
 
@@ -28,7 +28,9 @@ def make(curve: Object, holder: Object, depsgraph: Depsgraph) -> None:
     for layer in style_of(obj).layers:
         layer.enabled &= layer.cuts or layer.kind != "DECALS"
     obj.hide_viewport = obj.hide_render = True
-    obj.parent, obj.matrix_parent_inverse, obj[marks.STANDS_IN_FOR] = holder, Matrix(), curve.name_full
+    # The holder has the scale of the scene's unit already.
+    obj.parent, obj.matrix_parent_inverse = holder, units.scaling().inverted()
+    obj[marks.STANDS_IN_FOR] = curve.name_full
     holder[marks.STAND_IN] = obj
 
 

@@ -240,7 +240,9 @@ class Tracker:
 
         # A render animates its own copy of the curve.
         is_posed = depsgraph.mode == "RENDER" and _is_evaluated(curve, depsgraph) and animation.is_animated(curve)
-        matrix = np.array(curve.evaluated_get(depsgraph).matrix_world) if is_posed else curves.world_matrix(curve)
+        matrix = (
+            curves.in_metres(curve.evaluated_get(depsgraph).matrix_world) if is_posed else curves.world_matrix(curve)
+        )
         if not np.isfinite(matrix).all() or abs(np.linalg.det(matrix)) < 1e-12:
             raise TracksideError("its scale is zero along an axis; flatten it in Edit Mode instead")
         origin, scene = matrix[:3, 3].tolist(), _scene_of(curve, depsgraph)

@@ -48,9 +48,8 @@ class IMPORT_SCENE_OT_trackside(Stepped, source.SourceChooser, RegionOptions, ga
         max=16384,
     )
     decal_lift: FloatProperty(
-        name="Decal Lift",
+        name="Decal Lift (m)",
         description="Extra height for road paint and wall decals, against flicker in far EEVEE views",
-        unit="LENGTH",
         min=0,
         max=1,
         precision=3,

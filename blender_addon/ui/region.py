@@ -83,8 +83,9 @@ def _set_route(options: "RegionOptions", number: int) -> None:
 
 
 def _length(name: str, description: str, default: float = 0.0, least: float = 0.0) -> object:
+    """In the game's metres, whatever the scene's unit is."""
     return FloatProperty(
-        name=name, description=description, default=default, min=least, unit="LENGTH", precision=0, step=1000
+        name=f"{name} (m)", description=description, default=default, min=least, precision=0, step=1000
     )
 
 

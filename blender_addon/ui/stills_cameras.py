@@ -11,7 +11,7 @@ from bpy_extras.io_utils import ImportHelper
 
 from trackside import TracksideError, _core
 
-from .. import names
+from .. import names, units
 from ..stills import camera_file, cameras, polylines, space
 from .enums import Icon, OperatorResult
 from .sidebar import SidebarPanel
@@ -22,6 +22,7 @@ class AddsCameras:
 
     bl_options: Any = {"REGISTER", "UNDO"}
     report: Callable[..., None]
+    properties: Any
 
     def add(self, context: Context) -> Sequence[Object]:
         raise NotImplementedError
@@ -64,6 +65,10 @@ class AlongLine(AddsCameras):
     lens: FloatProperty(name="Focal Length", description="Of each camera", unit="CAMERA", default=28, min=1)
     reverse: BoolProperty(name="Reverse", description="Travel from the end to the start")
 
+    def stations(self, lines: list[polylines.Polyline]) -> tuple[space.Points, space.Points]:
+        units.fill_defaults(self.properties)
+        return polylines.stations(lines, units.to_metres(self.spacing), units.to_metres(self.eye_height), self.reverse)
+
 
 class TRACKSIDE_OT_cameras_along_curve(AlongLine, bpy.types.Operator):
     """Add stills cameras along the active curve, each looking ahead"""
@@ -87,7 +92,7 @@ class TRACKSIDE_OT_cameras_along_curve(AlongLine, bpy.types.Operator):
             raise TracksideError(f'"{self.curve}" is not a curve' if self.curve else "Select a curve first")
         lines = polylines.of_curve(context, curve)
         try:
-            stations = polylines.stations(lines, self.spacing, self.eye_height, self.reverse)
+            stations = self.stations(lines)
             return polylines.add_cameras(context.scene, curve.name, *stations, self.lens)
         except TracksideError as error:
             raise TracksideError(f'The curve "{curve.name}": {error}') from error
@@ -113,6 +118,7 @@ class TRACKSIDE_OT_cameras_along_race_line(AlongLine, bpy.types.Operator, Import
     def invoke(self, context: Context, event: Event) -> OperatorResult:  # type: ignore[override]
         if not self.browse and polylines.imported_race_line(context):
             return self.execute(context)
+        units.fill_defaults(self.properties)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
@@ -127,7 +133,7 @@ class TRACKSIDE_OT_cameras_along_race_line(AlongLine, bpy.types.Operator, Import
         else:
             raise TracksideError("The scene has no imported race line, so choose a race line's file")
         try:
-            stations = polylines.stations(lines, self.spacing, self.eye_height, self.reverse)
+            stations = self.stations(lines)
             return polylines.add_cameras(
                 context.scene, name, *polylines.within_region(context.scene, track, *stations), self.lens
             )

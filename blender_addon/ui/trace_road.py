@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from trackside import TracksideError
 
+from .. import units
 from ..roads import laying, network
 from ..styles import commands, curves, live
 from ..styles.groups import has_style
@@ -57,7 +58,8 @@ def _pointed_at(context: Context, event: Event, roads: network.Roads) -> list[fl
     region = under[-1]
     view = region, cast(RegionView3D, region.data), (event.mouse_x - region.x, event.mouse_y - region.y)
     eye, direction = view3d_utils.region_2d_to_origin_3d(*view), view3d_utils.region_2d_to_vector_3d(*view)
-    return roads.network.pick(eye[:], direction[:])
+    place = roads.network.pick(units.to_metres(eye), direction[:])
+    return place and list(units.to_scene(place))
 
 
 class TRACKSIDE_OT_trace_road(Operator):
@@ -74,8 +76,8 @@ class TRACKSIDE_OT_trace_road(Operator):
         name="Offset",
         description="How far outside the edge the curve runs, or how far to the left of the centre",
         unit="LENGTH",
-        min=-100,
-        max=100,
+        soft_min=-100,
+        soft_max=100,
     )
     lay: BoolProperty(
         name="Lay Barrier", description="Lay the selected barrier along the curve", default=True, options={"SKIP_SAVE"}
@@ -167,11 +169,13 @@ class TRACKSIDE_OT_trace_road(Operator):
 
     def _preview(self, context: Context, place: list[float] | None) -> bool:
         """Show what a click here would do, and say whether it can be done."""
-        self._lines = [RING + own for own in (self._first, place) if own]
+        self._lines = [units.to_scene(RING) + own for own in (self._first, place) if own]
         prompt, is_possible = f"Click the road where the curve {'ends' if self._first else 'starts'}", bool(place)
         if self._first and place:
             try:
-                self._lines.append(self._roads.trace(self._first, place, self.side, self.offset).points())
+                self._lines.append(
+                    units.to_scene(self._roads.trace(self._first, place, self.side, self.offset).points())
+                )
             except TracksideError as error:
                 prompt, is_possible = prompt if place == self._first else _sentence(error), False
         assert context.area

@@ -10,9 +10,9 @@ from bpy.types import Context, Object
 
 from trackside import TracksideError
 
-from ...styles import live
+from ...styles import document, live
 from ...styles.curves import is_curve
-from ...styles.groups import has_style, styled_curve
+from ...styles.groups import has_style, style_of, styled_curve
 
 MOST_WARNINGS = 5
 
@@ -125,6 +125,8 @@ class StyleOperator(bpy.types.Operator):
 
         Give all the curves at once: each call makes Blender evaluate the whole scene.
         """
+        for curve in filter(has_style, curves):
+            document.fill_defaults(style_of(curve))
         for status in live.refresh(curves, context.evaluated_depsgraph_get()):
             if status.error and strict:
                 raise TracksideError(status.error)

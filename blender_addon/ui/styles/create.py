@@ -11,6 +11,7 @@ from bpy.types import Context, Event, Menu, Object, Operator
 
 from trackside import TracksideError, spline
 
+from ... import units
 from ...styles import commands, curves, document, library, live, originals, posing, presets, relay, settings
 from ...styles.groups import SettingGroup, active, has_style, style_of
 from . import base
@@ -103,7 +104,8 @@ class TRACKSIDE_OT_lay(StyleOperator):
         is_given, (first, picked) = self.properties.is_property_set, next(iter(modules.items()))
         spacing = posing.spacing_of(live.module_of(first, context.evaluated_depsgraph_get()), _up_of(self, picked))
         if stands_apart := bool(spacing) and not is_given("shape"):
-            self.shape, self.spacing = "POINT", self.spacing if is_given("spacing") else spacing
+            self.shape, self.spacing = "POINT", self.spacing if is_given("spacing") else units.to_scene(spacing)
+        units.fill_defaults(self.properties)
         with all_or_nothing(context, targets):
             for curve in targets:
                 layer = document.add_layer(curve, first.name.removesuffix(" module"), "MODULES")
@@ -174,7 +176,9 @@ class TRACKSIDE_OT_style_preset(StyleOperator):
         targets = [] if self.new_curve else self.curves(context) if self.curve else base.selected_curves(context)
         if not targets:
             name = self.preset.replace("_", " ").title()
-            targets = [curves.create(name, [NEW_CURVE], context.scene.cursor.location, context.collection)]
+            targets = [
+                curves.create(name, [NEW_CURVE], units.to_metres(context.scene.cursor.location), context.collection)
+            ]
             base.select_only(context, targets)
         style, find = spline.preset(self.preset.lower()), cache(library.find_preset_block)
         for curve in targets:

@@ -11,6 +11,7 @@ from mathutils import Vector
 from trackside import TracksideError
 from trackside.spline import Spline
 
+from ... import units
 from ...styles import commands, curves, live, overrides, replaced
 from ...styles.groups import has_style, style_of
 from . import base
@@ -81,8 +82,9 @@ class TRACKSIDE_OT_split_curve(CurveCommand):
                 only, point = None, context.scene.cursor.location
                 if was_edited and (selected := curves.selected_point(curve)):
                     only, point = selected[0], curve.matrix_world @ Vector(selected[1])
-                self.spline, self.distance = commands.locate(curve, point[:], only)
-            if second := commands.split(curve, self.spline, self.distance):
+                self.spline, distance = commands.locate(curve, units.to_metres(point), only)
+                self.distance = units.to_scene(distance)
+            if second := commands.split(curve, self.spline, units.to_metres(self.distance)):
                 changed.append(second)
 
 
@@ -151,9 +153,10 @@ class TRACKSIDE_OT_simplify_curve(CurveCommand):
     )
 
     def run(self, context: Context) -> None:
+        units.fill_defaults(self.properties)
         for curve in self.curves(context):
             with self.changing(context, curve, keep_decals=False):
-                commands.change_each(curve, lambda spline: spline.simplified(self.tolerance))
+                commands.change_each(curve, lambda spline: spline.simplified(units.to_metres(self.tolerance)))
 
 
 class TRACKSIDE_OT_apply_style(StyleOperator):

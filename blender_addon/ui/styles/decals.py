@@ -8,6 +8,7 @@ from bpy.types import Context, Event, Material, Operator, UILayout
 
 from trackside import TracksideError, spline
 
+from ... import units
 from ...styles import decals, document, library
 from ...styles.groups import SettingGroup, style_of
 from . import base
@@ -43,14 +44,21 @@ class TRACKSIDE_OT_decals(StyleOperator):
         name="Image", description="An image to make the material from instead", search=_images, options={"SKIP_SAVE"}
     )
     length: FloatProperty(
-        name="Length", description="Of each decal", unit="LENGTH", default=4, min=0.01, max=1000, options={"SKIP_SAVE"}
+        name="Length",
+        description="Of each decal",
+        unit="LENGTH",
+        default=4,
+        min=0.01,
+        soft_max=1000,
+        options={"SKIP_SAVE"},
     )
     spacing: FloatProperty(
-        name="Spacing", description="Space between decals", unit="LENGTH", min=0, max=100, options={"SKIP_SAVE"}
+        name="Spacing", description="Space between decals", unit="LENGTH", min=0, soft_max=100, options={"SKIP_SAVE"}
     )
     cuts: cuts_argument()
 
     def invoke(self, context: Context, event: Event) -> Any:
+        units.fill_defaults(self.properties)
         return context.window_manager.invoke_props_dialog(self)
 
     def _material(self) -> Material:
@@ -64,6 +72,7 @@ class TRACKSIDE_OT_decals(StyleOperator):
         return material
 
     def run(self, context: Context) -> None:
+        units.fill_defaults(self.properties)
         targets = self.curves(context)
         base.leave_edit_mode(context)
         with all_or_nothing(context, targets):

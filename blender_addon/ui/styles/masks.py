@@ -10,7 +10,7 @@ from bpy.types import Context, Event, Menu
 
 from trackside import TracksideError, spline
 
-from ... import whole_files
+from ... import units, whole_files
 from ...styles import curves
 from . import base
 from .base import StyleOperator
@@ -32,6 +32,7 @@ class MaskFile(StyleOperator):
     )
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
+        units.fill_defaults(self.properties)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
@@ -48,14 +49,14 @@ class TRACKSIDE_OT_import_mask(MaskFile):
     )
 
     def run(self, context: Context) -> None:
-        path, rectangle = Path(bpy.path.abspath(self.filepath)), np.array(self.rectangle)
+        units.fill_defaults(self.properties)
+        path, rectangle = Path(bpy.path.abspath(self.filepath)), np.array(units.to_metres(self.rectangle))
+        shortest, height = units.to_metres((self.min_length, self.height))
         centre = (rectangle[:2] + rectangle[2:]) / 2
         corners = (rectangle - np.tile(centre, 2)).tolist()
-        lines = base.read_file(
-            path, "a mask", LARGEST_FILE, lambda data: spline.read_mask(data, corners, self.min_length)
-        )
+        lines = base.read_file(path, "a mask", LARGEST_FILE, lambda data: spline.read_mask(data, corners, shortest))
         base.leave_edit_mode(context)
-        base.select_only(context, [curves.create(path.stem, lines, (*centre, self.height), context.collection)])
+        base.select_only(context, [curves.create(path.stem, lines, (*centre, height), context.collection)])
 
 
 class TRACKSIDE_OT_export_mask(MaskFile):
@@ -89,15 +90,17 @@ class TRACKSIDE_OT_export_mask(MaskFile):
         except TracksideError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
-        self.filepath, self.rectangle = self.filepath or "mask.png", (*np.floor(low), *np.ceil(high))
+        self.filepath, self.rectangle = self.filepath or "mask.png", units.to_scene((*np.floor(low), *np.ceil(high)))
         return super().invoke(context, event)
 
     def run(self, context: Context) -> None:
-        path, splines, (x0, y0, x1, y1) = Path(bpy.path.abspath(self.filepath)), self._splines(context), self.rectangle
+        units.fill_defaults(self.properties)
+        path, splines = Path(bpy.path.abspath(self.filepath)), self._splines(context)
+        x0, y0, x1, y1, width = units.to_metres((*self.rectangle, self.width))
         extent = np.nan_to_num([x1 - x0, y1 - y0], posinf=0).clip(1e-9)
         size = (self.resolution * extent / extent.max()).round().clip(1).astype(int).tolist()
         try:
-            whole_files.write(path, spline.write_mask(splines, (x0, y0, x1, y1), size, self.width or None))
+            whole_files.write(path, spline.write_mask(splines, (x0, y0, x1, y1), size, width or None))
         except OSError as error:
             raise TracksideError(f"{path}: it cannot be written: {error.strerror}") from None
         except TracksideError as error:

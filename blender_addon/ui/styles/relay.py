@@ -10,6 +10,7 @@ from mathutils import Vector
 
 from trackside import TracksideError
 
+from ... import units
 from ...scene import scatters
 from ...styles import barriers, curves, library, originals, relay, replaced
 from ...styles.groups import style_of, styled_curve
@@ -54,7 +55,7 @@ class TRACKSIDE_OT_select_barrier(bpy.types.Operator):
     def execute(self, context: Context) -> set[Any]:
         base.leave_edit_mode(context)
         at = self.location if self.properties.is_property_set("location") else context.scene.cursor.location
-        selection = barriers.find(context.visible_objects, at[:])
+        selection = barriers.find(context.visible_objects, units.to_metres(at))
         if not selection:
             self.report({"WARNING"}, "There is no barrier of the track there")
             return {"CANCELLED"}

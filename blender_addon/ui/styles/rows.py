@@ -9,6 +9,7 @@ from bpy.types import Context, Object, UILayout
 
 from trackside import TracksideError
 
+from ... import units
 from ...styles import curves, decals, document, live, outputs
 from ...styles.groups import SettingGroup, active, style_of
 from . import base
@@ -84,7 +85,7 @@ class TRACKSIDE_OT_edit_style_list(StyleOperator):
         if self.rows == "LAYERS":
             document.add_layer(curve, f"Layer {len(rows) + 1}", "MODULES").modules.share_posts = True
         elif self.rows == "OVERRIDES":
-            cursor = np.array(context.scene.cursor.location) - curves.world_matrix(curve)[:3, 3]
+            cursor = np.array(units.to_metres(context.scene.cursor.location)) - curves.world_matrix(curve)[:3, 3]
             layer = min(style.active_layers, len(style.layers) - 1)
             row = rows.add()
             if result and (piece := result.layout.piece_near(cursor.tolist(), layer)):

@@ -7,29 +7,14 @@ use rayon::prelude::*;
 use trackside_scene::material::{Column, Filter, at};
 
 use super::images::Pixels;
-use super::layer::Read;
+use super::layer::{Above, Read};
 use super::{Geometry, Input, Layer, Site};
 
 /// The pixels that are worked out together.
 const BATCH: usize = 1024;
 
-/// The triangles of a layer, and the picture that lies over them.
-#[derive(Clone)]
-pub struct Above {
-    pub triangles: Vec<[u32; 3]>,
-    pub size: UVec2,
-}
-
 /// A pixel's number, and the triangle that it shows with the share of each corner.
 type Hit = (usize, [u32; 3], Vec3);
-
-/// Each vertex's place in the box round them all, from 0 to 1, and the box's sides.
-pub fn coordinates(site: Site) -> (Vec<Vec2>, Vec2) {
-    let points = || site.vertices.iter().map(|&vertex| site.mesh.positions[vertex as usize].xy());
-    let low = points().fold(Vec2::INFINITY, Vec2::min);
-    let sides = (points().fold(Vec2::NEG_INFINITY, Vec2::max) - low).max(Vec2::splat(1e-3));
-    (points().map(|point| (point - low) / sides).collect(), sides)
-}
 
 impl Above {
     /// The pixels, with the top row first.

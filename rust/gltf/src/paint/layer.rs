@@ -4,11 +4,10 @@
 //! most lead. Textures that are tied to them are baked exactly, slow ones are read at the vertices, and the rest give
 //! their mean.
 
-use glam::{Affine2, DAffine2, DMat2, Vec2, Vec4, Vec4Swizzles};
+use glam::{Affine2, DAffine2, DMat2, UVec2, Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
 use trackside_scene::TextureId;
 use trackside_scene::material::{Column, Filter, Inputs, Op, Wrap, at, used_by};
 
-use super::above::{self, Above};
 use super::{Images, Input, MaterialAnalysis, Site};
 
 /// A texture that repeats more often than this within the lead would be baked too blurred.
@@ -35,6 +34,13 @@ impl Read {
         let Op::Sample { wrap, filter } = surface.nodes[node].op else { return None };
         Some(Self { node, texture: surface.nodes[node].texture?, wrap, filter })
     }
+}
+
+/// The triangles of a layer, and the picture that lies over them.
+#[derive(Clone)]
+pub struct Above {
+    pub triangles: Vec<[u32; 3]>,
+    pub size: UVec2,
 }
 
 /// One input of a surface, on some triangles.
@@ -95,7 +101,7 @@ impl<'a> Layer<'a> {
         let is_close_up = surface.is_close_up && input == Input::Colour;
         let is_ground = surface.has_mesh_normals || (surface.is_close_up && input != Input::Normal);
         if is_close_up || (is_ground && !reads.is_empty()) {
-            let (coordinates, sides) = above::coordinates(site);
+            let (coordinates, sides) = from_above(site);
             let texels = |(read, places): (&Read, &Vec<Vec2>)| {
                 let span =
                     places.iter().fold(Vec2::MIN, |a, &b| a.max(b)) - places.iter().fold(Vec2::MAX, |a, &b| a.min(b));
@@ -167,6 +173,14 @@ impl<'a> Layer<'a> {
         };
         site.vertices.chunks(1).step_by(site.vertices.len().div_ceil(5)).map(spread).sum::<f32>() + 1e-3
     }
+}
+
+/// Each vertex's place in the box round them all, from 0 to 1, and the box's sides.
+fn from_above(site: Site) -> (Vec<Vec2>, Vec2) {
+    let points = || site.vertices.iter().map(|&vertex| site.mesh.positions[vertex as usize].xy());
+    let low = points().fold(Vec2::INFINITY, Vec2::min);
+    let sides = (points().fold(Vec2::NEG_INFINITY, Vec2::max) - low).max(Vec2::splat(1e-3));
+    (points().map(|point| (point - low) / sides).collect(), sides)
 }
 
 fn is_slow(places: &[Vec2], triangles: &[[u32; 3]]) -> bool {

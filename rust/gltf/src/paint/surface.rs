@@ -89,7 +89,7 @@ impl MaterialAnalysis {
             usual.map(|(own, value)| channel(own).unwrap_or_else(|| nodes.scalar(value)));
         let one = nodes.scalar(1.0);
         colour = channel(Channel::Backdrop).unwrap_or(colour);
-        let close_up = None::<(usize, usize)>;
+        let close_up = channel(Channel::CloseUpColour).zip(channel(Channel::CloseUpShare));
         if let Some((near, share)) = close_up {
             colour = nodes.push(Op::Mix { vector: true }, &[colour, near, share], [0.0; 3]);
         }
