@@ -8,6 +8,7 @@ from pytest import approx
 from support.forza import SUMMER, WINTER, Material, Model, Record, Texture, Track, quad, wall
 from support.scene import drawn, import_track, origin, select
 from support.styles import bar, boxes, built, extent, heights, lay, line, mesh_object, poly, status, terrain
+from tools.in_blender.session import addon
 
 
 def hill(x, y):
@@ -172,3 +173,37 @@ def test_a_layer_clears_the_tracks_props_in_every_season_until_it_goes(tmp_path)
     assert props() == [4, 4]
     layer.enabled = False
     assert props() == [5, 5] and not any("Clear" in each.name for obj in bpy.data.objects for each in obj.modifiers)
+
+
+def test_a_reopened_import_is_updated_under_pressed_terrain(tmp_path):
+    track = Track()
+    looks = {season: Material("environment", name=name) for season, name in ((SUMMER, "grass"), (WINTER, "snow"))}
+    for x in (0, 600):
+        track.terrain(Model([quad(looks, (x, 5, 0), 100)]))
+    track.place(track.template("bush", Model([wall(looks)]), category="PROPS"), [Record((x, 5, 50)) for x in (23, 70)])
+    import_track(game := track.write(tmp_path), region=(0, 0, 100, 100), seasons={"SUMMER"})
+    pad = poly(np.array([(20, 50, 6), (30, 50, 6)]) - origin(), "Pad")
+    bpy.ops.trackside.extrude(curve=pad.name, profile=boxes("Slab", ((0, -2, -0.1), (1, 2, 0))).name)
+    pad.trackside_style.layers[0].extrusion.press = pad.trackside_style.layers[0].clear = True
+    built(pad)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "lay-by.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "lay-by.blend"))
+    import_track(game, region=(0, 0, 700, 100), seasons={"SUMMER", "WINTER"})
+    for season in ("Summer", "Winter"):
+        grass = drawn(season, only=lambda obj: "trackside_track" in obj)
+        assert heights(grass, [(25, 50), (25, 80), (650, 50)]) == approx((6, 5, 5), abs=0.15)
+
+
+def test_making_room_is_no_edit_to_the_track(tmp_path):
+    track = Track()
+    track.place(track.template("bush", Model([wall(Material("environment"))]), category="PROPS"), [Record((10, 0, 50))])
+    import_track(track.write(tmp_path), region=(0, 0, 100, 100), seasons={"SUMMER"})
+    (bush,) = (obj for obj in bpy.context.view_layer.objects if obj.type == "MESH")
+    first = drawn().points.min(axis=(0, 1)) - origin()
+    lay(curve := poly([first, first + np.array([20, 0, 0])]), bar()).clear = True
+    built(curve)
+    assert not len(drawn(only=lambda obj: obj == bush))
+    dresser = addon("scene.dressing").Dresser(placer=None, models=[], sets_unknown_ranges=False)
+    assert not dresser.is_edited(bush)
+    bush.modifiers.new("Mine", "WELD")
+    assert dresser.is_edited(bush)

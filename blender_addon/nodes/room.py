@@ -3,8 +3,9 @@
 A room is a flat strip in plan, whose `BED` attribute has the heights that belong to it.
 """
 
-from bpy.types import NodeTree
+from bpy.types import Modifier, NodeTree
 
+from .. import names
 from .builder import Field, Tree, data_type, shared_group
 
 CLEAR, PRESS_PROPS, PRESS_TERRAIN = "Clear Props", "Press Props", "Press Terrain"
@@ -23,6 +24,12 @@ HEADROOM = 4.0
 """Props that stand higher than this above a layer are not in its way."""
 
 _PRESS, _NORMAL = "trackside_press", "trackside_normal"
+
+
+def is_made_by(modifier: Modifier) -> bool:
+    """Whether a modifier is one that a room puts on what it touches."""
+    group = getattr(modifier, "node_group", None)
+    return bool(group and group.get(names.KEY) in {CLEAR, PRESS_PROPS, PRESS_TERRAIN})
 
 
 def clear_group() -> NodeTree:

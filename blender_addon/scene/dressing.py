@@ -9,7 +9,7 @@ from bpy.types import ID, Material, Mesh, Object
 from mathutils import Matrix, Vector
 
 from .. import names
-from ..nodes import modifiers, run, scatter, tree
+from ..nodes import modifiers, room, run, scatter, tree
 from . import looks, material_stamps, meshes, runs, scatters, trees
 from .blocks import ImportedBlocks
 from .looks import BuiltModel, Look
@@ -70,7 +70,7 @@ class Dresser:
         return bool(carrier.vertex_groups) or not self._is_unedited(mesh)
 
     def is_edited(self, obj: Object) -> bool:
-        extra_modifiers = len(obj.modifiers) - (model_object(obj) != obj)
+        extra_modifiers = sum(not room.is_made_by(each) for each in obj.modifiers) - (model_object(obj) != obj)
         return bool(self.has_own_mesh(obj) or self._own_materials(obj) or extra_modifiers or obj in self._relied_on)
 
     @functools.cached_property

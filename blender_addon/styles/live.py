@@ -100,6 +100,9 @@ def _catch_up(depsgraph: Depsgraph) -> None:
     global _is_catching_up
     if _tracker.changes.reshaped and not _is_catching_up:
         _is_catching_up = True
+        # Blender copies the scene again if the outer update did, and crashes unless its view layer is evaluated too.
+        if depsgraph.id_type_updated("SCENE"):
+            depsgraph.scene.update_tag()
         try:
             depsgraph.update()
         finally:
