@@ -64,6 +64,23 @@ def test_a_version_1_style_file_and_camera_file():
     assert bpy.data.objects["Plan"].data.type == "ORTHO"
 
 
+def test_a_version_2_style_file_keeps_every_setting(tmp_path):
+    """The fence preset, flipped, 3 m aside and 1 m up, and trimmed by 4 m and 8 m."""
+
+    def holds(now, saved):
+        if isinstance(saved, dict):
+            return all(holds(now[key], value) for key, value in saved.items())
+        return len(now) == len(saved) and all(map(holds, now, saved)) if isinstance(saved, list) else now == saved
+
+    select(curve := line(40))
+    bpy.ops.trackside.load_style(filepath=str(SAVED / "version_2.style.json"))
+    low, high = extent(built(curve))
+    assert (low[0], high[0], (low[1] + high[1]) / 2) == pytest.approx((4, 32, -3), abs=0.15)
+    bpy.ops.trackside.save_style(filepath=str(tmp_path / "again.json"))
+    now, saved = (json.loads(path.read_bytes()) for path in (tmp_path / "again.json", SAVED / "version_2.style.json"))
+    assert saved.pop("version") == 2 and holds(now, saved)
+
+
 @pytest.mark.parametrize("kind", ["style", "cameras"])
 def test_a_newer_json_file_is_refused(kind, tmp_path):
     document = json.loads((SAVED / f"version_1.{kind}.json").read_text(encoding="utf-8")) | {"version": 99, "new": 1}
