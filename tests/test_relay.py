@@ -1,12 +1,14 @@
 """Re-laying imported runs and scatters."""
 
+import json
+
 import bpy
 import numpy as np
 import pytest
 from mathutils import Matrix, Vector
 from pytest import approx
 
-from support.forza import SUMMER, WINTER, Curve, Material, Model, Record, Texture, Track, wall
+from support.forza import SUMMER, WINTER, Curve, Material, Model, Record, Texture, Track, quad, wall
 from support.scene import SEASONS, column, depsgraph, drawn, hosts, import_track, origin, select
 from support.styles import bar, built, extent, gaps, lay, line, through
 from tools.in_blender import session
@@ -328,3 +330,60 @@ def test_a_tall_wall_keeps_its_height_to_a_centimetre(tmp_path, swell):
     before = drawn()
     bpy.ops.trackside.relay(source=host.name)
     assert np.ptp(before.points[..., 2]) > 12 and gaps(distinct(before), distinct(drawn())).max() < 0.015
+
+
+def props_on_grass(tmp_path, lift, grass=True, **axes):
+    """Two poles that reach 3 m either way from their origins, which are `lift` above the ground."""
+    track, look = Track(), Material("environment", name="steel")
+    if grass:
+        track.terrain(Model([quad(Material("environment", name="grass"), (0, 5, 0), 100)]))
+    pole = wall(look, x=(-3, 3), y=(-0.1, 0.1)) if axes else wall(look, x=(-0.1, 0.1), y=(-3, 3))
+    records = [Record((x, 5 + lift, 50), **axes) for x in (20, 60)]
+    track.place(track.template("pole", Model([pole]), category="PROPS"), records)
+    import_track(track.write(tmp_path), region=(0, 0, 100, 100), seasons={"SUMMER"})
+    return next(obj for obj in bpy.context.view_layer.objects if addon("scene.scatters").model_of(obj))
+
+
+def span_of(curve):
+    return extent(built(curve))[:, 2] - origin()[2]
+
+
+@pytest.mark.parametrize(
+    ("lift", "options", "foot"),
+    [
+        (3, {}, 0),
+        (1, {}, -2),
+        (0, {}, -3),
+        (0, {"grass": False}, 0),
+        (3, {"x_axis": (0, 1, 0), "y_axis": (-1, 0, 0)}, 0),
+    ],
+)
+def test_a_model_stands_on_the_curve_as_it_does_in_the_track(tmp_path, lift, options, foot):
+    pole = props_on_grass(tmp_path, lift, **options)
+    laid, picked, offered, relaid = curves = [line(50, name) for name in "ABCD"]
+    lay(laid, pole)
+    layer = lay(picked, bar())
+    layer.modules.shape, layer.modules.sources[0].source = "POINT", pole
+    bpy.ops.trackside.pick_module(curve=offered.name, module=pole.name)
+    select(pole, relaid)
+    bpy.ops.trackside.relay()
+    for curve in curves:
+        assert span_of(curve) == approx((foot, foot + 6), abs=0.01), curve.name
+
+
+def test_a_raised_model_stays_raised_through_an_update(tmp_path):
+    lay(curve := line(50), props_on_grass(tmp_path, 3))
+    import_track(tmp_path / "media", region=(0, 0, 100, 100), seasons={"SUMMER", "WINTER"}, texture_limit=64)
+    assert span_of(curve) == approx((0, 6), abs=0.01)
+
+
+def test_a_script_that_says_how_to_lay_a_model_keeps_its_origin_on_the_curve(tmp_path):
+    pole = props_on_grass(tmp_path, 3)
+    shaped, loaded, relaid, asked = (line(50, name) for name in "ABCD")
+    lay(shaped, pole, shape="POINT")
+    lay(asked, pole, shape="POINT", stand=True)
+    layers = [{"modules": {"shape": "point", "sources": [{"source": pole.name}]}}]
+    (tmp_path / "old.json").write_text(json.dumps({"version": 1, "layers": layers}))
+    bpy.ops.trackside.load_style(curve=loaded.name, filepath=str(tmp_path / "old.json"))
+    bpy.ops.trackside.relay(curve=relaid.name, source=pole.name)
+    assert [span_of(curve)[0] for curve in (shaped, loaded, relaid, asked)] == approx([-3, -3, -3, 0], abs=0.01)

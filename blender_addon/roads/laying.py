@@ -14,7 +14,7 @@ from trackside.spline import Spline
 
 from .. import names, units
 from ..scene import meshes, runs, scatters, tables
-from ..styles import curves, document, library, marks, originals, posing, relay, terminals
+from ..styles import curves, document, library, marks, originals, posing, relay, standing, terminals
 from ..styles.groups import has_style, style_of
 from .network import Roads
 
@@ -96,7 +96,7 @@ def _of_style(source: Object, roads: Roads) -> Barrier:
 
 
 def _of_model(obj: Object, roads: Roads) -> Barrier:
-    axis, up, module = _long_axis(obj) or 0, posing.up_of(obj), library.as_module(obj)
+    axis, up, module = _long_axis(obj) or 0, posing.up_of(obj), library.as_module(obj, rise=standing.rise_of(obj))
 
     def lay(curve: Object) -> None:
         modules = document.add_layer(curve, module.name.removesuffix(" module"), "MODULES").modules

@@ -3,6 +3,7 @@
 They are in no scene. Each has a hidden collection that keeps its children with it, through saving and appending.
 """
 
+import json
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
@@ -21,7 +22,7 @@ from ..scene.dressing import model_object
 from . import curves, decals, marks, writing
 
 Block = TypeVar("Block", Object, Material)
-IN_UNITS = " in units of "
+IN_UNITS, RAISED = " in units of ", " raised by "
 
 
 def _made(blocks: Iterable[Block], key: str, make: Callable[[], Block]) -> Block:
@@ -74,10 +75,10 @@ def _typical_scale(obj: Object) -> list[float]:
     return [round(size, 3) for size in np.median(np.linalg.norm(placed[:, :3, :3], axis=1), axis=0).tolist()]
 
 
-def as_module(obj: Object, scaled: bool = True) -> Object:
+def as_module(obj: Object, scaled: bool = True, rise: tuple[float, ...] = (0, 0, 0)) -> Object:
     """The module for an object: the object itself, or for an imported one its model in every season.
 
-    That model has the size that it has in the track, unless `scaled` is off.
+    That model has the size that it has in the track, unless `scaled` is off. It is shifted by `rise`.
     """
     shown = seasonal_set(obj)
     if not shown:
@@ -90,18 +91,21 @@ def as_module(obj: Object, scaled: bool = True) -> Object:
         root.scale = units.to_scene(scale)
         if x_range:
             root[marks.MODULE_RANGE] = x_range
-        return _shelve(root, [_member(each, model_object(each)) for each in shown])
+        return _shelve(root, [_member(each, model_object(each), rise) for each in shown])
 
-    return _made(bpy.data.objects, _key(shown) + ("" if scale == [1, 1, 1] else f" scaled {scale}"), make)
+    pose = ("" if scale == [1, 1, 1] else f" scaled {scale}") + (f"{RAISED}{list(rise)}" if any(rise) else "")
+    return _made(bpy.data.objects, _key(shown) + pose, make)
 
 
 def refill(root: Object, shown: list[Object]) -> None:
     """Give a module of the track the models that some objects show now. The caller removes its old ones."""
-    for member in (_member(each, model_object(each)) for each in shown):
+    key = root[marks.MODULE]
+    place = tuple(json.loads(key.partition(IN_UNITS)[0].partition(RAISED)[2] or "[0, 0, 0]"))
+    for member in (_member(each, model_object(each), place) for each in shown):
         member.parent = root
         root[names.LIBRARY].objects.link(member)
-    _, scaled, scale = root[marks.MODULE].partition(" scaled [" if " scaled [" in root[marks.MODULE] else IN_UNITS)
-    root[marks.MODULE] = _key(shown) + scaled + scale
+    pose = min((key.index(mark) for mark in (" scaled [", RAISED, IN_UNITS) if mark in key), default=len(key))
+    root[marks.MODULE] = _key(shown) + key[pose:]
     root.update_tag()
 
 
@@ -122,8 +126,8 @@ def _dressed(shown: Object, model: Object) -> Object:
     return shown if runs.module_of(shown) else model
 
 
-def _member(shown: Object, model: Object) -> Object:
-    """A copy of a model at the origin. It shares the mesh, and keeps the modifiers that grow a tree."""
+def _member(shown: Object, model: Object, place: tuple[float, ...]) -> Object:
+    """A copy of a model. It shares the mesh, and keeps the modifiers that grow a tree."""
     member = model.copy()
     member.name = f"{shown.name} part"
     placement = {names.KEY, names.ID, names.TRACK, names.ORIGIN, names.VARIATION, names.THING, names.REST}
@@ -135,7 +139,7 @@ def _member(shown: Object, model: Object) -> Object:
     for name in (room.CLEAR, room.PRESS_PROPS, room.PRESS_TERRAIN):
         while modifier := modifiers.find(member, name):
             member.modifiers.remove(modifier)
-    member.matrix_parent_inverse = member.matrix_basis = Matrix()
+    member.matrix_parent_inverse, member.matrix_basis = Matrix(), Matrix.Translation(place)
     member.hide_viewport = member.hide_render = False
     return member
 
@@ -172,7 +176,7 @@ def find_block(kind: str, name: str) -> ID | None:
     """What a style file names: a data-block of this file, or else one of the presets."""
     blocks = blocks_of(kind)
     found = blocks.get(name) or next((block for block in blocks if block.name_full == name), None)
-    return found or find_preset_block(kind, name)
+    return as_module(found) if found and kind == "Object" else found or find_preset_block(kind, name)
 
 
 def _model(name: str, model: spline.Model) -> Object:

@@ -14,7 +14,7 @@ from trackside.spline import Spline
 
 from .. import names
 from ..scene import meshes, runs, scatters
-from . import curves, library, marks, replaced, terminals
+from . import curves, library, marks, posing, replaced, terminals
 
 
 @dataclass
@@ -33,6 +33,7 @@ class Original:
     shape: str = "BEND"
     upright: bool = True
     forward: str = "X"
+    up: str = "Z"
     scale: tuple[float, float, float] = (1, 1, 1)
     mirrored: bool = False
     pitch: float = 0
@@ -198,13 +199,16 @@ def _read_scatter(objects: list[Object], selected_only: bool) -> Original:
         raise TracksideError(f'no point of "{obj.name}" is selected')
     every = np.concatenate([terminals.placements(each) for each in objects])
     every[:, :3, 3] -= location
-    placed, corners = every[chosen], terminals.model_box(obj)
+    # From here on the model's axes are those in which it stands.
+    turn = np.transpose(posing.STANDING[up := posing.up_of(obj)])
+    every[:, :3, :3] = every[:, :3, :3] @ turn
+    placed, corners = every[chosen], np.sort(terminals.model_box(obj) @ turn, axis=0)
     axis, rows, pitch = spline.fit_scatter(every, placed, corners)
     sizes = np.median(np.linalg.norm(placed[:, :3, :3], axis=1), axis=0).round(3).tolist()
     variation = np.concatenate([_tints(each) for each in objects])[chosen]
     hide = _all([replaced.hider(library.seasonal_set(each), own) for each, own in zip(objects, picks, strict=True)])
     original = Original(library.plain_name(obj), obj, [], location, variation, hide, "POINT", forward="XY"[axis])
-    original.scale = (sizes[axis], sizes[1 - axis], sizes[2])
+    original.up, original.scale = up, (sizes[axis], sizes[1 - axis], sizes[2])
     original.mirrored = bool(np.median(np.linalg.det(placed)) < 0)
     original.length = float(np.ptp(corners[:, axis])) * sizes[axis]
     original.pitch = max(1.5 * original.length, 1.0)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from trackside import spline
 
 from .. import units
-from . import curves, document, library
+from . import curves, document, library, standing
 from .groups import style_of
 from .originals import Original
 
@@ -71,8 +71,13 @@ def turned(original: Original) -> Original:
     )
 
 
-def add_layer(curve: Object, original: Original, own_course: bool) -> None:
-    """`own_course` says that the curve was made from the original, and so has its heights as radii."""
+def add_layer(curve: Object, original: Original, own_course: bool, stand: bool = True) -> None:
+    """`own_course` says that the curve was made from the original, and so has its heights as radii.
+
+    Any other curve is taken to lie on the ground, unless `stand` is off.
+    """
+    stands = stand and not own_course
+    rise = standing.rise_of(original.shown) if stands else (0, 0, 0)
     layer = document.add_layer(curve, original.name, "MODULES")
     radii = np.concatenate([[], *(each.radius for each in original.splines)])
     height = 1.0
@@ -86,7 +91,8 @@ def add_layer(curve: Object, original: Original, own_course: bool) -> None:
     modules.shape, modules.upright = original.shape, original.upright
     modules.variation = json.dumps(original.variation[:, :2].astype(float).round(5).tolist())
     module = modules.sources.add()
-    module.source, module.forward = library.as_module(original.shown, scaled=False), original.forward
+    module.source = library.as_module(original.shown, scaled=False, rise=rise)
+    module.forward, module.up, module.stands = original.forward, original.up, stands
     if original.shape == "POINT":
         modules.spacing = units.to_scene(original.pitch)
     elif abs(original.pitch - original.length) > spline.FIT_TOLERANCE:
@@ -94,7 +100,9 @@ def add_layer(curve: Object, original: Original, own_course: bool) -> None:
         module.start = units.to_scene((original.length - original.pitch) / original.scale[0] / 2)
     for role, (scatter, forward) in original.caps.items():
         cap = modules.sources.add()
-        cap.source, cap.role, cap.forward = library.as_module(scatter, scaled=False), role, forward
+        # A terminal was found in its model's own axes, and its origin is level with the barrier's.
+        cap.source = library.as_module(scatter, scaled=False, rise=(0, 0, float(np.linalg.norm(rise))))
+        cap.role, cap.forward, cap.stands = role, forward, stands
         length, overlap = original.cap_lengths.get(role, (0, 0))
         if abs(overlap) > spline.FIT_TOLERANCE:
             cap.length, cap.start = units.to_scene((length, overlap if role == "END_CAP" else 0))

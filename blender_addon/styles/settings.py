@@ -13,7 +13,7 @@ from bpy.types import Context, Object
 from trackside import spline
 
 from .. import units
-from . import atlases, library, marks, posing
+from . import atlases, library, marks, posing, standing
 from .groups import SettingGroup, style_of
 
 BLOCK_TYPES = {"object": Object, "material": bpy.types.Material, "collection": bpy.types.Collection}
@@ -51,24 +51,36 @@ BOOKKEEPING: dict[str, dict[str, object]] = {
     "Module": {
         "is_posed": props.BoolProperty(
             name="Posed", description="Its axes were guessed, as they will be for the next module", options={"HIDDEN"}
-        )
+        ),
+        "stands": props.BoolProperty(
+            name="Stands", description="A model of the track is raised to stand on the curve", options={"HIDDEN"}
+        ),
     },
 }
 """Properties that belong to one curve and not to its style, by group."""
 
 
-def _source_changed(group: SettingGroup) -> None:
+def _source_changed(group: SettingGroup, stands: bool = False) -> None:
     """An imported object stands for its model: a scatter's own mesh is bare points."""
-    if group.source and (module := library.as_module(group.source)) != group.source:
+    rise = standing.rise_of(group.source) if group.source and stands else (0, 0, 0)
+    if group.source and (module := library.as_module(group.source, rise=rise)) != group.source:
         group.source = module
 
 
+def _modules_of(row: SettingGroup) -> Any:
+    return row.id_data.path_resolve(row.path_from_id().rpartition(".")[0])
+
+
 def _module_changed(row: SettingGroup) -> None:
-    picked = row.source
-    _source_changed(row)
-    if picked and (row.is_posed or not any(map(row.is_property_set, ("forward", "up")))):
-        modules = row.id_data.path_resolve(row.path_from_id().rpartition(".sources")[0])
-        posing.pose(row, picked, as_points=modules.shape == "POINT")
+    picked, is_free = row.source, row.is_posed or not any(map(row.is_property_set, ("forward", "up")))
+    row.stands |= is_free
+    _source_changed(row, row.stands)
+    if picked and is_free:
+        posing.pose(row, picked, as_points=_modules_of(row).shape == "POINT")
+
+
+def _override_changed(row: SettingGroup) -> None:
+    _source_changed(row, any(each.stands for each in _modules_of(row).sources))
 
 
 def _axis_changed(row: SettingGroup) -> None:
@@ -84,6 +96,7 @@ def _keep_in_range(setting: dict[str, Any], group: SettingGroup) -> None:
 
 REACTIONS = {
     ("Module", "source"): _module_changed,
+    ("Override", "source"): _override_changed,
     ("Module", "forward"): _axis_changed,
     ("Module", "up"): _axis_changed,
     ("Component", "material"): atlases.material_changed,

@@ -12,7 +12,7 @@ from bpy.types import Context, Event, Menu, Object, Operator
 from trackside import TracksideError, spline
 
 from ... import units
-from ...styles import commands, curves, document, library, live, originals, posing, presets, relay, settings
+from ...styles import commands, curves, document, library, live, originals, posing, presets, relay, settings, standing
 from ...styles.groups import SettingGroup, active, has_style, style_of
 from . import base
 from .base import StyleOperator, object_name
@@ -24,6 +24,11 @@ NEW_CURVE = spline.Spline([(0, 0, 0), (30, 6, 0)], left=[(-10, 0, 0), (20, 6, 0)
 
 def cuts_argument() -> object:
     return BoolProperty(name="Cuts", description="Take part in junctions with other curves", options={"SKIP_SAVE"})
+
+
+def stand_argument() -> object:
+    description = "Raise a model of the track to stand on the curve as it stands on the ground"
+    return BoolProperty(name="Stand on Curve", description=description, default=True, options={"SKIP_SAVE"})
 
 
 def _axis(name: str, description: str) -> object:
@@ -69,11 +74,12 @@ def all_or_nothing(context: Context, targets: list[Object]) -> Iterator[None]:
         raise
 
 
-def _sources(context: Context, name: str, targets: list[Object]) -> dict[Object, Object]:
+def _sources(context: Context, name: str, targets: list[Object], stand: bool = False) -> dict[Object, Object]:
     """For each module, the object that stands for it: the named one, or else the selected ones that are not the
     curves, nor children of each other."""
     chosen = [base.named(name)] if name else [obj for obj in base.selection(context) if obj not in targets]
-    modules = {library.as_module(obj): obj for obj in chosen if obj.parent not in chosen}
+    rises = {obj: standing.rise_of(obj) if stand else (0, 0, 0) for obj in chosen if obj.parent not in chosen}
+    modules = {library.as_module(obj, rise=rise): obj for obj, rise in rises.items()}
     return dict(sorted(modules.items(), key=lambda pair: pair[0].name))
 
 
@@ -91,17 +97,20 @@ class TRACKSIDE_OT_lay(StyleOperator):
     )
     forward: _forward()
     up: _up()
+    stand: stand_argument()
     cuts: cuts_argument()
 
     def run(self, context: Context) -> None:
-        targets = self.curves(context)
+        is_given, targets = self.properties.is_property_set, self.curves(context)
+        if not is_given("stand"):
+            self.stand = not is_given("forward") and not is_given("shape")
         if not self.curve:
             targets = [curve for curve in targets if not originals.is_original(curve)] or targets
-        modules = _sources(context, self.module, targets)
+        modules = _sources(context, self.module, targets, self.stand)
         if not modules:
             raise TracksideError("Select the object to lay as well as the curve")
         base.leave_edit_mode(context)
-        is_given, (first, picked) = self.properties.is_property_set, next(iter(modules.items()))
+        first, picked = next(iter(modules.items()))
         spacing = posing.spacing_of(live.module_of(first, context.evaluated_depsgraph_get()), _up_of(self, picked))
         if stands_apart := bool(spacing) and not is_given("shape"):
             self.shape, self.spacing = "POINT", self.spacing if is_given("spacing") else units.to_scene(spacing)
@@ -120,7 +129,7 @@ class TRACKSIDE_OT_lay(StyleOperator):
 
     def _add_row(self, row: SettingGroup, module: Object, picked: Object, stands_apart: bool) -> None:
         is_given = self.properties.is_property_set
-        row.source, row.up = module, _up_of(self, picked)
+        row.source, row.up, row.stands = module, _up_of(self, picked), self.stand
         if is_given("forward") or (self.shape == "POINT" and not stands_apart):
             row.forward = self.forward
         else:

@@ -16,7 +16,7 @@ from ...styles import barriers, curves, library, originals, relay, replaced
 from ...styles.groups import style_of, styled_curve
 from . import base
 from .base import StyleOperator, object_name
-from .create import all_or_nothing
+from .create import all_or_nothing, stand_argument
 
 
 class TRACKSIDE_OT_select_barrier(bpy.types.Operator):
@@ -96,6 +96,7 @@ class TRACKSIDE_OT_relay(StyleOperator):
         description="Take only the pieces selected in Edit Mode, as it always does while in that mode",
         options={"SKIP_SAVE"},
     )
+    stand: stand_argument()
 
     def _originals(self, context: Context) -> tuple[list[originals.Original], list[Object]]:
         """The selected runs and scatters, and the selected single objects of the track."""
@@ -126,6 +127,8 @@ class TRACKSIDE_OT_relay(StyleOperator):
         return sorted(runs, key=lambda run: len(run.caps)) or found
 
     def run(self, context: Context) -> None:
+        if not self.properties.is_property_set("stand"):
+            self.stand = not self.source
         drawn = [curve for curve in base.selected_curves(context) if not originals.is_original(curve)]
         given = [base.named_curve(self.curve)] if self.curve else [] if self.source else drawn
         found = self._with_caps(*self._originals(context), own=not given)
@@ -144,7 +147,8 @@ class TRACKSIDE_OT_relay(StyleOperator):
                     layers.setdefault((curve, library.as_module(original.shown, scaled=False)), []).append(original)
                 for (curve, _), alike in layers.items():
                     is_against = given and relay.runs_against(curve, alike)
-                    relay.add_layer(curve, relay.turned(alike[-1]) if is_against else alike[-1], own_course=not given)
+                    original = relay.turned(alike[-1]) if is_against else alike[-1]
+                    relay.add_layer(curve, original, own_course=not given, stand=self.stand)
                 self.refresh(context, *(given or made), strict=True)
         except TracksideError:
             bpy.data.batch_remove([block for curve in made for block in (curve, curve.data)])
