@@ -179,3 +179,21 @@ def test_a_version_1_style_opens_looking_as_it_did(tmp_path):
     curve.update_tag()
     assert built(curve).points == approx(before, abs=1e-5)
     assert [layer.stance for layer in curve.trackside_style.layers] == ["OWN_LINE", "CURVE", "CURVE", "OWN_LINE"]
+
+
+@pytest.mark.parametrize("side", [8, -8])
+@pytest.mark.parametrize(("step", "stray"), [(0.5, 0), (0.2, 0.002), (0.5, 0.01), (2, 0.05)])
+def test_a_layer_beside_a_dense_uneven_polyline_is_whole(step, stray, side):
+    dice = np.random.default_rng(1)
+    turns = np.cumsum(dice.uniform(0.1, 1.9, int(150 / step))) * step / 60
+    radii = 60 + dice.normal(0, stray, len(turns))
+    lay(curve := poly(np.c_[radii * np.cos(turns), radii * np.sin(turns), 0 * turns]), bar()).side_offset = side
+    laid = np.linalg.norm(built(curve).points[..., :2], axis=2)
+    assert (laid.min(), laid.max()) == approx((59.8 - side, 60 - side), abs=0.01 + 4 * stray)
+    assert not status(curve).warnings
+    assert len(status(curve).result.layout.pieces()) == approx(np.ptp(turns) * (60 - side) / 4, abs=1)
+
+
+def test_a_small_step_in_a_polyline_keeps_its_corners():
+    lay(curve := poly([(0, 0, 0), (8, 0, 0), (8, 0.2, 0), (16, 0.2, 0)]), bar())
+    assert len(status(curve).result.layout.pieces()) == 5

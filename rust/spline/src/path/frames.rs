@@ -2,13 +2,17 @@
 
 use glam::{DQuat, DVec3};
 
-use super::Node;
+use super::{Node, locate};
 use crate::style::FrameMode;
 
 /// Beyond this share of vertical, a level frame has no steady sideways direction.
 const VERTICAL: f64 = 0.999;
 /// The frame turns through a slight break over at most this many metres either side.
 const EASE: f64 = 2.0;
+/// A point that strays from a dense line turns it by less than this, in radians.
+const STRAY_TURN: f64 = 0.7;
+/// It has a neighbour within this many metres, and the line heads on as before over four times as many.
+const STRAY_SIDE: f64 = 0.25;
 
 /// Carries `normal` from one point and unit tangent to the next with the least twist.
 ///
@@ -39,7 +43,8 @@ pub(super) fn orient(nodes: &mut [Node], closed: bool, frame: FrameMode, corner_
         let swept = |step: u8| arriving.lerp(leaving, f64::from(step) / 64.0).normalize_or_zero();
         vertical |= angle > 0.02 && (1..64).any(|step| swept(step).dot(sky(after)).abs() > VERTICAL);
         // A reversal has no gradual way round, whatever the corner angle.
-        if angle > corner_angle.clamp(super::sample::SMOOTH, 3.0) + 1e-6 {
+        let sharpest = corner_angle.clamp(super::sample::SMOOTH, 3.0) + 1e-6;
+        if angle > sharpest && !(angle < STRAY_TURN && is_stray(nodes, before, after, sharpest)) {
             nodes[after].after_corner = true;
         } else {
             ease(nodes, before, after);
@@ -55,6 +60,26 @@ pub(super) fn orient(nodes: &mut [Node], closed: bool, frame: FrameMode, corner_
     for node in nodes.iter_mut().filter(|node| node.tilt != 0.0) {
         node.left = DQuat::from_axis_angle(node.tangent, node.tilt) * node.left;
     }
+}
+
+/// Whether a break comes from a point that is a little out of line, as in a survey or a scan, and so is no corner.
+fn is_stray(nodes: &[Node], before: usize, after: usize, corner_angle: f64) -> bool {
+    let Node { distance, position, .. } = nodes[after];
+    let within = |reach: f64| {
+        let place = |at: f64| nodes.partition_point(|node| node.distance < at).min(nodes.len() - 1);
+        &nodes[place(distance - reach)..=place(distance + reach)]
+    };
+    let is_other_break = |pair: &[Node]| pair[0].distance == pair[1].distance && pair[0].distance != distance;
+    let ends = [-4.0, 4.0].map(|sides| position_at(nodes, distance + sides * STRAY_SIDE));
+    before < after
+        && within(STRAY_SIDE).windows(2).any(is_other_break)
+        && (position - ends[0]).angle_between(ends[1] - position) < corner_angle / 2.0
+}
+
+/// On the chord between two nodes, which need no frames yet.
+fn position_at(nodes: &[Node], distance: f64) -> DVec3 {
+    let (a, b, t) = locate(nodes, distance, |node| node.distance);
+    a.position.lerp(b.position, t)
 }
 
 /// Spreads the turn of a slight break over the nodes around it, so that both sides share one frame there.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::{Node, Path, frame_at, locate, measure, rates};
 use crate::ground::Footing;
@@ -11,6 +11,8 @@ use crate::style::{Layer, Stance};
 /// An outer corner is mitred if its point lies within this many gaps of both sides, and bevelled otherwise.
 const MITRE_LIMIT: f64 = 2.0;
 const TOUCHING: f64 = 1e-6;
+/// An offset line is close to folding where it loses this share of its length.
+const CROWDED: f64 = 0.3;
 
 impl Path {
     /// The line of a layer, with its side offset multiplied by `sign`, and on its own ground if this one conforms.
@@ -42,10 +44,16 @@ impl Path {
         let mut strands: Vec<Vec<Node>> = Vec::new();
         let smooth_loop = self.closed && self.corners.is_empty();
         for smooth in self.nodes.chunk_by(|_, next| !next.after_corner) {
+            let steady = steadied(smooth, side, smooth_loop);
+            let smooth = steady.as_deref().unwrap_or(smooth);
             let shift = |node: &Node| {
                 node.left * side + height * if upright { DVec3::Z } else { node.tangent.cross(node.left) }
             };
-            let shifts: Vec<DVec3> = smooth.iter().map(shift).collect();
+            let mut shifts: Vec<DVec3> = smooth.iter().map(shift).collect();
+            // Rounding must not part the two nodes of a break: the frame would spin wildly on the way between them.
+            for index in (1..smooth.len()).filter(|&index| smooth[index - 1].distance == smooth[index].distance) {
+                shifts[index] = shifts[index - 1];
+            }
             let moved: Vec<Option<Node>> = (smooth.iter().zip(&shifts).zip(rates(smooth, &shifts, smooth_loop)))
                 .map(|((node, shift), rate)| beside(node, *shift, rate))
                 .collect();
@@ -85,6 +93,30 @@ impl Path {
         measure(&mut nodes);
         Self { notes, ..Self::from_nodes(nodes, self.closed) }
     }
+}
+
+/// The nodes turned to face the way that the line heads over a few metres; nothing if they will do as they are.
+///
+/// A slight break between short sides is a tight bend to the frame, and would fold a line that runs `side` metres away.
+fn steadied(nodes: &[Node], side: f64, wraps: bool) -> Option<Vec<Node>> {
+    let crowds = |pair: &[Node]| {
+        (pair[0].left - pair[1].left).dot(pair[0].tangent) * side > CROWDED * (pair[1].distance - pair[0].distance)
+    };
+    let is_break = |pair: &[Node]| pair[0].distance == pair[1].distance;
+    if !(nodes.windows(2).any(is_break) && nodes.windows(2).any(|pair| !is_break(pair) && crowds(pair))) {
+        return None;
+    }
+    let (first, last) = (nodes[0].distance, nodes[nodes.len() - 1].distance);
+    // Enough for points that stray by a few centimetres: what is left of their bends falls with the square of this.
+    let reach = (side.abs() / 2.0).sqrt().min((last - first) / 4.0);
+    let place = |at: f64| frame_at(nodes, if wraps { at.rem_euclid(last) } else { at.clamp(first, last) }).position;
+    let turned = |node: &Node| {
+        let steps = (1..=8).map(|step| reach * f64::from(step) / 8.0);
+        let chords = steps.map(|step| place(node.distance + step) - place(node.distance - step));
+        let tangent = chords.sum::<DVec3>().normalize_or(node.tangent);
+        Node { tangent, left: DQuat::from_rotation_arc(node.tangent, tangent) * node.left, ..*node }
+    };
+    Some(nodes.iter().map(turned).collect())
 }
 
 /// The node moved by `shift`, which changes at `rate`; nothing where the moved line runs backwards.
