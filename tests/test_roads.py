@@ -291,3 +291,40 @@ def test_a_road_that_two_regions_made_is_deleted_and_restored_as_one(only):
     assert scene_steps() == left != whole
     bpy.ops.trackside.restore_deleted()
     assert scene_steps() == whole and len(curves("ROAD")) == count and not deletions()
+
+
+@pytest.mark.parametrize("adds_a_node", [False, True])
+@pytest.mark.parametrize("first_east", [2790, 2918])
+def test_a_patch_that_changes_a_road_does_not_double_it(game, adds_a_node, first_east):
+    def patch(shift, added):
+        """A road along X with a side road of one step at its third node, and a loop."""
+        main = [(x, 152, -2800 + shift * (x == 2760)) for x in range(2720, 2901, 20)]
+        loop = [(2730, 152, -2850), (2770, 152, -2850 + shift), (2810, 152, -2860), (2770, 152, -2880)]
+        positions = [*main, *loop, (2760, 152, -2780), (2730, 152, -2800)]
+        roads = [[0, *[15] * added, *range(1, 10)], [2, 14], [10, 11, 12, 13, 10]]
+        (game / GRAPH).write_bytes(nav(positions, [(nodes, {"road_type": "a"}) for nodes in roads]))
+
+    west, south, east, north = REGION
+    patch(0, False)
+    import_track(game, region=(west, south, first_east, north), only="Roads")
+    before = scene_steps()
+    patch(3, adds_a_node)
+    for box in ((west, south, east, north), (west, south, first_east, north)):
+        import_track(game, region=box, only="Roads")
+        assert before <= scene_steps() and sum(scene_steps().values()) == len(scene_steps()) == 9 + 1 + 4
+
+
+def test_the_line_and_marks_of_a_race_that_is_over_are_hidden_until_it_is_imported_again():
+    def shown():
+        own = [obj for obj in bpy.data.objects if obj.name.startswith("Route ")]
+        traceable = set(addon("roads.network").objects(bpy.context.scene))
+        assert all(obj.visible_get() == (obj in traceable) for obj in curves("RACE_LINE"))
+        return {obj.name.split()[1] for obj in own if obj.visible_get()}
+
+    for route in (281, 2321, 281):
+        import_track(GAME, route=route, width=1000)
+        assert shown() == {str(route)}
+    bpy.ops.trackside.style_preset(curve=curves("RACE_LINE")[0].name, preset="WALL")
+    import_track(GAME, route=2321, width=1000)
+    assert all(obj.visible_get() for obj in curves("RACE_LINE"))
+    assert not bpy.data.objects["Route 281 Grid 01"].visible_get()

@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 from bpy.types import Context, Object, Scene
-from mathutils import Vector
+from mathutils import Matrix, Vector
+from numpy.typing import NDArray
 
 from trackside import TracksideError, _core
 from trackside.spline import Spline
@@ -18,7 +19,9 @@ Place = Sequence[float] | Vector
 
 
 def objects(scene: Scene) -> Iterator[Object]:
-    return (obj for obj in scene.objects if obj.type == "CURVE" and obj.get(names.CURVE_KIND) in TRACEABLE)
+    """Not the hidden line of a race that is over."""
+    lines = (obj for obj in scene.objects if obj.get(names.CURVE_KIND) in TRACEABLE and obj.type == "CURVE")
+    return (obj for obj in lines if not (obj.hide_viewport and names.HIDDEN_BY_RACE in obj))
 
 
 class Roads:
@@ -30,14 +33,13 @@ class Roads:
         # A whole map has some 1,500 roads, so only their points are read here.
         in_place = units.scaling()
         for obj in objects(scene):
-            facts, is_moved = (obj[names.CURVE_KIND], bool(obj.get(names.ONE_WAY))), obj.matrix_world != in_place
+            facts, matrix = (obj[names.CURVE_KIND], bool(obj.get(names.ONE_WAY))), _matrix(obj, in_place)
             for index, spline in enumerate(obj.data.splines[:]):
                 if spline.type == "BEZIER":
                     own = curves.column(spline.bezier_points, "co", 3)
                 else:
                     own = curves.column(spline.points, "co", 4)[:, :3]
-                if is_moved:
-                    matrix = curves.in_metres(obj.matrix_world)
+                if matrix is not None:
                     own = own @ matrix[:3, :3].T + matrix[:3, 3]
                 points.append(own.ravel())
                 lines.append((len(own), spline.use_cyclic_u, *facts))
@@ -57,9 +59,14 @@ class Roads:
         return self.network.trace(ends, side, units.to_metres(offset), has_openings, self._shape)
 
 
+def _matrix(obj: Object, in_place: Matrix) -> NDArray[np.float64] | None:
+    """None for a road that has not been moved. Blender's own matrix is out of date in an excluded collection."""
+    return curves.world_matrix(obj) if obj.parent or obj.constraints or obj.matrix_basis != in_place else None
+
+
 def _splines(obj: Object) -> list[Spline]:
     try:
-        return curves.read(obj, None if obj.matrix_world == units.scaling() else curves.in_metres(obj.matrix_world))
+        return curves.read(obj, _matrix(obj, units.scaling()))
     except TracksideError as error:
         raise TracksideError(f'"{obj.name}": {error}') from None
 

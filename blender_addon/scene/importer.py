@@ -96,7 +96,7 @@ def build(
         merging = update.Update(scene, view_layer, source, options, deleted, assets.models, ledger)
         for done in merging.place_new():
             yield "Placing objects", 0.85 + 0.15 * done
-        made = list(fixtures.build(ledger, source.fixtures()))
+        made = list(fixtures.build(ledger, merging.new_fixtures()))
         row = None if source.groups() else trees.add_assets(ledger, source.name, assets.tree_kinds())
     except BaseException:
         ledger.remove_all()

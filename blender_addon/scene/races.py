@@ -1,25 +1,52 @@
 """Hiding what a race removes from the scene, and what an ended race had added."""
 
+import re
+
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, Scene
 
 from trackside import _core
 
 from .. import names
-from . import hiding, meshes, tables
+from ..styles.groups import has_style
+from . import earlier, hiding, meshes, tables
 from .history import History, Import
 from .holdings import Holding, as_ids
 from .tables import NO_IDS, Ids
 
+MARK = re.compile(r" Route (\d+)( [\w ]+)?$")
+"""How the key of a race's line or mark ends."""
 
-def end_others(history: History, live: list[Import], new: Import, source: _core.Scene) -> None:
-    """Another race on the same ground ends a race, and so does all of its ground without one. A neighbour does not."""
+
+def end_others(history: History, live: list[Import], new: Import, source: _core.Scene) -> set[int]:
+    """Another race on the same ground ends a race, and so does all of its ground without one. A neighbour does not.
+
+    Returns the routes of those that are over.
+    """
+    ended = set()
     for old in live:
         is_replaced = old.overlaps(new) if new.route is not None else old.is_covered_by(new, source)
-        if old.route not in (None, new.route) and is_replaced and not new.options.get("only"):
+        if old.route is not None and old.route != new.route and is_replaced and not new.options.get("only"):
             history.retired = tables.union([history.retired, old.added])
             old.added = old.removed = NO_IDS
+            ended.add(old.route)
     history.retired = history.retired[~tables.contains(new.ids, history.retired)]
+    return ended
+
+
+def switch_marks(scene: Scene, track: str, ended: set[int], shown: int | None) -> bool:
+    """Hide the lines and marks of races that are over, and show another's again. Returns whether any was switched."""
+    has_switched = False
+    for obj in scene.objects if ended or shown is not None else ():
+        mark = obj.type in {"CURVE", "EMPTY"} and MARK.search(str(obj.get(names.KEY, "")))
+        if not mark or not obj.is_editable or not earlier.is_same(track, obj.get(names.TRACK, "")):
+            continue
+        route, is_marked = int(mark[1]), names.HIDDEN_BY_RACE in obj
+        # What a style has built along a line is the artist's, and would be hidden with it.
+        if route == shown if is_marked else route in ended and not has_style(obj):
+            _switch(obj, not is_marked)
+            has_switched = True
+    return has_switched
 
 
 def hidden(history: History, live: list[Import]) -> Ids:

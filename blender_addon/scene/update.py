@@ -14,7 +14,7 @@ from trackside import _core, _records
 from .. import names, units
 from ..styles.track_modules import TrackModules
 from ..wording import counted
-from . import earlier, holdings, races, scatters, seasons, stretches, tables, things
+from . import earlier, holdings, patched_roads, races, scatters, seasons, stretches, tables, things
 from .blocks import Ledger
 from .dressing import Dresser
 from .history import History, Import
@@ -123,8 +123,7 @@ class Update:
             past.deleted(None if deleted is Deleted.RETURNS_ALONE else self._new),
             past.existing[ids],
         )
-        if deleted is not Deleted.RETURNS_ALONE:
-            races.end_others(past.history, past.live, self._new, source)
+        self._ended = races.end_others(past.history, past.live, self._new, source) if self._may_change else set()
         self._hidden = races.hidden(past.history, [*past.live, self._new] if self._may_change else past.live)
         self._gone = _with_other_seasons(self._deleted[ids], self._existing)
         self._missing = planned.table.parts & ~self._existing
@@ -179,6 +178,12 @@ class Update:
             self._placer.place(outfit, chosen)
             yield done / len(lots)
 
+    def new_fixtures(self) -> _records.Fixtures:
+        """The curves, lamps and markers that the scene lacks."""
+        found, imported = self._source.fixtures(), {own for each in self._past.history.imports for own in each.fixtures}
+        found["curves"] = list(patched_roads.without_doubles(found["curves"], self._scene, self.track, imported))
+        return found
+
     def commit(self, fixtures: list[tuple[Object, _records.Fixture]], sky: _records.Sky | None) -> Collection | None:
         """Returns the track's root, unless nothing has changed."""
         source, homes, held = self._source, self._homes, self._past.holdings
@@ -189,6 +194,8 @@ class Update:
         modules.follow(self._dresser.discard)
         self._placer.settle(homes)
         self._by_race = races.show_all_but(self._hidden, held)
+        shown = self._new.route if self._may_change else None
+        has_switched = races.switch_marks(self._scene, self.track, self._ended, shown)
         self._dresser.clear_away()
         if self._placer.singles:
             singles = (obj for each in held if not each.path and not each.is_scatter for obj in each.shown)
@@ -198,7 +205,7 @@ class Update:
             obj[names.TRACK], obj[names.ORIGIN] = self.track, source.origin
             category, mask = (fixture["category"],) if fixture["category"] else (), fixture.get("seasons")
             (homes.of(category, mask) if isinstance(mask, int) else homes.of_category(category)).objects.link(obj)
-        has_changed = bool(len(self._wanted) or fixtures or self.has_replaced or any(self._by_race))
+        has_changed = bool(len(self._wanted) or fixtures or self.has_replaced or any(self._by_race) or has_switched)
         if has_changed or any(root.is_editable for root in self._past.roots):
             if sky:
                 homes.root[names.SKY] = sky
