@@ -228,3 +228,32 @@ def test_a_real_driveline_gives_an_edge_on_the_ground():
     ground = bpy.data.objects["cornfield_crossing_track"].evaluated_get(depsgraph())
     drops = [point[2] - ground.ray_cast(np.add(point, (0, 0, 1)), (0, 0, -1))[1].z for point in line[::50]]
     assert np.percentile(np.abs(drops), 90) < 0.06
+
+
+def test_a_moved_road_is_traced_where_it_is_though_its_collection_is_excluded():
+    obj, collection = straight((0, 0, 0), (100, 0, 0)), bpy.data.collections.new("Roads")
+    bpy.context.scene.collection.children.link(collection)
+    collection.objects.link(obj)
+    bpy.context.scene.collection.objects.unlink(obj)
+    bpy.context.view_layer.layer_collection.children["Roads"].exclude = True
+    obj.location.y = 30
+    assert lines(trace((10, 30, 0), (90, 30, 0)))[0][:, 1] == pytest.approx(30)
+
+
+def test_a_bare_trace_updates_the_scene_once_and_removes_nothing(town, monkeypatch):
+    removals, updates = [], []
+
+    class Data:
+        batch_remove = staticmethod(removals.append)
+
+        def __getattr__(self, name):
+            return getattr(bpy.data, name)
+
+    bpy.context.view_layer.update()
+    monkeypatch.setattr(addon("ui.things"), "bpy", SimpleNamespace(data=Data(), context=bpy.context))
+    bpy.app.handlers.depsgraph_update_post.append(note := lambda scene, depsgraph: updates.append(scene))
+    try:
+        trace((10, 0, 0), (90, 0, 0))
+    finally:
+        bpy.app.handlers.depsgraph_update_post.remove(note)
+    assert len(updates) == 1 and not removals

@@ -153,7 +153,9 @@ def _follow_deletions(before: _Census, now: _Census, reshaped: set[ID]) -> bool:
         dependents = member.dependents(reshaped) if keeps_collections else []
         _went_with[uid] = {obj.session_uid for obj in dependents}
         doomed.update(dependents)
-    bpy.data.batch_remove(list(doomed))
+    if doomed:
+        # Even with nothing to remove, this makes Blender work out the whole scene's relations again.
+        bpy.data.batch_remove(list(doomed))
     for member in gone.values():
         if left := [obj for obj in member.survivors() if obj.session_uid in now.members]:
             things.link(left, member.token)

@@ -108,10 +108,12 @@ class TRACKSIDE_OT_trace_road(Operator):
         course = roads.trace(self.start, self.end, self.side, self.offset, bool(chosen and self.lay and self.gaps))
         barrier = laying.read(chosen, context.scene, roads) if chosen and self.lay else None
         name = f"{barrier.name} curve" if barrier else "Traced Road"
-        curve = curves.create(name, (), course.points()[0].round().tolist(), context.scene.collection)
+        # It joins the scene once it is drawn, since each update of a scene with a whole map's roads is slow.
+        curve = curves.create(name, (), course.points()[0].round().tolist(), None)
         try:
             # Along the left edge the road lies to the right, so a barrier that faces left must run the other way.
             network.draw(context, curve, course, is_reversed=barrier is not None and barrier.faces == self.side)
+            context.scene.collection.objects.link(curve)
             if barrier:
                 barrier.lay(curve)
                 (status,) = live.refresh([curve], context.evaluated_depsgraph_get())
@@ -124,7 +126,10 @@ class TRACKSIDE_OT_trace_road(Operator):
                 commands.remove_style(curve)
             bpy.data.batch_remove([curve, curve.data])
             raise
-        base.select_only(context, [curve])
+        for obj in context.selected_objects:
+            obj.select_set(False)
+        curve.select_set(True)
+        context.view_layer.objects.active = curve
 
     def invoke(self, context: Context, event: Event) -> OperatorResult:
         if self.properties.is_property_set("end"):
