@@ -328,3 +328,14 @@ def test_the_line_and_marks_of_a_race_that_is_over_are_hidden_until_it_is_import
     import_track(GAME, route=2321, width=1000)
     assert all(obj.visible_get() for obj in curves("RACE_LINE"))
     assert not bpy.data.objects["Route 281 Grid 01"].visible_get()
+
+
+def test_a_later_region_lengthens_a_road_and_not_the_artists_copy_of_it():
+    west, south, _, north = REGION
+    import_track(GAME, region=(west, south, 2800, north), only="Roads")
+    (road,) = (obj for obj in curves("ROAD") if obj["trackside_road_type"] == "a")
+    copy, count = road.copy(), len(points_of(road))
+    copy.data = road.data.copy()
+    bpy.context.scene.collection.objects.link(copy)
+    import_track(GAME, region=REGION, only="Roads")
+    assert len(points_of(copy)) == count < len(points_of(road))

@@ -257,3 +257,9 @@ def test_a_bare_trace_updates_the_scene_once_and_removes_nothing(town, monkeypat
     finally:
         bpy.app.handlers.depsgraph_update_post.remove(note)
     assert len(updates) == 1 and not removals
+
+
+@pytest.mark.parametrize(("scale", "edge"), [((2, 2, 2), 10), ((3, 1, 1), 5), ((1, 0.5, 1), 2.5)])
+def test_a_scaled_road_is_as_wide_as_it_has_become(scale, edge):
+    straight((0, 0, 0), (100, 0, 0)).scale = scale
+    assert lines(trace((10, 0, 0), (90, 0, 0), "LEFT"))[0][:, 1] == pytest.approx(edge)

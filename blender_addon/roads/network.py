@@ -65,10 +65,23 @@ def _matrix(obj: Object, in_place: Matrix) -> NDArray[np.float64] | None:
 
 
 def _splines(obj: Object) -> list[Spline]:
+    matrix = _matrix(obj, units.scaling())
     try:
-        return curves.read(obj, _matrix(obj, units.scaling()))
+        return [spline if matrix is None else _placed(spline, matrix) for spline in curves.read(obj)]
     except TracksideError as error:
         raise TracksideError(f'"{obj.name}": {error}') from None
+
+
+def _placed(spline: Spline, matrix: NDArray[np.float64]) -> Spline:
+    """Scaling a road across its length scales its width."""
+    plan = matrix[:2, :2]
+    along = np.gradient(spline.points[:, :2], axis=0) if len(spline.points) > 1 else np.zeros((1, 2))
+    before, after = (np.linalg.norm(own, axis=1) for own in (along, along @ plan.T))
+    growth = np.divide(abs(np.linalg.det(plan)) * before, after, out=np.ones(len(along)), where=after > 0)
+    left, right = (spline.left, spline.right) if spline.kind == "bezier" else (None, None)
+    return Spline(
+        spline.points, closed=spline.closed, left=left, right=right, tilt=spline.tilt, radius=spline.radius * growth
+    ).transformed(matrix)
 
 
 def draw(context: Context, curve: Object, course: _core.Course, is_reversed: bool) -> None:

@@ -102,6 +102,9 @@ def join(scene: Scene, imported: Iterable[Object]) -> None:
     for obj in scene.objects:
         if obj not in new and (span := _span(obj)):
             earlier[span.road].append(obj)
+    for stretches in earlier.values():
+        # The artist's copy of a road has the same id, and its curve data has a later name.
+        stretches.sort(key=lambda obj: obj.data.name)
     joined = [obj for obj, road in new.items() if any(_lengthen(old, obj) for old in earlier[road])]
     if joined:
         bpy.data.batch_remove([block for obj in joined for block in (obj, obj.data)])
