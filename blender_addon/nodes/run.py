@@ -5,19 +5,20 @@ from collections.abc import Callable
 from bpy.types import NodeTree
 
 from .. import names
-from .builder import Field, Tree, data_type, shared_group
+from .builder import Field, Input, Tree, data_type, shared_group
 
 NAME = "Run"
 RIGID = "Rigid"
 UP = (0.0, 0.0, 1.0)
 MOST_PIECES_IN_A_SEGMENT = 10_000
+SAME_STATION = 1e-6
 RIGID_AXES = ("x", "y", "z", "origin")
 
 Fields = dict[str, Field]
 
 
 def group() -> NodeTree:
-    return shared_group(NAME, "Geometry", _build)
+    return shared_group(NAME, "Geometry", _build, revision=2)
 
 
 def cubic_group() -> NodeTree:
@@ -41,24 +42,31 @@ def _build(t: Tree) -> None:
     with t.frame("Pieces"):
         pieces, piece = _pieces(t, curves, segment)
     with t.frame("Module"):
-        mesh, vertex = _module(t, module, palette)
+        source = t.node("GeometryNodeObjectInfo", (module,))["Geometry"]
+        mesh = _with_palette(t, source, palette)
+    with t.frame("Stations: the module's cross-sections, whose vertices all move alike"):
+        stations, station_of_vertex = _stations(t, source)
     with t.frame("One copy of the module for each piece"):
         instances = t.node(
             "GeometryNodeInstanceOnPoints", {"Points": _points(t, pieces, "POINTCLOUD"), "Instance": mesh}
         )[0]
+        index = t.node("GeometryNodeInputIndex")[0]
+    with t.frame("Bend: two matrices for each station of each piece"):
+        station_count = _size(t, stations, "POINTCLOUD")
+        copy, within = _divided(t, index, station_count)
+        of_copy = {name: t.sample(pieces, field, copy) for name, field in piece.items() if name != "Variation"}
+        station = t.sample(stations, t.node("GeometryNodeInputPosition")[0], within)
+        count = _integer(t, "MULTIPLY", station_count, _size(t, pieces, "POINTCLOUD"))
+        grid = t.node("GeometryNodePoints", {"Count": count})[0]
+        grid, matrices = t.capture(grid, "POINT", _bend(t, station, of_copy, start, end, bend_all))
+    with t.frame("Each vertex takes those of its station"):
         # Looked up by index, because what is captured on the copies would stay in memory.
-        index, size = (
-            t.node("GeometryNodeInputIndex")[0],
-            t.node("GeometryNodeAttributeDomainSize", (mesh,))["Point Count"],
-        )
-        copy, within = (
-            t.node("FunctionNodeIntegerMath", (index, size), operation=op)[0] for op in ("DIVIDE", "MODULO")
-        )
-        of_vertex = {name: t.sample(mesh, field, within) for name, field in vertex.items()}
-        of_copy = {name: t.sample(pieces, field, copy) for name, field in piece.items()}
-    with t.frame("Bend"):
+        copy, within = _divided(t, index, _size(t, source, "MESH"))
+        own = _integer(t, "MULTIPLY_ADD", copy, station_count, _look_up(t, source, station_of_vertex, within, "INT"))
+        place, turn = (_look_up(t, grid, matrices[name], own, "FLOAT4X4") for name in ("Place", "Turn"))
+        normal = t.sample(source, t.node("GeometryNodeInputNormal")[0], within)
         copies = t.node("GeometryNodeRealizeInstances", (instances,))[0]
-        bent = _bend(t, copies, of_vertex, of_copy, start, end, bend_all)
+        bent = _posed(t, copies, place, turn, normal, t.sample(pieces, piece["Variation"], copy))
     with t.frame("Rigid: each copy spans the chord of its piece"):
         straight = _span_chords(t, instances, lambda name: t.sample(pieces, piece[name], index), start, end)
     inputs = {"Switch": is_rigid, "False": bent, "True": straight}
@@ -167,8 +175,24 @@ def _segments(t: Tree, curves: Field, module_length: Field, is_reversed: Field) 
 
 def _points(t: Tree, like: Field, component: str) -> Field:
     """Bare points at the origin, as many as another geometry has."""
-    count = t.node("GeometryNodeAttributeDomainSize", (like,), component=component)["Point Count"]
-    return t.node("GeometryNodePoints", {"Count": count})[0]
+    return t.node("GeometryNodePoints", {"Count": _size(t, like, component)})[0]
+
+
+def _size(t: Tree, geometry: Field, component: str) -> Field:
+    return t.node("GeometryNodeAttributeDomainSize", (geometry,), component=component)["Point Count"]
+
+
+def _integer(t: Tree, operation: str, *values: Field) -> Field:
+    return t.node("FunctionNodeIntegerMath", values, operation=operation)[0]
+
+
+def _divided(t: Tree, number: Field, by: Field) -> tuple[Field, Field]:
+    return _integer(t, "DIVIDE", number, by), _integer(t, "MODULO", number, by)
+
+
+def _look_up(t: Tree, geometry: Field, field: Field, index: Field, kind: str) -> Field:
+    inputs = {"Geometry": geometry, "Value": field, "Index": index}
+    return t.node("GeometryNodeSampleIndex", inputs, data_type=kind, domain="POINT")[0]
 
 
 def _pieces(t: Tree, curves: Field, segment: Fields) -> tuple[Field, Fields]:
@@ -233,22 +257,30 @@ def _in_frame(t: Tree, axes: list[Field], vector: Field) -> Field:
     return t.math("MULTIPLY_ADD", axes[0], x, t.math("MULTIPLY_ADD", axes[1], y, axes[2] * z))
 
 
-def _module(t: Tree, module: Field, palette: Field) -> tuple[Field, Fields]:
-    """The module with the host's materials, and each vertex's normal and the middle of its rigid part.
+def _stations(t: Tree, mesh: Field) -> tuple[Field, Field]:
+    """A point for each distinct X, way of bending and middle of a rigid part; and the one that a vertex has."""
+    mode, x = t.attribute(names.BEND, "FLOAT"), t.components(t.node("GeometryNodeInputPosition")[0])[0]
+    # Welded, because flat-shaded faces have vertices of their own.
+    rigid = t.node("GeometryNodeDeleteGeometry", (mesh, mode))[0]
+    welded = t.node("GeometryNodeMergeByDistance", (rigid,))[0]
+    part = t.node("GeometryNodeInputMeshIsland")["Island Index"]
+    middle = _total(t, x, part) / _total(t, x * 0 + 1, part)
+    middle = t.sample(welded, middle, t.node("GeometryNodeSampleNearest", (welded,))[0])
+    station = t.node("ShaderNodeCombineXYZ", (x, mode, middle * (mode < 0.5)))[0]
+    points = t.node(
+        "GeometryNodePoints",
+        {"Count": _size(t, mesh, "MESH"), "Position": t.sample(mesh, station, t.node("GeometryNodeInputIndex")[0])},
+    )[0]
+    stations = t.node("GeometryNodeMergeByDistance", {"Geometry": points, "Distance": SAME_STATION})[0]
+    return stations, t.node("GeometryNodeSampleNearest", (stations, station))[0]
+
+
+def _with_palette(t: Tree, mesh: Field, palette: Field) -> Field:
+    """The module with the host's materials.
 
     The host's own mesh has one face for each material slot. Joining renumbers the slots, and those faces tell how.
     """
-    mesh = t.node("GeometryNodeObjectInfo", (module,))["Geometry"]
-    position, index = t.node("GeometryNodeInputPosition")[0], t.node("GeometryNodeInputIndex")[0]
-    # Welded, because flat-shaded faces have vertices of their own.
-    rigid = t.node("GeometryNodeDeleteGeometry", (mesh, t.attribute(names.BEND, "FLOAT")))[0]
-    welded = t.node("GeometryNodeMergeByDistance", (rigid,))[0]
-    part = t.node("GeometryNodeInputMeshIsland")["Island Index"]
-    x = t.components(position)[0]
-    middle = _total(t, x, part) / _total(t, x * 0 + 1, part)
-    middle = t.sample(welded, middle, t.node("GeometryNodeSampleNearest", (welded,))[0])
-    mesh, vertex = t.capture(mesh, "POINT", {"Normal": t.node("GeometryNodeInputNormal")[0], "Middle": middle})
-
+    index = t.node("GeometryNodeInputIndex")[0]
     slot = t.node("GeometryNodeInputMaterialIndex")[0]
     mesh, on_faces = t.capture(mesh, "FACE", {"Slot": slot})
     joined = t.node("GeometryNodeJoinGeometry", (mesh,))
@@ -257,47 +289,56 @@ def _module(t: Tree, module: Field, palette: Field) -> tuple[Field, Fields]:
     size = t.node("GeometryNodeAttributeDomainSize", (palette,))
     renumbered = t.node("GeometryNodeFieldAtIndex", {"Value": slot, "Index": on_faces["Slot"]}, domain="FACE")[0]
     mesh = t.node("GeometryNodeSetMaterialIndex", (joined[0], on_faces["Slot"] < size["Face Count"], renumbered))[0]
-    return t.node("GeometryNodeDeleteGeometry", (mesh, index < size["Point Count"]))[0], vertex
+    return t.node("GeometryNodeDeleteGeometry", (mesh, index < size["Point Count"]))[0]
+
+
+def _matrix(t: Tree, columns: list[Field]) -> Field:
+    cells = {
+        f"Column {column} Row {row}": value
+        for column, vector in enumerate(columns, 1)
+        for row, value in enumerate(t.components(vector), 1)
+    }
+    return t.node("FunctionNodeCombineMatrix", cells)[0]
 
 
 def _span_chords(t: Tree, instances: Field, piece: Callable[[str], Field], start: Field, end: Field) -> Field:
     first = piece("P0")
     along, up = (piece("P3") - first) / (end - start), t.mix(piece("Up0"), piece("Up3"), 0.5)
     columns = [along, t.math("NORMALIZE", t.math("CROSS_PRODUCT", up, along)), up, first - along * start]
-    cells = {
-        f"Column {column} Row {row}": value
-        for column, vector in enumerate(columns, 1)
-        for row, value in enumerate(t.components(vector), 1)
-    }
-    inputs = {"Instances": instances, "Transform": t.node("FunctionNodeCombineMatrix", cells)[0]}
+    inputs = {"Instances": instances, "Transform": _matrix(t, columns)}
     instances = t.node("GeometryNodeSetInstanceTransform", inputs)[0]
     stored = {"Geometry": instances, "Name": names.VARIATION, "Value": piece("Variation")}
     return t.node("GeometryNodeStoreNamedAttribute", stored, data_type="FLOAT_VECTOR", domain="INSTANCE")[0]
 
 
-def _bend(t: Tree, mesh: Field, vertex: Fields, piece: Fields, start: Field, end: Field, bend_all: Field) -> Field:
-    point, normal = t.node("GeometryNodeInputPosition")[0], vertex["Normal"]
-    x, y, z = t.components(point)
+def _bend(t: Tree, station: Field, piece: Fields, start: Field, end: Field, bend_all: Field) -> Fields:
+    """The matrix that places the vertices of a station, and the one that turns their normals."""
+    x, mode, middle = t.components(station)
     share = t.node("ShaderNodeMapRange", (x, start, end), clamp=True)[0].labelled("t")
     centre, along = _evaluate(t, [piece[f"P{k}"] for k in range(4)], share)
     up = _evaluate(t, [piece[f"Up{k}"] for k in range(4)], share)[0]
     unit_up, tilt = t.math("NORMALIZE", up), t.mix(piece["Start Tilt"], piece["End Tilt"], share)
-    mode = t.attribute(names.BEND, "FLOAT")
     side = _roll(t, t.math("CROSS_PRODUCT", unit_up, along), along, tilt).labelled("Side")
     rise = _roll(t, t.switch(mode > 1.5, unit_up, UP), along, tilt).labelled("Rise")
-    bent = t.math("MULTIPLY_ADD", side, y, t.math("MULTIPLY_ADD", rise, z * t.math("LENGTH", up), centre))
 
-    rigid_axes = [piece[f"Rigid {axis}"] for axis in "xyz"]
+    axes = [piece[f"Rigid {axis}"] for axis in "xyz"]
     # A rigid part keeps its size, and its share of the way along a piece that has been stretched.
-    origin = t.math("MULTIPLY_ADD", piece["Slide"], vertex["Middle"], piece["Rigid origin"])
-    rigid = origin + _in_frame(t, rigid_axes, point)
-    rigid_normal = _in_frame(t, [t.math("NORMALIZE", axis) for axis in rigid_axes], normal)
-
+    origin = t.math("MULTIPLY_ADD", piece["Slide"], middle, piece["Rigid origin"])
     bends = mode + bend_all
-    position = t.switch(bends, rigid, bent)
-    normal = t.math("NORMALIZE", t.switch(bends, rigid_normal, _in_frame(t, [along, side, rise], normal)))
-    mesh, result = t.capture(mesh, "POINT", {"Position": position, "Normal": normal})
-    mesh = t.node("GeometryNodeSetPosition", {"Geometry": mesh, "Position": result["Position"]})[0]
-    mesh = t.node("GeometryNodeSetMeshNormal", {"Mesh": mesh, "Custom Normal": result["Normal"]}, mode="FREE")[0]
-    inputs = {"Geometry": mesh, "Name": names.VARIATION, "Value": piece["Variation"]}
+
+    def either(rigid: list[Field], bent: list[Input]) -> Field:
+        return _matrix(t, [t.switch(bends, *columns) for columns in zip(rigid, bent, strict=True)])
+
+    return {
+        "Place": either([*axes, origin], [(0.0, 0.0, 0.0), side, rise * t.math("LENGTH", up), centre]),
+        "Turn": either([t.math("NORMALIZE", axis) for axis in axes], [along, side, rise]),
+    }
+
+
+def _posed(t: Tree, mesh: Field, place: Field, turn: Field, normal: Field, variation: Field) -> Field:
+    position = t.node("FunctionNodeTransformPoint", (t.node("GeometryNodeInputPosition")[0], place))[0]
+    normal = t.math("NORMALIZE", t.node("FunctionNodeTransformDirection", (normal, turn))[0])
+    mesh = t.node("GeometryNodeSetPosition", {"Geometry": mesh, "Position": position})[0]
+    mesh = t.node("GeometryNodeSetMeshNormal", {"Mesh": mesh, "Custom Normal": normal}, mode="FREE")[0]
+    inputs = {"Geometry": mesh, "Name": names.VARIATION, "Value": variation}
     return t.node("GeometryNodeStoreNamedAttribute", inputs, data_type="FLOAT_VECTOR")[0]

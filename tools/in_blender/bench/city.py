@@ -3,6 +3,7 @@
 import time
 import timeit
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -65,19 +66,57 @@ def _longest_step(path: Path, region: list[float]) -> float:
     return float(np.diff([time.perf_counter(), *(time.perf_counter() for _ in steps), time.perf_counter()]).max())
 
 
-def _moving_a_point() -> float:
-    """In Edit Mode, on the run with the most triangles: the median."""
+def _copy_only(host: Any) -> Any:
+    """A node group that makes as many copies of a run's module whenever its path changes, and places none."""
+    runs, group = session.addon("scene.runs"), bpy.data.node_groups.new("Copies", "GeometryNodeTree")
+    bent = host.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    with session.addon("nodes.builder").Tree.writing(group) as t:
+        module, path = (t.node("GeometryNodeObjectInfo", (get(host),)) for get in (runs.module_of, runs.path_of))
+        count = len(bent.vertices) // len(runs.module_of(host).data.vertices)
+        points = t.node("GeometryNodePoints", {"Count": count, "Position": path["Location"]})[0]
+        copies = t.node("GeometryNodeInstanceOnPoints", {"Points": points, "Instance": module["Geometry"]})[0]
+        t.output("Geometry", "Geometry", t.node("GeometryNodeRealizeInstances", (copies,))[0])
+    return group
+
+
+@contextmanager
+def _without_handlers() -> Iterator[None]:
+    handlers: Any = bpy.app.handlers
+    kept = [(event, list(event)) for event in (handlers.depsgraph_update_pre, handlers.depsgraph_update_post)]
+    for event, _ in kept:
+        event.clear()
+    yield
+    for event, functions in kept:
+        event.extend(functions)
+
+
+def _moving_a_point() -> Iterator[Row]:
+    """In Edit Mode, on the run with the most triangles. The sides take turns, and each has the median of its moves."""
     operators: Any = bpy.ops
     layer: Any = bpy.context.view_layer
     runs, graph = session.addon("scene.runs"), bpy.context.evaluated_depsgraph_get()
     hosts: list[Any] = [obj for obj in graph.objects if runs.module_of(obj.original)]
-    layer.objects.active = max(hosts, key=lambda obj: len(obj.data.polygons)).original
+    host = layer.objects.active = max(hosts, key=lambda obj: len(obj.data.polygons)).original
+    bending, copying = host.modifiers[0], host.modifiers.new("Copies", "NODES")
+    copying.node_group = _copy_only(host)
     operators.trackside.edit_path()
     layer.objects.active.data.attributes[".selection"].data[1].value = True
-    times = timeit.repeat(
-        lambda: (operators.transform.translate(value=(0, 0, 0.01)), layer.update()), number=1, repeat=21
-    )
-    return float(np.median(times))
+
+    def move() -> None:
+        operators.transform.translate(value=(0, 0, 0.01))
+        layer.update()
+
+    def moves(shown: Any) -> list[float]:
+        for modifier in (bending, copying):
+            modifier.show_viewport = modifier == shown
+        with nullcontext() if shown == bending else _without_handlers():
+            move()
+            return timeit.repeat(move, timer=time.process_time, number=1, repeat=7)
+
+    rounds = [[moves(shown) for shown in (bending, None, copying)] for _ in range(5)]
+    ours, bare, copied = (1000 * np.median(rounds, axis=(0, 2))).tolist()
+    yield Row("`city`: moving a point of its largest run, against Blender with no barrier", ours, bare, "ms", 1.3)
+    yield Row("The same, against Blender only copying the module for each piece", ours, copied, "ms", 1.3)
 
 
 def rows(scratch: Path) -> Iterator[Row]:
@@ -89,4 +128,4 @@ def rows(scratch: Path) -> Iterator[Row]:
     yield Row("`city` in four seasons, against one: peak memory", four.peak, one.peak, "MB", 1.5)
     yield Row("`city`: peak memory, against the finished scene", four.peak, four.finished, "MB", 1.5)
     yield Row("`city`: the longest step of the import, against a second", _longest_step(*city), 1, most=1)
-    yield Row("`city`: moving a point of its largest run, against 30 ms", 1000 * _moving_a_point(), 30, "ms", 1)
+    yield from _moving_a_point()
