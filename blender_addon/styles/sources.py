@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from operator import itemgetter, methodcaller
 from typing import Any
 
+import bmesh
 import numpy as np
 from bpy.types import Depsgraph, Material, Mesh, Object
 from numpy.typing import NDArray
@@ -175,11 +177,20 @@ def _corners(obj: Object) -> NDArray[np.float64]:
     return np.asarray(np.concatenate([np.empty((0, 3)), *points]) - obj.instance_collection.instance_offset[:])
 
 
+def _weights(mesh: Mesh, group: int) -> NDArray[np.float32]:
+    """`foreach_get` cannot reach weights. These iterators are all built in, so no Python code runs for a vertex."""
+    copy = bmesh.new()
+    try:
+        copy.from_mesh(mesh, face_normals=False, vertex_normals=False)
+        weights = map(itemgetter(copy.verts.layers.deform.verify()), copy.verts)
+        return np.fromiter(map(methodcaller("get", group, 0.0), weights), np.float32, len(copy.verts))
+    finally:
+        copy.free()
+
+
 def _rigid(obj: Object, mesh: Mesh) -> NDArray[np.bool_] | None:
     if group := next((group for group in obj.vertex_groups if group.name.lower() == marks.RIGID), None):
-        # Blender has no bulk access to weights. This runs over the module once for each edit, never over its copies.
-        index = group.index
-        return np.array([any(g.group == index and g.weight >= 0.5 for g in v.groups) for v in mesh.vertices], bool)
+        return _weights(mesh, group.index) >= 0.5
     own = mesh.attributes.get(marks.RIGID)
     if own and own.domain == "POINT" and WIDTHS.get(own.data_type) == 1:
         return column(own.data, "value", dtype=DTYPES.get(own.data_type, np.float32)) >= 0.5
