@@ -13,6 +13,10 @@ from .. import units
 from . import animation, sources
 from .tracking import Changes, Status, Tracker
 
+DRAGS = ("TRANSFORM_OT_", "CURVE_OT_", "CURVES_OT_")
+"""The modal operators that move points: Move, Rotate, Tilt, Extrude, the Curve Pen and the like."""
+RELEASE_POLL = 0.03
+
 _tracker = Tracker({})
 _unit = 1.0
 """The length of the unit with which the tracker has read the scene."""
@@ -60,6 +64,11 @@ def _is_rendering() -> bool:
     return _has_render_begun or bool(app.is_job_running("RENDER"))
 
 
+def _is_dragging() -> bool:
+    windows = (window for manager in bpy.data.window_managers for window in manager.windows)
+    return any(operator.bl_idname.startswith(DRAGS) for window in windows for operator in window.modal_operators)
+
+
 def _note_changes(depsgraph: Depsgraph, changes: Changes) -> None:
     has_scene_changed = False
     for update in depsgraph.updates:
@@ -89,8 +98,11 @@ def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
     _follow_unit()
     _note_changes(depsgraph, _tracker.changes)
     if not _is_rendering():
-        _tracker.refresh(depsgraph)
+        is_dragging = _is_dragging()
+        _tracker.refresh(depsgraph, is_dragging=is_dragging)
         _catch_up(depsgraph)
+        if is_dragging and not bpy.app.timers.is_registered(_after_drag):
+            bpy.app.timers.register(_after_drag, first_interval=RELEASE_POLL)
     elif not bpy.app.timers.is_registered(_after_render) and not bpy.app.background:
         bpy.app.timers.register(_after_render, first_interval=0.5)
 
@@ -117,6 +129,15 @@ def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
         _tracker.refresh(depsgraph)
         # The viewport's frame may be another.
         _tracker.changes.objects |= _animated
+
+
+def _after_drag() -> float | None:
+    """Blender need not evaluate anything when a drag ends, so this asks for the update that finishes the previews."""
+    if _is_dragging():
+        return RELEASE_POLL
+    for curve in _tracker.previewed():
+        curve.update_tag()
+    return None
 
 
 def _after_render() -> float | None:
@@ -174,6 +195,6 @@ def register() -> None:
 def unregister() -> None:
     for name, handler in HANDLERS.items():
         getattr(bpy.app.handlers, name).remove(handler)
-    if bpy.app.timers.is_registered(_after_render):
-        bpy.app.timers.unregister(_after_render)
+    for timer in filter(bpy.app.timers.is_registered, (_after_render, _after_drag)):
+        bpy.app.timers.unregister(timer)
     _on_load()

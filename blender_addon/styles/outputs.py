@@ -35,6 +35,7 @@ UNTOUCHED = (
     "visible_glossy",
 )
 """Settings of an output that no style writes, and that artists do."""
+Part = spline.Surface | spline.Instances
 
 
 @dataclass
@@ -155,6 +156,36 @@ def sync(curve: Object, result: Result, scene: Scene, census: Census) -> list[Ob
     return children.finish()
 
 
+def is_preview_of(layout: spline.Layout, last: spline.Layout) -> bool:
+    """Whether a layout is a preview that has the same parts as the last one, and so needs the same objects."""
+    return layout.is_preview and list(map(_kind, _parts(layout))) == list(map(_kind, _parts(last)))
+
+
+def preview(curve: Object, result: Result, last: spline.Layout, scene: Scene, census: Census) -> None:
+    """Write only the parts that differ from the last layout's."""
+    children = _Children(curve, result.blocks, scene, census)
+    for part, old in zip(_parts(result.layout), _parts(last), strict=True):
+        if _content(part) == _content(old):
+            children.skip(part)
+        elif isinstance(part, spline.Surface):
+            children.add_surface(part)
+        else:
+            children.add_instances(part)
+
+
+def _parts(layout: spline.Layout) -> list[Part]:
+    return [*layout.surfaces, *layout.instances]
+
+
+def _kind(part: Part) -> tuple[int, str | None, int | None]:
+    """The parts of one kind are told apart by their order."""
+    return part.layer, part.source, part.mesh if isinstance(part, spline.Surface) else None
+
+
+def _content(part: Part) -> object:
+    return part.origin, (part.topology_key, part.vertices_key) if isinstance(part, spline.Surface) else part.key
+
+
 def stop_path_animation(curves: list[Object]) -> None:
     """Path Animation, which every curve from the Add menu has on, moves a curve's children to a point on its path."""
     paths = {data for curve in curves if isinstance(data := curve.data, Curve) and data.use_path and data.is_editable}
@@ -183,12 +214,16 @@ class _Children:
         self._heirs: dict[Object, Object] = {}
         """For each pattern, the first output that took after it."""
         self._taken: set[Mesh] = set()
-        self._parts: Counter[str] = Counter()
+        self._counts: Counter[object] = Counter()
         self._homes = {seasons.ALL_YEAR: census.homes(curve)}
         self._sources: dict[int, list[str | None]] = {}
         self._undo_linear = Matrix(np.linalg.inv(blocks.linear).tolist()).to_4x4()
 
+    def skip(self, part: Part) -> None:
+        self._counts[_kind(part)] += 1
+
     def add_surface(self, surface: spline.Surface) -> None:
+        self._counts[_kind(surface)] += 1
         if self._is_decals(surface):
             self._add_decals(surface)
             return
@@ -219,6 +254,7 @@ class _Children:
             _equip_mesh(obj, None)
 
     def add_instances(self, instances: spline.Instances) -> None:
+        self._counts[_kind(instances)] += 1
         override = self._blocks.materials.get(instances.material or "")
         by_matrix: dict[bytes, list[Member]] = {}
         for member in self._blocks.modules[instances.source].members:
@@ -236,16 +272,13 @@ class _Children:
                     obj.modifiers.move(len(obj.modifiers) - 1, 0)
                 _set_modifier(obj, REPLACE_MATERIAL, replace_material_group, "Material", override)
 
-    def _is_decals(self, part: spline.Surface | spline.Instances) -> bool:
+    def _is_decals(self, part: Part) -> bool:
         return part.source is None and style_of(self._curve).layers[part.layer].kind == "DECALS"
 
-    def _objects(
-        self, part: spline.Surface | spline.Instances, kind: str, members: list[tuple[int, bool]]
-    ) -> list[Object]:
+    def _objects(self, part: Part, kind: str, members: list[tuple[int, bool]]) -> list[Object]:
         """One object for each member's seasons and shadow switch, all with one mesh that no other object has."""
-        stem = f"{self._origin_of(part)}, {kind}"
-        self._parts[stem] += 1
-        keys = [f"{stem}, part {self._parts[stem]}, member {place}" for place in range(len(members))]
+        stem = f"{self._origin_of(part)}, {kind}, part {self._counts[_kind(part)]}"
+        keys = [f"{stem}, member {place}" for place in range(len(members))]
         name = f"{self._curve.name} {style_of(self._curve).layers[part.layer].name}"
         mesh = self._spare[keys[0]].data if keys[0] in self._spare else None
         if mesh is None or mesh.users != self._uses[mesh] or mesh in self._taken:
@@ -266,7 +299,7 @@ class _Children:
             self._house(obj, mask)
         return [self._kept[key] for key in keys]
 
-    def _origin_of(self, part: spline.Surface | spline.Instances) -> str:
+    def _origin_of(self, part: Part) -> str:
         """A part's layer and source, in terms that neither renaming nor changes to other layers affect."""
         layer = style_of(self._curve).layers[part.layer]
         known = self._sources.setdefault(

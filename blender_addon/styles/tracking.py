@@ -84,8 +84,17 @@ class Tracker:
         known = self._curves.get(curve.session_uid)
         return known.status if known else Status()
 
-    def refresh(self, depsgraph: Depsgraph, asked_for: Collection[int] = ()) -> None:
-        """Bring all output up to date. The curves that are asked for are built even if they are not evaluated."""
+    def previewed(self) -> list[Object]:
+        """The curves whose output is only right near the points that were dragged."""
+        shown = ((curve.obj, curve.status.result) for curve in self._curves.values())
+        return [obj for obj, result in shown if result and result.layout.is_preview and exists(obj)]
+
+    def refresh(self, depsgraph: Depsgraph, asked_for: Collection[int] = (), is_dragging: bool = False) -> None:
+        """Bring all output up to date. The curves that are asked for are built even if they are not evaluated.
+
+        During a drag, long curves are only previewed. The next refresh outside one finishes them.
+        """
+        self.world.set_dragging(is_dragging)
         changes, self.changes = self.changes, Changes()
         stale = self._apply(changes)
         if changes.has_regrouped or changes.has_scene_changed or self._depsgraph != depsgraph.as_pointer():
@@ -305,10 +314,14 @@ class Tracker:
             if curve.blocks and isinstance(curve.outcome, str):
                 _fail(curve, curve.outcome)
             elif curve.blocks and isinstance(curve.outcome, spline.Layout):
+                last, result = curve.status.result, outputs.Result(curve.outcome, curve.blocks)
+                if last and outputs.is_preview_of(result.layout, last.layout):
+                    outputs.preview(curve.obj, result, last.layout, depsgraph.scene, self._census)
+                    curve.status = Status("", curve.status.warnings, result)
+                    continue
                 if refusal := memory.refusal(curve.obj, curve.outcome):
                     _fail(curve, refusal)
                     continue
-                last, result = curve.status.result, outputs.Result(curve.outcome, curve.blocks)
                 curve.status = Status("", _warnings(curve.obj, result), result)
                 written = self._sync(curve.obj, result, depsgraph)
                 has_new_outputs |= written != curve.outputs

@@ -5,9 +5,11 @@ import json
 import os
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
+from unittest.mock import patch
 
 import bpy
 
@@ -43,6 +45,17 @@ def reset() -> None:
 def addon(module: str) -> Any:
     """A module of the installed add-on, such as "scene.seasons"."""
     return importlib.import_module(f"{PACKAGE}.{module}")
+
+
+@contextmanager
+def dragging() -> Iterator[None]:
+    """Edits count as one drag with the mouse. Without a window, Blender runs neither modal operators nor timers."""
+    live = addon("styles.live")
+    with patch.object(live, "_is_dragging", lambda: True):
+        yield
+    if bpy.app.timers.is_registered(live._after_drag):
+        bpy.app.timers.unregister(live._after_drag)
+        live._after_drag()
 
 
 def command(*arguments: object) -> int:

@@ -282,6 +282,9 @@ class World:
         source and number. `own_meshes` are those of its modules, which are no ground for it.
         """
 
+    def set_dragging(self, is_dragging: bool) -> None:
+        """While this is on, a long curve whose points move may be built as a preview. Turning it off finishes those."""
+
     def remove(self, uid: int) -> None: ...
     def set_meshes(self, uids: Sequence[int], corners: ArrayLike) -> None:
         """Note that meshes have changed, with the corners (n x 8 x 3) of the boxes in which they now lie."""
@@ -329,6 +332,8 @@ class Layout:
     piece_count: int
     decals_key: str
     """Equal keys mean that the decals lie in the same places."""
+    is_preview: bool
+    """Whether all but the parts near some dragged points is left over from an earlier build."""
 
     def pieces(self) -> list[Piece]: ...
     def piece_near(self, point: Sequence[float], layer: int) -> Piece | None: ...

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::curve::Spline;
 use crate::ground::Ground;
 use crate::infill::Infill;
-use crate::lane::{Lane, LaneId};
+use crate::lane::{Focus, Lane, LaneId};
 use crate::layout::Layout;
 use crate::path::{Path, PathOptions, without};
 use crate::room::Room;
@@ -43,8 +43,9 @@ impl Layout {
         library: &Library,
         surroundings: &Surroundings,
     ) -> Result<Self> {
-        let mut layout = Self::build_layers(Layers::Solids, style, splines, library, surroundings)?;
-        layout.extend(Self::build_layers(Layers::Decals, style, splines, library, surroundings)?);
+        let build = |which| Self::build_layers(which, style, splines, library, surroundings, &Focus::default());
+        let mut layout = build(Layers::Solids)?;
+        layout.extend(build(Layers::Decals)?);
         Ok(layout)
     }
 
@@ -54,6 +55,7 @@ impl Layout {
         splines: &[Spline],
         library: &Library,
         surroundings: &Surroundings,
+        focus: &Focus,
     ) -> Result<Self> {
         let Surroundings { ground, ref infill, .. } = *surroundings;
         style.check()?;
@@ -77,8 +79,20 @@ impl Layout {
                     let (LaneId { spline, copy, .. }, path, fill) =
                         (link.from, Arc::clone(&link.path), link.fill.clone());
                     let (spans, uncut, leaves) = (path.spans(&[]), Vec::new(), Some(link.distance));
-                    Lane { layer: index, spline, copy, flipped: link.flipped, path, spans, uncut, fill, leaves }
+                    Lane {
+                        layer: index,
+                        spline,
+                        copy,
+                        flipped: link.flipped,
+                        path,
+                        spans,
+                        uncut,
+                        fill,
+                        leaves,
+                        focus: Focus::default(),
+                    }
                 }))
+                .map(|lane| Lane { focus: focus.clone(), ..lane })
                 .collect();
             let built = match layer.kind {
                 LayerKind::Modules => modules::build(index, layer, &lanes, library, &mut layout),
@@ -87,7 +101,7 @@ impl Layout {
             };
             let failed = |cause| Error::Layer { layer: layer.name.clone(), cause };
             built.map_err(failed)?;
-            if layer.clear || layer.presses() {
+            if (layer.clear || layer.presses()) && focus.is_everywhere() {
                 let footing = PathOptions::of(style, layer, ground).footing();
                 let room = Room::of(index, layer, &lanes, library, surroundings, footing.as_ref(), &layout);
                 layout.rooms.push(room.map_err(failed)?);
@@ -147,8 +161,8 @@ impl Layout {
             }
             let uncut = path.spans(&bare);
             bare.extend(fill.cuts.iter().filter(|_| !keeps_spacing(style, layer)));
-            let lane =
-                Lane { layer: index, spline, copy, flipped, spans: path.spans(&bare), uncut, path, fill, leaves: None };
+            let (spans, focus) = (path.spans(&bare), Focus::default());
+            let lane = Lane { layer: index, spline, copy, flipped, spans, uncut, path, fill, leaves: None, focus };
             if trim_start + trim_end >= lane.path.length() {
                 self.warn(&lane, 0.0, "the trims leave nothing".into());
             }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
+use trackside_scene::Bounds;
 
 use crate::path::{Path, Span};
 use crate::style::Layer;
@@ -46,6 +47,26 @@ impl LaneFill {
     }
 }
 
+/// Where pieces are built in full: everywhere, or in some boxes in plan. Any other only marks its place.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Focus(Option<Arc<[Bounds]>>);
+
+impl Focus {
+    pub fn on(boxes: impl Iterator<Item = Bounds>) -> Self {
+        Self(Some(boxes.collect()))
+    }
+
+    pub fn is_everywhere(&self) -> bool {
+        self.0.is_none()
+    }
+
+    pub fn holds(&self, point: DVec3) -> bool {
+        let holds =
+            |bounds: &Bounds| bounds.min.xy().cmple(point.xy()).all() && point.xy().cmple(bounds.max.xy()).all();
+        self.0.as_ref().is_none_or(|boxes| boxes.iter().any(holds))
+    }
+}
+
 /// The line that one side of a layer follows on one spline.
 pub(crate) struct Lane {
     pub layer: usize,
@@ -61,6 +82,7 @@ pub(crate) struct Lane {
     pub fill: LaneFill,
     /// For a link to another curve, the distance along its own at which it leaves.
     pub leaves: Option<f64>,
+    pub focus: Focus,
 }
 
 impl Lane {

@@ -23,6 +23,8 @@ pub struct Layout {
     pub rooms: Vec<Room>,
     /// What the artist should look at.
     pub warnings: Vec<Warning>,
+    /// Whether all but the parts near some dragged points is left over from an earlier build.
+    pub is_preview: bool,
 }
 
 /// One module in a layout.
@@ -47,6 +49,7 @@ pub struct Piece {
 impl Layout {
     /// Adds what was built for other layers of the same curve.
     pub(crate) fn extend(&mut self, other: Self) {
+        self.is_preview |= other.is_preview;
         self.parts.extend(other.parts);
         self.pieces.extend(other.pieces);
         self.footprints.extend(other.footprints);

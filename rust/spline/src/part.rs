@@ -1,10 +1,11 @@
 //! What a layout hands over: meshes and instances, with keys that tell what has changed since the last build.
 
+use std::borrow::Cow;
 use std::fmt::Debug;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Mat4, Vec2};
-use trackside_scene::Key;
+use trackside_scene::{Bounds, Key};
 
 use crate::mesh::{PolyMesh, Topology, Vertices};
 
@@ -28,6 +29,23 @@ pub struct Part {
     pub origin: DVec3,
     /// The mesh or the instances.
     pub geometry: Geometry,
+}
+
+/// Roughly where a part runs, in the curve's coordinates.
+pub(crate) struct Course {
+    pub ends: [DVec3; 2],
+    pub bounds: Bounds,
+}
+
+impl Part {
+    pub(crate) fn course(&self) -> Course {
+        let places = match &self.geometry {
+            Geometry::Mesh(surface) => surface.content.places(),
+            Geometry::Instances(copies) => copies.transforms.iter().map(|at| at.w_axis.truncate().as_dvec3()).collect(),
+        };
+        let ends = [places.first(), places.last()].map(|place| self.origin + place.copied().unwrap_or_default());
+        Course { ends, bounds: places.iter().map(|place| self.origin + *place).collect() }
+    }
 }
 
 /// What a part holds.
@@ -81,6 +99,8 @@ pub(crate) trait MeshArrays: Debug + Send + Sync {
     fn topology(&self) -> Topology;
     fn vertices(&self) -> Vertices;
     fn corner_count(&self) -> usize;
+    /// Points along the mesh, in the order of its pieces.
+    fn places(&self) -> Cow<'_, [DVec3]>;
 
     /// The mesh, if it is made already, as those of extrusions and decals are.
     fn finished(&self) -> Option<&PolyMesh> {
@@ -105,6 +125,10 @@ impl MeshArrays for PolyMesh {
 
     fn corner_count(&self) -> usize {
         self.corners.len()
+    }
+
+    fn places(&self) -> Cow<'_, [DVec3]> {
+        Cow::Borrowed(&self.positions)
     }
 
     fn finished(&self) -> Option<&PolyMesh> {

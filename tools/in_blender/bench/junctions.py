@@ -1,7 +1,7 @@
 """Solving ten times as many curves, and refreshing 10,000 draped decals against a Shrinkwrap modifier."""
 
+import time
 from collections.abc import Iterator
-from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from .. import session
-from . import Row, best_time
+from . import Row, best_time, edits
 
 AREA_PER_CURVE = 2500.0
 """In square metres. A curve of 60 m then has about one junction."""
@@ -31,7 +31,7 @@ def _solve_seconds(count: int) -> float:
         for number, curve in enumerate(curves):
             network.set(str(number), style, [curve], sources)
 
-    return best_time(solve)
+    return best_time(solve, clock=time.process_time)
 
 
 def _road() -> tuple[Any, Any]:
@@ -55,8 +55,8 @@ def _road() -> tuple[Any, Any]:
     return road, curve
 
 
-def _refresh_milliseconds(ours: bool) -> float:
-    """From moving the first point sideways, which moves every decal, until the scene is evaluated again."""
+def _dashed(ours: bool) -> edits.Move:
+    """A new file with the dashes. Returns what moves their curve's first point, which shifts every one of them."""
     session.reset()
     road, curve = _road()
     if ours:
@@ -74,17 +74,20 @@ def _refresh_milliseconds(ours: bool) -> float:
         dash.modifiers.new("Curve", "CURVE").object = curve
         wrap = dash.modifiers.new("Shrinkwrap", "SHRINKWRAP")
         wrap.target, wrap.offset = road, 0.0176
-    view_layer = bpy.context.view_layer
-    view_layer.update()
-    point, signs = curve.data.splines[0].bezier_points[0], cycle((1, -1))
+    point = curve.data.splines[0].bezier_points[0]
 
-    def drag() -> None:
-        point.co.y += 0.5 * next(signs)
+    def move(step: float) -> None:
+        point.co.y += step
 
-    return 1000 * best_time(view_layer.update, drag, repeats=10)
+    return move
 
 
 def rows(scratch: Path) -> Iterator[Row]:
     yield Row("Junctions of 2,000 curves against 200 at the same density", _solve_seconds(2000), _solve_seconds(200))
-    ours, theirs = (_refresh_milliseconds(own) for own in (True, False))
-    yield Row("Refresh of 10,000 draped decals, against Array + Curve + Shrinkwrap", ours, theirs, "ms")
+    (theirs, _), (step, release) = (edits.dragged([_dashed(ours)] * 5) for ours in (False, True))
+    yield Row("A step of a drag's preview under 10,000 draped decals, against Shrinkwrap", step, theirs, "ms", 1)
+    yield Row("Finishing that drag on release, against a step of Shrinkwrap", release, theirs, "ms")
+    theirs, whole = (edits.scripted(_dashed(ours)) for ours in (False, True))
+    yield Row("A move by script, which is built whole, against Shrinkwrap", whole, theirs, "ms")
+    share = edits.blenders_share(bpy.data.objects["Line"], has_new_faces=True)
+    yield Row("That move, against Blender taking its meshes ready made", whole, share, "ms")

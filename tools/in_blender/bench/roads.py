@@ -29,7 +29,7 @@ def _add_empty() -> None:
 def _tracing(world: Path) -> Iterator[Row]:
     """Each trace reads the roads from the scene anew."""
     operators: Any = bpy.ops
-    moves = 10 * milliseconds(1000, ours=True, clock=time.process_time)
+    moves = 10 * milliseconds(1000, ours=True)
     session.reset()
     operators.import_scene.trackside(filepath=str(world), region=WHOLE_MAP, only="Roads")
     roads: list[Any] = [obj for obj in bpy.data.objects if "trackside_road_type" in obj]

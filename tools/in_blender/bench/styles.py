@@ -1,8 +1,7 @@
 """Refreshing a bent run after a point of its curve moves, against Blender's Array and Curve modifiers."""
 
-import time
-from collections.abc import Callable, Iterator
-from itertools import cycle
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -11,7 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from .. import session
-from . import Row, best_time
+from . import Row, edits
 
 RINGS, SIDES = 26, 20
 """A tube of 1,000 triangles."""
@@ -48,15 +47,8 @@ def _road(length: float) -> Any:
     return curve
 
 
-def milliseconds(
-    length: float,
-    ours: bool,
-    smooth: bool = True,
-    move: float = 0.5,
-    moves: int = 1,
-    clock: Callable[[], float] = time.perf_counter,
-) -> float:
-    """From moving the middle point sideways until the scene is evaluated again, timed over `moves` moves."""
+def _laid(length: float, ours: bool = True, smooth: bool = True) -> list[edits.Move]:
+    """A new file with the module along a road. Returns what moves the point at each tenth of it, the ends aside."""
     session.reset()
     curve, module = _road(length), _module(smooth)
     if ours:
@@ -66,27 +58,30 @@ def milliseconds(
         array = cast(bpy.types.ArrayModifier, module.modifiers.new("Array", "ARRAY"))
         array.fit_type, array.curve = "FIT_CURVE", curve
         cast(bpy.types.CurveModifier, module.modifiers.new("Curve", "CURVE")).object = curve
-    view_layer = bpy.context.view_layer
-    view_layer.update()
     points = curve.data.splines[0].bezier_points
-    point, signs = points[len(points) // 2], cycle((1, -1))
 
-    def drag() -> None:
-        for _ in range(moves):
-            step = move * next(signs)
-            for name in ("co", "handle_left", "handle_right"):
-                getattr(point, name).y += step
-            view_layer.update()
+    def move(point: Any, step: float) -> None:
+        for name in ("co", "handle_left", "handle_right"):
+            getattr(point, name).y += step
 
-    return 1000 * best_time(drag, repeats=10, clock=clock) / moves
+    return [partial(move, points[len(points) * tenth // 10]) for tenth in range(1, 10)]
+
+
+def milliseconds(length: float, ours: bool, smooth: bool = True, move: float = 0.5) -> float:
+    moves = _laid(length, ours, smooth)
+    return edits.scripted(moves[len(moves) // 2], move)
 
 
 def rows(scratch: Path) -> Iterator[Row]:
-    ours, theirs = (milliseconds(1000, own) for own in (True, False))
-    yield Row("Style refresh, 1 km, against Array + Curve", ours, theirs, "ms")
+    short, theirs = (milliseconds(1000, own) for own in (True, False))
+    yield Row("A whole build of 1 km, against Array + Curve", short, theirs, "ms")
     for label, smooth, move in (("a flat-shaded module", False, 0.5), ("a move that adds pieces", True, 25.0)):
         ours, theirs = (milliseconds(1000, own, smooth, move) for own in (True, False))
         yield Row(f"The same with {label}", ours, theirs, "ms")
-    # Samples of equal work: the best of several short ones would slip between interruptions that a long one cannot.
-    long, short = milliseconds(10_000, ours=True), milliseconds(1000, ours=True, moves=10)
-    yield Row("Style refresh, 10 km against 1 km", long, short, "ms")
+    (short_step, short_release), (step, release) = (edits.dragged(_laid(length)) for length in (1000, 10_000))
+    yield Row("A step of a drag's preview, 10 km against 1 km", step, short_step, "ms", 3)
+    yield Row("Finishing that drag on release, 10 km against 1 km", release, short_release, "ms")
+    long = milliseconds(10_000, ours=True)
+    yield Row("A move by script, which is built whole, 10 km against 1 km", long, short, "ms")
+    share = edits.blenders_share(bpy.data.objects["Road"], has_new_faces=False)
+    yield Row("That move of 10 km, against Blender taking its vertices ready made", long, share, "ms")

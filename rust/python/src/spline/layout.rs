@@ -56,7 +56,8 @@ pub fn export_layout(py: Python, built: trackside_spline::Layout, origin: DVec3)
     };
     let rooms = built.rooms.into_iter().map(room).collect::<PyResult<_>>()?;
     let (surfaces, instances, warnings) = Default::default();
-    let mut layout = Layout { surfaces, instances, rooms, warnings, pieces, footprints, origin };
+    let mut layout =
+        Layout { surfaces, instances, rooms, warnings, pieces, footprints, origin, is_preview: built.is_preview };
     for Part { layer, source, mesh, material, origin, geometry } in built.parts {
         let origin = origin.into();
         match geometry {
@@ -92,6 +93,8 @@ pub struct Layout {
     rooms: Vec<Py<Room>>,
     #[pyo3(get)]
     warnings: Vec<Py<Notice>>,
+    #[pyo3(get)]
+    is_preview: bool,
     pieces: Vec<trackside_spline::Piece>,
     footprints: Vec<Arc<Footprints>>,
     origin: DVec3,

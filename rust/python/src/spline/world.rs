@@ -63,6 +63,10 @@ impl World {
         Ok(in_use)
     }
 
+    fn set_dragging(&mut self, is_dragging: bool) {
+        self.world.set_dragging(is_dragging);
+    }
+
     fn remove(&mut self, uid: Id) {
         self.world.remove(uid);
         self.origins.remove(&uid);

@@ -26,6 +26,9 @@ use crate::part::{Part, Surface, chunks};
 use crate::style::{Component, Layer};
 use crate::surroundings::{Aspects, Surroundings};
 
+/// What a decal counts for when parts are shared out, which must be known before it is draped.
+const CORNERS: usize = 125;
+
 /// The length and the width of a component's decals.
 fn size(layer: &Layer, component: &Component, aspects: &Aspects) -> DVec2 {
     let picture = component.material.as_ref().and_then(|name| aspects.get(name)).filter(|aspect| aspect.is_normal());
@@ -85,13 +88,14 @@ pub(crate) fn build(
     let own = layout.footprints.iter().map(|footprints| (footprints, DVec3::ZERO));
     let beneath: Vec<_> = own.chain(surroundings.beneath.iter().map(|(other, shift)| (other, *shift))).collect();
     let footprints = Footprints::stack(&decals, layer, &beneath);
-    let mut by_material: BTreeMap<Option<&String>, Vec<(&Draped, f64)>> = BTreeMap::new();
-    for ((sheet, draped), &lift) in decals.iter().zip(&footprints.lifts).filter(|((_, d), _)| !d.faces.is_empty()) {
+    let mut by_material: BTreeMap<Option<&String>, Vec<(&Sheet, &Draped, f64)>> = BTreeMap::new();
+    let counts = |(sheet, draped): &(Sheet, Draped)| sheet.rows.is_empty() || !draped.faces.is_empty();
+    for ((sheet, draped), &lift) in decals.iter().zip(&footprints.lifts).filter(|(decal, _)| counts(decal)) {
         let material = layer.material.as_ref().or(components[sheet.component].material.as_ref());
-        by_material.entry(material).or_default().push((draped, lift));
+        by_material.entry(material).or_default().push((sheet, draped, lift));
     }
     for (place, (material, decals)) in by_material.iter().enumerate() {
-        let shares: Vec<_> = chunks(decals, |decal| decal.0.vertices[0].0, |decal| decal.0.corners.len()).collect();
+        let shares: Vec<_> = chunks(decals, |decal| decal.0.middle, |_| CORNERS).collect();
         layout.parts.par_extend(shares.par_iter().map(|(_, decals)| {
             let (origin, geometry) = Surface::finished(mesh(decals));
             Part { layer: index, source: None, mesh: place, material: material.cloned(), origin, geometry }
@@ -101,9 +105,12 @@ pub(crate) fn build(
     Ok(())
 }
 
-fn mesh(decals: &[(&Draped, f64)]) -> PolyMesh {
+fn mesh(decals: &[(&Sheet, &Draped, f64)]) -> PolyMesh {
     let (mut mesh, mut uvs) = (PolyMesh::default(), Vec::new());
-    for (draped, lift) in decals {
+    for (sheet, draped, lift) in decals {
+        if sheet.rows.is_empty() {
+            mesh.positions.push(sheet.middle);
+        }
         let first = mesh.positions.len();
         mesh.positions.extend(draped.vertices.iter().map(|(position, _)| position + draped.up * lift));
         for (corners, normal) in &draped.faces {

@@ -21,9 +21,11 @@ pub(super) struct Sheet {
     pub component: usize,
     /// Of its centre, along the lane.
     pub distance: f64,
+    /// The point of the lane there.
+    pub middle: DVec3,
     /// The lowest level that it may take. Those of neighbours that must overlap differ.
     pub level: u32,
-    /// The right and the left end of each edge across it, with their UVs.
+    /// The right and the left end of each edge across it, with their UVs. None if it is out of focus.
     pub rows: Vec<[(DVec3, Vec2); 2]>,
     pub up: DVec3,
 }
@@ -87,6 +89,12 @@ pub(super) fn sheets(
             if ends[1] - ends[0] < SLIVER {
                 continue;
             }
+            let level = (number % levels) as u32;
+            let sheet = Sheet { component, distance, middle: frame.position, level, rows: Vec::new(), up: frame.up };
+            if !lane.focus.holds(sheet.middle) {
+                sheets.push(sheet);
+                continue;
+            }
             let turn = DVec2::from_angle(pattern.dice.signed(number, Purpose::Yaw) * settings.jitter.to_radians());
             // A slice is square to the path however the decal is turned, so that its two halves meet.
             let slant = |end: usize, side: f64| {
@@ -111,7 +119,7 @@ pub(super) fn sheets(
             let stations =
                 if settings.bend { stations(leg, ends, &breaks, size.y * frame.radius) } else { ends.into() };
             let rows = stations.into_iter().map(|along| [-0.5, 0.5].map(|side| corner(along, side))).collect();
-            sheets.push(Sheet { component, distance, level: (number % levels) as u32, rows, up: frame.up });
+            sheets.push(Sheet { rows, ..sheet });
         }
     }
     if sheets.is_empty()

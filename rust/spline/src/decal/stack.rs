@@ -34,6 +34,10 @@ impl Footprints {
 
         let (lowest, is_paint) = if layer.decals.lift == Lift::Paint { (PAINT, true) } else { (PATCH, false) };
         for (place, (sheet, draped)) in decals.iter().enumerate() {
+            if sheet.rows.is_empty() {
+                own.lifts.push(lowest);
+                continue;
+            }
             let others = beneath.iter().map(|(other, shift)| (&***other, *shift)).chain([(&own, DVec3::ZERO)]);
             let overlapped = others.flat_map(|(other, shift)| other.under(&own.outlines[place], -shift));
             let painted = draped.paint.iter().map(|&[low, high]| [if is_paint { f64::MIN } else { low }, high]);

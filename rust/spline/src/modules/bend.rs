@@ -1,5 +1,6 @@
 //! Modules bent along a leg by arc length.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec3A};
@@ -154,6 +155,10 @@ impl Bent {
 }
 
 impl MeshArrays for Bent {
+    fn places(&self) -> Cow<'_, [DVec3]> {
+        self.pieces.iter().map(|piece| piece.position - self.origin).collect()
+    }
+
     fn corner_count(&self) -> usize {
         self.pieces.iter().map(|piece| piece.template.topology.corner_vertices.len()).sum()
     }

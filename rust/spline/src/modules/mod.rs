@@ -145,6 +145,10 @@ impl Laid {
                     }
                     let shares_post = has_posts(&slot) && slots.get(place + 1).map_or(goes_on, has_posts);
                     let cuts = Cuts { portion: slot.portion, levels: [0; 2], shares_post };
+                    if settings.shape == Shape::Bend && !lane.focus.holds(middle) {
+                        self.add_meshes(member, cuts, Pose::Fixed(DAffine3::from_translation(middle)), None, middle);
+                        continue;
+                    }
                     if settings.shape == Shape::Bend {
                         let bending = bending(member, &slot, &guide, settings.stepped, drapes);
                         let (levels, extent) = (bending.levels(member), bending.extent(member));

@@ -64,8 +64,13 @@ impl Curve {
 
     /// Whether two curves have the same layout in the same surroundings. Sources are compared by identity.
     pub(super) fn has_shape_of(&self, other: &Self) -> bool {
+        self.splines == other.splines && self.has_style_of(other)
+    }
+
+    /// Whether they would with the same splines.
+    pub(super) fn has_style_of(&self, other: &Self) -> bool {
         let sources = |curve: &Self| curve.library.values().map(Arc::as_ptr).collect::<Vec<_>>();
-        (&self.style, &self.splines, &self.aspects) == (&other.style, &other.splines, &other.aspects)
+        (&self.style, &self.aspects) == (&other.style, &other.aspects)
             && self.library.keys().eq(other.library.keys())
             && sources(self) == sources(other)
     }

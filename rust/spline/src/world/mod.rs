@@ -12,6 +12,7 @@
 mod curve;
 mod extents;
 mod extruded;
+mod preview;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -23,9 +24,11 @@ use trackside_scene::{Bounds, Key};
 pub use curve::Curve;
 use extents::{Extent, Extents, extent};
 use extruded::Extruded;
+use preview::Baseline;
 
 use crate::build::Layers;
 use crate::junction::{Corridor, CurveKey, Junction, Network};
+use crate::lane::Focus;
 use crate::{Error, Footprints, Ground, Layout, Result, Surroundings, Terrain};
 
 /// Identifies a curve, a mesh, a ground or a scene.
@@ -54,9 +57,11 @@ struct Entry {
     decals: Layout,
     /// Where the zero of `decals` lay in the world when they were built, and the key of their footprints there.
     decals_place: (DVec3, Key),
+    /// Of its solids and its decals, while its points are dragged.
+    baselines: Option<[Baseline; 2]>,
 }
 
-/// Curves and ground. The result of a rebuild never depends on the order of the changes that led to it.
+/// Curves and ground. Unless points are being dragged, the result of a rebuild never depends on the order of the changes that led to it.
 #[derive(Debug, Default)]
 pub struct World {
     entries: FxHashMap<Id, Entry>,
@@ -71,6 +76,7 @@ pub struct World {
     decal_extents: Extents,
     /// Where each curve reads the ground.
     reader_extents: Extents,
+    is_dragging: bool,
 }
 
 impl World {
@@ -84,13 +90,33 @@ impl World {
             self.withdraw(id);
         }
         let entry = self.entries.entry(id).or_default();
-        entry.curve = curve;
+        let old = std::mem::replace(&mut entry.curve, curve);
+        if !(self.is_dragging && old.has_style_of(&entry.curve) && old.has_surroundings_of(&entry.curve)) {
+            if entry.baselines.take().is_some() {
+                entry.next = Pass::Junctions;
+            }
+        } else if !is_same && entry.next == Pass::Done && entry.baselines.is_none() {
+            let baseline = |layout: &Layout| Baseline { splines: old.splines.clone(), layout: layout.clone() };
+            entry.baselines = Some([baseline(&entry.solids), baseline(&entry.decals)]);
+        }
         if is_same && entry.next == Pass::Done {
             self.place_extrusions(id);
         } else {
             let extent = entry.curve.ground_extent();
             self.reader_extents.set(id, extent);
             self.invalidate(id, Pass::Junctions);
+        }
+    }
+
+    /// While this is on, a long curve whose points move may be built as a preview. Turning it off finishes those.
+    pub fn set_dragging(&mut self, is_dragging: bool) {
+        if std::mem::replace(&mut self.is_dragging, is_dragging) && !is_dragging {
+            let previewed = |(&id, entry): (&Id, &mut Entry)| {
+                entry.baselines.take().filter(|_| entry.solids.is_preview || entry.decals.is_preview).map(|_| id)
+            };
+            for id in self.entries.iter_mut().filter_map(previewed).collect::<Vec<_>>() {
+                self.invalidate(id, Pass::Junctions);
+            }
         }
     }
 
@@ -205,9 +231,16 @@ impl World {
             other.decals.footprints.iter().map(|footprints| (Arc::clone(footprints), other.decals_place.0 - origin))
         });
         let decals = match curve.has_decals() {
-            true => self.build(id, Layers::Decals, beneath.collect(), read)?,
+            true => {
+                let beneath = beneath.collect();
+                self.build(id, Layers::Decals, beneath, read)?
+            }
             false => Layout::default(),
         };
+        if decals.is_preview {
+            self.entry(id).decals = decals;
+            return Ok(());
+        }
         let place = (origin, Key::of(decals.footprints.iter().map(|footprints| footprints.key()).collect::<Vec<_>>()));
         let entry = self.entry(id);
         entry.decals = decals;
@@ -227,11 +260,26 @@ impl World {
         }
     }
 
-    fn build(&self, id: Id, layers: Layers, beneath: Vec<(Arc<Footprints>, DVec3)>, read: ReadMesh) -> Result<Layout> {
+    fn build(
+        &mut self,
+        id: Id,
+        layers: Layers,
+        beneath: Vec<(Arc<Footprints>, DVec3)>,
+        read: ReadMesh,
+    ) -> Result<Layout> {
         let (curve, ground) = (&self.entries[&id].curve, self.ground(id, layers, read));
         let infill = self.networks.get(&curve.scene).map(|network| network.infill(&self.key(id))).unwrap_or_default();
         let surroundings = Surroundings { ground: ground.as_ref(), infill, beneath, aspects: curve.aspects.clone() };
-        Layout::build_layers(layers, &curve.style, &curve.splines, &curve.library, &surroundings)
+        let Entry { curve, baselines, .. } = self.entry(id);
+        let build =
+            |focus| Layout::build_layers(layers, &curve.style, &curve.splines, &curve.library, &surroundings, &focus);
+        let Some(baselines) = baselines else { return build(Focus::default()) };
+        let baseline = &mut baselines[layers as usize];
+        if let Some(preview) = baseline.preview(&curve.splines, build) {
+            return Ok(preview);
+        }
+        *baseline = Baseline { splines: curve.splines.clone(), layout: build(Focus::default())? };
+        Ok(baseline.layout.clone())
     }
 
     /// The ground under some of a curve's layers; nothing if they use none.
