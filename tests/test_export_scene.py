@@ -1,10 +1,12 @@
 """File > Export > Track Scene, judged by what Blender's importers make of its files."""
 
+import shutil
 from dataclasses import replace
 
 import bpy
 import numpy as np
 import pytest
+from PIL import Image
 
 from support import command
 from support.exports import COUNT, SWATCHES, assert_same_triangles, assert_valid, document, swatch_track, swatches_seen
@@ -123,6 +125,70 @@ def test_a_material_that_the_artist_made_or_changed_is_left_to_blender(tmp_path)
     written = {own["name"]: own["pbrMetallicRoughness"] for own in document(export(tmp_path / "a.glb"))["materials"]}
     assert written[changed.name]["baseColorFactor"] == pytest.approx((0.1, 0.2, 0.3, 1))
     assert written["Mine"]["baseColorFactor"] == pytest.approx((0.4, 0.5, 0.6, 1))
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_the_artists_pictures_go_out_when_they_share_a_name_or_have_no_file(form, tmp_path):
+    colours = {"Red": (1, 0, 0), "Green": (0, 1, 0), "Packed": (1, 1, 0), "Painted": (0, 0, 1)}
+    for name, colour in colours.items():
+        if name == "Painted":
+            (image := bpy.data.images.new(name, 2, 2)).pixels = (*colour, 1) * 4
+        else:
+            (tmp_path / name).mkdir()
+            Image.new("RGB", (2, 2), tuple(255 * part for part in colour)).save(tmp_path / name / "diffuse.png")
+            image = bpy.data.images.load(str(tmp_path / name / "diffuse.png"))
+        if name == "Packed":
+            image.pack()
+        ground().data.materials.append(material := bpy.data.materials.new(name))
+        if not material.node_tree:
+            material.use_nodes = True
+        nodes = material.node_tree.nodes
+        (node := nodes.new("ShaderNodeTexImage")).image = image
+        material.node_tree.links.new(node.outputs[0], nodes["Principled BSDF"].inputs["Base Color"])
+
+    def images():
+        return [(own.filepath, own.source, own.is_dirty, own.file_format, own.pixels[:]) for own in bpy.data.images]
+
+    before, file = images(), export(tmp_path / f"out/a.{form}")
+    assert images() == before
+    read_back(file)
+    for name, colour in colours.items():
+        (node,) = (node for node in bpy.data.materials[name].node_tree.nodes if node.type == "TEX_IMAGE")
+        assert node.image.pixels[:3] == pytest.approx(colour), name
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_a_shape_key_goes_out_as_it_is_set_and_the_open_file_can_be_saved(form, tmp_path):
+    (floor := ground(2)).shape_key_add()
+    (key := floor.shape_key_add()).value = 0.5
+    for point in key.data:
+        point.co.z = 4
+    file = export(tmp_path / f"a.{form}")
+    assert len(bpy.data.shape_keys) == 1
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert read_back(file)[..., 2] == pytest.approx(2)
+
+
+def test_what_an_instanced_collection_does_not_render_stays_out(tmp_path):
+    kit, cutters = bpy.data.collections.new("Kit"), bpy.data.collections.new("Cutters")
+    kit.children.link(cutters)
+    for height, home in enumerate((kit, kit, cutters)):
+        (part := ground(2)).location.z, part.hide_render = height, height == 1
+        bpy.context.scene.collection.objects.unlink(part)
+        home.objects.link(part)
+    cutters.hide_render = True
+    bpy.ops.object.collection_instance_add(collection="Kit")
+    assert read_back(export(tmp_path / "a.glb"))[..., 2] == pytest.approx(np.zeros((2, 3)), abs=1e-6)
+
+
+def test_usd_is_refused_before_a_full_disk_can_crash_blender(monkeypatch, tmp_path):
+    bpy.ops.mesh.primitive_monkey_add()
+    earlier = export(tmp_path / "a.usdc").read_bytes()
+    usage = shutil.disk_usage(tmp_path)._replace(free=2 * len(earlier))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    with pytest.raises(RuntimeError, match="the disk has less room"):
+        export(tmp_path / "a.usdc")
+    assert command.files_in(tmp_path) == {"a.usdc": earlier}
 
 
 def test_a_preset_has_its_colour(tmp_path):

@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import LayerCollection, Material, Mesh, Object, Scene, ViewLayer
+from bpy.types import Collection, LayerCollection, Material, Mesh, Object, Scene, ViewLayer
 from mathutils import Matrix
 from numpy.typing import NDArray
 
@@ -77,6 +77,18 @@ def _rendered(parent: LayerCollection, name: str) -> Iterator[tuple[Object, str]
             yield from _rendered(child, name if names.SEASONS in own else own.name)
 
 
+def _members(collection: Collection, only_rendered: bool) -> Iterator[Object]:
+    """The objects that an instance of a collection holds, at any depth."""
+    for obj in collection.objects:
+        if not (only_rendered and obj.hide_render):
+            yield obj
+            if obj.instance_type == "COLLECTION" and obj.instance_collection:
+                yield from _members(obj.instance_collection, only_rendered)
+    for child in collection.children:
+        if not (only_rendered and child.hide_render):
+            yield from _members(child, only_rendered)
+
+
 def _descends(obj: Object | None, chosen: set[Object]) -> bool:
     return obj is not None and (obj in chosen or _descends(obj.parent, chosen))
 
@@ -105,9 +117,15 @@ class _Gatherer:
         self._seen: dict[tuple[int, Object], Model | None] = {}
         self._contents: dict[int, bytes] = {}
         self._variations: dict[Object, NDArray[np.float32] | None] = {}
+        self._unrendered: dict[Collection, set[Object]] = {}
 
     def add(self, instance: Any, owner: Object) -> None:
         obj = instance.object
+        if owner.instance_type == "COLLECTION" and (kit := owner.instance_collection):
+            if kit not in self._unrendered:
+                self._unrendered[kit] = {*_members(kit, only_rendered=False)} - {*_members(kit, only_rendered=True)}
+            if obj.original in self._unrendered[kit]:
+                return
         if obj.type in {"LIGHT", "CAMERA"} or (obj.type == "EMPTY" and not obj.is_instancer):
             self.fixtures.append(Copy(obj.original, instance.matrix_world.copy()))
         elif obj.type == "MESH" and instance.show_self:
@@ -132,7 +150,9 @@ class _Gatherer:
         key = (self._contents[address], materials)
         if key not in self.models:
             name = obj.original.name.removesuffix(" model")
-            self.models[key] = Model(name, self._ledger.add(obj.data.copy()), materials)
+            # A plain copy would bring the shape keys, which outlive it and make saving the file fail.
+            mesh = bpy.data.meshes.new_from_object(obj) if obj.data.shape_keys else obj.data.copy()
+            self.models[key] = Model(name, self._ledger.add(mesh), materials)
         return self.models[key]
 
     def _variation(self, instance: Any, owner: Object) -> Any:

@@ -1,6 +1,8 @@
 """Blender's exporters, and putting what they write in its place."""
 
+import errno
 import os
+import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,16 +10,17 @@ from pathlib import Path
 from typing import Any, Literal
 
 import bpy
-from bpy.types import Scene
+from bpy.types import Mesh, Scene
 
 from trackside import TracksideError
 
 from ..stills.overrides import overriding
-from . import repeats
+from . import own_pictures, repeats
 
 OPERATORS: Any = bpy.ops
 Repeating = Literal["objects", "instances", "nodes"]
 """How copies come to share a mesh in the file: as objects, as instances of a collection, or added afterwards."""
+USD_BYTES_PER_CORNER, USD_BYTES_PER_OBJECT = 64, 1024
 
 
 def _gltf(path: Path) -> Any:
@@ -40,8 +43,24 @@ def _fbx(path: Path) -> Any:
     return OPERATORS.export_scene.fbx(filepath=str(path), bake_anim=False, use_mesh_modifiers=False, **options)
 
 
+def _require_room(path: Path) -> None:
+    """Blender's USD exporter crashes on a full disk. The estimate is generous, as the file is written twice."""
+    objects = bpy.context.scene.objects
+    meshes = _meshes_of(bpy.context.scene)
+    size = USD_BYTES_PER_OBJECT * len(objects) + USD_BYTES_PER_CORNER * sum(len(mesh.loops) for mesh in meshes)
+    size = 2 * size + sum(map(own_pictures.size_of, own_pictures.used_by(meshes)))
+    if shutil.disk_usage(path.parent).free < size:
+        raise OSError(errno.ENOSPC, f"it may need {size / 1e6:,.1f} MB, and the disk has less room")
+
+
+def _meshes_of(scene: Scene) -> set[Mesh]:
+    held = (obj for holder in {obj.instance_collection for obj in scene.objects} if holder for obj in holder.objects)
+    return {obj.data for obj in (*scene.objects, *held) if isinstance(obj.data, Mesh)}
+
+
 def _usd(path: Path) -> Any:
     """Blender puts the pictures in `textures`, where they could replace the artist's own. They get their own folder."""
+    _require_room(path)
     result = OPERATORS.wm.usd_export(filepath=str(path), use_instancing=True, convert_world_material=False)
     if (written := path.with_name("textures")).exists():
         bpy.utils.expose_bundled_modules()
@@ -61,12 +80,14 @@ class Format:
     is_flat: bool = False
     """Whether an input is either a value or a picture, and vertex colours tint nothing."""
     states_cut_outs: bool = True
+    names_pictures: bool = True
+    """Whether a picture is known by the name of its file."""
     repeating: Repeating = "objects"
     most_copies: int = 100_000
 
 
 FORMATS = {
-    ".glb": Format(_gltf, "io_scene_gltf2", repeating="nodes", most_copies=2_000_000),
+    ".glb": Format(_gltf, "io_scene_gltf2", names_pictures=False, repeating="nodes", most_copies=2_000_000),
     ".fbx": Format(_fbx, "io_scene_fbx", is_flat=True, states_cut_outs=False),
     ".usdc": Format(_usd, None, is_flat=True, repeating="instances"),
 }
@@ -96,6 +117,8 @@ def write(scene: Scene, more: repeats.Repeats, form: Format, path: Path, scratch
             change.set(window, scene=window.scene, view_layer=window.view_layer)
         with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
             try:
+                if form.names_pictures:
+                    own_pictures.give_files(own_pictures.used_by(_meshes_of(scene)), scratch, change)
                 result = form.write(partial)
             except RuntimeError as error:
                 cause = str(error).strip().partition("\nLocation")[0].strip().splitlines()[-1]
