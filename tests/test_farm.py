@@ -32,6 +32,7 @@ def test_a_blender_without_the_add_on_renders_the_stills_as_frames(monkeypatch, 
         floor.keyframe_insert("location", frame=frame)
     scene = bpy.context.scene
     scene.frame_set(7)
+    scene.render.frame_map_new = 50
     add_camera("Shot 10", (0, -30, 20), (0, 0, 0)), add_camera("Shot 2", (0, 0, 5), (50, 0, 20))
     scene.timeline_markers.new("Mine", frame=2).camera = add_camera("Wide", (0, 0, 90), (0, 0, 0))
     bpy.data.objects["Wide"]["trackside_resolution"] = (20, 8)
@@ -53,6 +54,17 @@ def test_a_blender_without_the_add_on_renders_the_stills_as_frames(monkeypatch, 
         for frame, camera in (("0001", "shot-2"), ("0002", "shot-10"), ("20x8_0001", "wide")):
             here = pixels(tmp_path / f"here/{camera}_{season}_afternoon.png")
             assert np.abs(pixels(folder / f"stills_{season}_{frame}.png") - here).mean() < 1, (season, camera)
+
+
+def test_unsaved_paint_is_refused_until_it_is_packed(tmp_path):
+    ground(), add_camera()
+    image = bpy.data.images.new("Graffiti", 1, 1)
+    image.pixels, image.use_fake_user = (1, 0, 0, 1), True
+    with pytest.raises(RuntimeError, match="changes to Graffiti"):
+        save(tmp_path)
+    assert not any(tmp_path.iterdir())
+    image.pack()
+    save(tmp_path)
 
 
 def test_each_save_has_its_own_folder_and_a_refusal_leaves_nothing(tmp_path):

@@ -17,11 +17,15 @@ from . import exposure, files
 from .batch import Batch, Still
 from .overrides import Overrides, overriding
 
+PAINTED = {"IMAGE", "UV_TEST"}
+"""The types of image that one can paint on. Blender calls every generated image a UV test."""
+
 
 def save(scene: Scene, batch: Batch) -> list[Path]:
     """Write the files into a new folder within the batch's. It appears whole or not at all."""
     parent = batch.options.folder
     _core.refuse_game_folder(parent)
+    _refuse_unsaved_images()
     jobs = _jobs(batch.stills)
     try:
         parent.mkdir(parents=True, exist_ok=True)
@@ -38,6 +42,14 @@ def save(scene: Scene, batch: Batch) -> list[Path]:
     except OSError as error:
         raise TracksideError(f"The farm's files cannot be written to {parent}: {error.strerror or error}") from error
     return [folder / name for name in jobs]
+
+
+def _refuse_unsaved_images() -> None:
+    """A copy of the file has an image as it was last saved or packed, and a new one blank."""
+    if painted := [image.name for image in bpy.data.images if image.is_dirty and image.users and image.type in PAINTED]:
+        raise TracksideError(
+            f"The farm would not get your changes to {', '.join(painted)}: choose Image > Save All Images first"
+        )
 
 
 def _jobs(stills: Sequence[Still]) -> dict[str, list[Still]]:
@@ -74,6 +86,8 @@ def _save_job(scene: Scene, stills: Sequence[Still], path: Path) -> None:
             scene, camera=first.camera, use_preview_range=False, frame_start=1, frame_end=len(stills), frame_step=1
         )
         change.set(scene.render, resolution_x=first.size[0], resolution_y=first.size[1], use_motion_blur=False)
+        # Time Stretching would give a frame another frame's camera.
+        change.set(scene.render, frame_map_old=100, frame_map_new=100)
         # Each machine claims a frame with an empty file, and skips those that have one.
         change.set(scene.render, filepath=f"//{path.stem}_####", use_overwrite=False, use_placeholder=True)
         undo.enter_context(exposure.of_season(scene, first.season))
