@@ -218,6 +218,15 @@ def test_what_is_hidden_stays_out_and_a_selected_curve_brings_its_output(tmp_pat
     assert owners(use_selection=True) == {"Path"}
 
 
+@pytest.mark.parametrize("season", ["ACTIVE", "WINTER"])
+def test_a_collection_whose_eye_is_closed_stays_out(season, tmp_path):
+    import_conformance(seasons={"SUMMER", "WINTER"})
+    bar("Mine")
+    bpy.context.view_layer.layer_collection.children[0].hide_viewport = True
+    nodes = document(export(tmp_path / "a.glb", season=season))["nodes"]
+    assert [node["name"].split("_")[0] for node in nodes if "mesh" in node] == ["Mine"]
+
+
 def test_edit_mode_stays_on_and_its_edits_go_out(tmp_path):
     ground(2)
     bpy.ops.object.mode_set(mode="EDIT")

@@ -24,6 +24,7 @@ from ..styles.curves import column
 UNUSED_ID = 2**31 - 1
 """Fills the levels of nesting that an instance lacks."""
 WIDTHS = {"FLOAT": 1, "INT": 1, "FLOAT2": 2, "FLOAT_VECTOR": 3, "FLOAT_COLOR": 4, "BYTE_COLOR": 4}
+Hidden = set[Object | Collection]
 
 
 @dataclass(slots=True)
@@ -53,10 +54,10 @@ class Drawn:
 
 
 def gather(
-    scene: Scene, layer: ViewLayer, chosen: set[Object] | None, hidden: set[Object], most: int, ledger: Ledger
+    scene: Scene, layer: ViewLayer, chosen: set[Object] | None, hidden: Hidden, most: int, ledger: Ledger
 ) -> Drawn:
     """All that both the viewport and a render show, less the `hidden`; or of that, the `chosen` and their children."""
-    categories = dict(_rendered(layer.layer_collection, ""))
+    categories = dict(_rendered(layer.layer_collection, "", hidden))
     owners = {
         obj for obj in categories.keys() - hidden if not obj.hide_render and (chosen is None or _descends(obj, chosen))
     }
@@ -69,12 +70,22 @@ def gather(
     return Drawn(list(gatherer.models.values()), gatherer.fixtures, categories)
 
 
-def _rendered(parent: LayerCollection, name: str) -> Iterator[tuple[Object, str]]:
+def hidden_in(layer: ViewLayer) -> Hidden:
+    """The objects and collections whose eye is closed."""
+
+    def closed(parent: LayerCollection) -> Iterator[Collection]:
+        for child in parent.children:
+            yield from [child.collection] if child.hide_viewport else closed(child)
+
+    return {*(obj for obj in layer.objects if obj.hide_get(view_layer=layer)), *closed(layer.layer_collection)}
+
+
+def _rendered(parent: LayerCollection, name: str, hidden: Hidden) -> Iterator[tuple[Object, str]]:
     yield from ((obj, name) for obj in parent.collection.objects)
     for child in parent.children:
         own = child.collection
-        if not (child.exclude or own.hide_render or own.get(names.ROLE) == light.ROLE):
-            yield from _rendered(child, name if names.SEASONS in own else own.name)
+        if not (child.exclude or own in hidden or own.hide_render or own.get(names.ROLE) == light.ROLE):
+            yield from _rendered(child, name if names.SEASONS in own else own.name, hidden)
 
 
 def _members(collection: Collection, only_rendered: bool) -> Iterator[Object]:

@@ -86,5 +86,4 @@ def _gather(
         if chosen and layer != active:
             chosen |= {things.lead_of(obj) for obj in chosen}
         undo.enter_context(visibility.following(active, layer))
-        hidden = {obj for obj in active.objects if obj.hide_get(view_layer=active)}
-        return gathering.gather(scene, layer, chosen, hidden, most, ledger)
+        return gathering.gather(scene, layer, chosen, gathering.hidden_in(active), most, ledger)
