@@ -14,11 +14,12 @@ use crate::axes;
 use crate::install::Install;
 use crate::light::{self, ModelLamp};
 use crate::look::{self, Layer, Look};
-use crate::material::{Materials, TextureChoice, Textures};
+use crate::material::Materials;
 use crate::model::{self, Drawn, Store};
 use crate::options::{GroundMaps, Options};
 use crate::projection::{self, Painting, Projector};
 use crate::shared::Log;
+use crate::textures::{TextureChoice, Textures};
 use crate::world::{BACKDROPS, Batch, Item, Selection};
 
 /// The base look comes first, so that it gets the plain names and the mesh's own material slots.

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 use trackside_scene::{Assets, Bend, Mesh, MeshId, Report, Result, Texture, TextureId};
 
-use crate::material::{TextureChoice, Textures};
 use crate::model::{self, ModelFile, Store};
+use crate::textures::{TextureChoice, Textures};
 
 /// One stored mesh, and what it becomes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -27,6 +27,7 @@ mod places;
 mod projection;
 mod roads;
 mod shared;
+mod textures;
 mod track;
 mod verify;
 mod world;

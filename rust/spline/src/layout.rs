@@ -8,7 +8,6 @@ use crate::Warning;
 use crate::footprints::Footprints;
 use crate::lane::Lane;
 use crate::part::Part;
-use crate::room::Room;
 
 /// Everything that a style builds on a curve.
 #[derive(Debug, Clone, Default)]
@@ -44,6 +43,19 @@ pub struct Piece {
     pub middle: DVec3,
     /// Its stretch.
     pub stretch: f64,
+}
+
+/// The strip of ground that a layer takes up.
+#[derive(Debug, Clone, Default)]
+pub struct Room {
+    /// The layer, by its place in the style.
+    pub layer: usize,
+    /// In the curve's coordinates, at the height to which terrain is pressed.
+    pub points: Vec<DVec3>,
+    /// The height of the unpressed ground at each point.
+    pub ground: Vec<f64>,
+    /// Its faces.
+    pub quads: Vec<[u32; 4]>,
 }
 
 impl Layout {

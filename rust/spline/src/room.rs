@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use crate::extrusion::{Limits, rings};
 use crate::ground::Footing;
 use crate::lane::Lane;
-use crate::layout::Layout;
+use crate::layout::{Layout, Room};
 use crate::path::{Guide, follow};
 use crate::style::{Layer, LayerKind, Shape, Stance};
 use crate::surroundings::Surroundings;
@@ -14,19 +14,6 @@ use crate::{Library, decal, extrusion, modules};
 const LIMITS: Limits = Limits { chord_error: 0.005, turn: 0.2, step: 1.0 };
 /// The strip of a thin layer is this many metres wide.
 const NARROWEST: f64 = 0.1;
-
-/// The strip of ground that a layer takes up.
-#[derive(Debug, Clone, Default)]
-pub struct Room {
-    /// The layer, by its place in the style.
-    pub layer: usize,
-    /// In the curve's coordinates, at the height to which terrain is pressed.
-    pub points: Vec<DVec3>,
-    /// The height of the unpressed ground at each point.
-    pub ground: Vec<f64>,
-    /// Its faces.
-    pub quads: Vec<[u32; 4]>,
-}
 
 impl Room {
     /// The room of a layer whose pieces are in `layout` already.

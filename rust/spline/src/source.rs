@@ -10,7 +10,7 @@ use trackside_scene::{Bounds, Key};
 
 use crate::curve::Spline;
 use crate::mesh::{PolyMesh, Topology};
-use crate::modules::Posts;
+use crate::posts::Posts;
 use crate::style::{Axis, Up};
 use crate::{Error, Result};
 

@@ -87,7 +87,7 @@ const MOST: Test = Verdict::of_most;
 /// Only the running game could tell.
 const GAME: Test = |_, _| Verdict::CannotTell;
 
-/// The rows of the table in `docs/formats.md`, word for word.
+/// The rows of the table in `docs/reference/formats.md`, word for word.
 #[rustfmt::skip]
 const GUESSES: &[(&str, &str, Test, &[Figure])] = &[
     ("Which forges are levels", "Those with a cell",

@@ -44,7 +44,8 @@ pub fn presets(bytes: &[u8]) -> Parsed<FxHashMap<u32, Preset>> {
     }
     let mut block = |&hash: &u32| {
         let start = cursor.position();
-        let (size, fields): (u32, List<(u8, List<u8, u8>)>) = read(cursor)?;
+        type Field = (u8, List<u8, u8>);
+        let (size, fields): (u32, List<Field>) = read(cursor)?;
         if start + u64::from(size) < cursor.position() {
             return Err("a preset is longer than it says".into());
         }

@@ -103,10 +103,11 @@ impl Layer {
 
     fn with_heights(mut self, files: &Files, stem: &str) -> Result<Self> {
         for number in [self.level.max(1), 2] {
-            if files
-                .record((stem, "hqdxt", number), Role::Height, |_, record| Some(self.fill_heights(record)))?
-                .is_some()
-            {
+            let fill = |_: &LayerFile, record: &Record| {
+                self.fill_heights(record);
+                Some(())
+            };
+            if files.record((stem, "hqdxt", number), Role::Height, fill)?.is_some() {
                 break;
             }
         }

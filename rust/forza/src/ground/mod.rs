@@ -14,8 +14,8 @@ use trackside_scene::{Encoding, Progress, Region, Result, Season, Texture, Textu
 
 use crate::cells::TERRAIN_CELL;
 use crate::format::splat::{LayerNames, MODULATE_SIDE, Splat, TILES};
-use crate::material::Textures;
 use crate::shared::{Cache, Log};
+use crate::textures::Textures;
 pub use atlas::Atlas;
 use control::{Control, Field, INDEX_SIDE};
 pub use layers::Layer;

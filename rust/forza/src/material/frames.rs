@@ -5,8 +5,8 @@
 
 use trackside_scene::{Encoding, Texture, TextureId, TextureInfo};
 
-use super::Textures;
 use crate::format::pvs::Frame;
+use crate::textures::Textures;
 
 /// Frames in a row. The first row is the lowest.
 pub const ACROSS: usize = 256;

@@ -5,7 +5,6 @@ mod files;
 mod frames;
 mod parameters;
 mod recipes;
-mod textures;
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -18,7 +17,6 @@ pub use chain::Chains;
 pub use files::{SHARED_PARENTS, SPARE_BIN};
 pub use parameters::{Parameters, Role, Shader};
 pub use recipes::Mapping;
-pub use textures::{Home, TextureChoice, Textures, library_zips};
 
 use crate::cells::TERRAIN_CELL;
 use crate::format::ocean::Sea;
@@ -27,6 +25,7 @@ use crate::ground::Ground;
 use crate::install::Install;
 use crate::model::{Drawn, Instance, MeshTraits};
 use crate::shared::{Cache, Log};
+use crate::textures::Textures;
 use frames::FrameTable;
 
 /// Builds each distinct material once, from any thread.

@@ -10,9 +10,10 @@ use super::guesses::{Tally, textures};
 use crate::archive::Chunk;
 use crate::format::material::{MaterialFile, Value};
 use crate::install::Install;
-use crate::material::{Chains, Home, Parameters, Textures};
+use crate::material::{Chains, Parameters};
 use crate::model::Instance;
 use crate::shared::Log;
+use crate::textures::{Home, Textures};
 use crate::world::{self, templates::Libraries};
 
 #[derive(Default)]

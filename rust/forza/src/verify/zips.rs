@@ -14,8 +14,9 @@ use crate::format::manifest::Manifest;
 use crate::format::material::{MaterialFile, ShaderFile};
 use crate::format::{Parsed, texture};
 use crate::install::{self, Install};
-use crate::material::{SHARED_PARENTS, SPARE_BIN, library_zips};
+use crate::material::{SHARED_PARENTS, SPARE_BIN};
 use crate::pause_map;
+use crate::textures::library_zips;
 
 /// Each with a name that tells nothing of the user's disk. Only the track's own has to be there.
 fn all(install: &Install) -> Vec<(String, Result<PathBuf>)> {

@@ -1,4 +1,4 @@
-//! Chains as one editable Bézier path. `docs/runs.md` describes how the node group reads it.
+//! Chains as one editable Bézier path. `docs/reference/runs.md` describes how the node group reads it.
 
 use crate::{Bounds, Chain, Key, RunPiece};
 use glam::{DAffine3, DVec3};

@@ -6,8 +6,8 @@ use glam::{DAffine3, DMat3, DVec3};
 use rustc_hash::FxHashMap;
 use trackside_scene::{Bounds, Key};
 
-use super::Posts;
 use crate::Library;
+use crate::posts::Posts;
 use crate::random::Dice;
 use crate::source::{Source, find, orientation};
 use crate::style::{Module, Modules, Order, Role, Shape};

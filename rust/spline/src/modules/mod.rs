@@ -3,7 +3,6 @@
 mod bend;
 mod fit;
 mod kit;
-mod posts;
 mod rigid;
 mod template;
 mod wires;
@@ -18,7 +17,6 @@ use bend::{Bending, Bent, Pose, Posed};
 pub use fit::MAX_PIECES;
 use fit::{Fitter, Portion, Slot};
 use kit::{Kit, Member};
-pub(crate) use posts::Posts;
 use template::Cuts;
 
 use crate::Library;

@@ -1,7 +1,7 @@
 //! What to build along a curve. A style holds no path and no mesh: it names its sources.
 //!
 //! Each setting is declared once, with `settings!`. Blender's properties, the check of style files and
-//! `docs/style-settings.md` all come from that declaration. Lengths are in metres and angles in degrees.
+//! the manual's table of settings all come from that declaration. Lengths are in metres and angles in degrees.
 
 mod check;
 mod decals;

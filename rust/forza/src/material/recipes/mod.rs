@@ -16,8 +16,9 @@ pub use close_up::layer_material;
 pub use ground::{CLOSE_UP_FAMILIES, Mapping};
 pub use recipe::Site;
 
-use super::{MeshTraits, Parameters, Textures};
+use super::{MeshTraits, Parameters};
 use crate::shared::Log;
+use crate::textures::Textures;
 use recipe::Recipe;
 
 type Cook = fn(&Recipe);

@@ -9,8 +9,9 @@ use trackside_scene::material::{Channel, Filter, Graph, Math, UNPACK_NORMAL, Val
 use crate::format::ocean::Sea;
 use crate::ground::CloseUp;
 use crate::material::frames::FrameTable;
-use crate::material::{MeshTraits, Parameters, Textures};
+use crate::material::{MeshTraits, Parameters};
 use crate::shared::Log;
+use crate::textures::{Found, Textures};
 
 /// What a missing map reads as.
 pub mod neutral {
@@ -275,7 +276,7 @@ impl<'a> Recipe<'a> {
         Some(g.label(name, g.sample(found.handle, at, Wrap::Clamp, Filter::Closest)))
     }
 
-    fn find(&self, hash: u32, whole: bool, neutral: [f32; 4]) -> Option<crate::material::textures::Found> {
+    fn find(&self, hash: u32, whole: bool, neutral: [f32; 4]) -> Option<Found> {
         let found = self.textures.find(hash, whole, neutral, self.log);
         if found.is_none() {
             let line = format_args!(

@@ -1,4 +1,4 @@
-//! What an install says of each guess in `docs/formats.md`. Questions are worded as they are there.
+//! What an install says of each guess in `docs/reference/formats.md`. Questions are worded as they are there.
 
 pub mod curves;
 pub mod materials;

@@ -3,7 +3,7 @@
 use trackside_scene::{Guess, Season, Verdict};
 
 use super::{Tally, guess};
-use crate::material::Home;
+use crate::textures::Home;
 
 /// `homes` counts where each texture that a material names was found.
 pub fn game_paths(homes: &Tally<Option<Home>>) -> Guess {

@@ -42,6 +42,9 @@ impl Location {
     }
 }
 
+/// A file, one of its levels, and its header.
+type StoredLevel = (Location, usize, Header);
+
 /// Where the pixels of a texture come from.
 #[derive(Clone)]
 pub struct TextureChoice(Source);
@@ -97,7 +100,7 @@ pub struct Textures {
     pub chunks: Vec<Arc<Chunk>>,
     libraries: OnceLock<Libraries>,
     manifest_names: OnceLock<FxHashMap<u32, String>>,
-    choices: Cache<(u32, u32), Option<(Location, usize, Header)>>,
+    choices: Cache<(u32, u32), Option<StoredLevel>>,
     in_use: Mutex<BTreeMap<TextureId, (TextureInfo, TextureChoice)>>,
 }
 
