@@ -114,7 +114,7 @@ def test_an_install_without_a_case_settles_nothing_and_every_guess_of_the_manual
     track = Track()
     track.instance("box", model())
     guesses = command.result("verify", track.write(tmp_path))["guesses"]
-    manual = (Path(__file__).parent.parent / "docs/formats.md").read_text(encoding="utf-8").replace("`", "")
+    manual = (Path(__file__).parent.parent / "docs/reference/formats.md").read_text(encoding="utf-8").replace("`", "")
     table = re.search(r"^#+ Forza's guesses$.*?^\|-.*?\n(.*?)\n\n", manual, re.M | re.S)[1]
     assert [guess["question"] for guess in guesses] == [row.split("|")[1].strip() for row in table.splitlines()]
     assert {guess["verdict"] for guess in guesses} == {UNKNOWN}

@@ -197,7 +197,7 @@ def test_verify_judges_each_guess_of_the_manual(plaza, tmp_path):
     def judged(path, verdict):
         return {question for (question, _), own in verdicts(path).items() if own == verdict}
 
-    manual = (Path(__file__).parent.parent / "docs/formats.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parent.parent / "docs/reference/formats.md").read_text(encoding="utf-8")
     section = manual.partition("## Shaun White Skateboarding's guesses")[2].partition("\n## ")[0]
     assert list(verdicts(LOOK)) == re.findall(r"^\| (.+?) \| (.+?) \|", section, re.MULTILINE)[1:]
     assert not judged(LOOK, "contradicted") | judged(plaza, "contradicted")

@@ -1,4 +1,4 @@
-"""The node group that bends a module along a run's path by the game's formula. `docs/runs.md` describes the data."""
+"""The node group that bends a module along a run's path by the game's formula. See `docs/reference/runs.md`."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-//! Writes `docs/style-settings.md` from the declaration of the settings.
+//! Writes `docs/reference/style-settings.md` from the declaration of the settings.
 
 use std::fs;
 
@@ -9,7 +9,7 @@ const HEAD: &str = "# Style settings
 
 <!-- `cargo test -p trackside-spline reference` writes this page from rust/spline/src/style. -->
 
-Every setting of a [style](styles.md), under its name in style files and scripts. A file may leave any out. In Blender,
+Every setting of a [style](../styles.md), under its name in style files and scripts. A file may leave any out. In Blender,
 choices are in capitals and angles in radians. Where no range is given, a number may be up to a million either way.
 ";
 
@@ -58,10 +58,11 @@ fn add_tables(kind: &Kind, page: &mut String) {
 
 #[test]
 fn the_reference_of_settings_is_current() {
-    let (path, mut page) = (concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/style-settings.md"), HEAD.to_owned());
+    let (path, mut page) =
+        (concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference/style-settings.md"), HEAD.to_owned());
     add_tables(&Style::kind(), &mut page);
     if fs::read_to_string(path).ok().as_ref() != Some(&page) {
         fs::write(path, page).unwrap();
-        panic!("docs/style-settings.md was out of date and has been rewritten; commit it");
+        panic!("docs/reference/style-settings.md was out of date and has been rewritten; commit it");
     }
 }
