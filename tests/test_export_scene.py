@@ -53,9 +53,6 @@ def overcast_picture(path, target):
         add_camera(eye=np.add(target, (14, -16, 12)), target=target),
         64,
     )
-    # Blender 5.3 crashes in a render if a view layer has not heard of the new camera.
-    for layer in scene.view_layers:
-        layer.update()
     return plain_render(path, bpy.context.view_layer.name, size=(64, 48)).reshape(6, 8, 8, 8, 3).mean((1, 3)) / 255
 
 

@@ -114,6 +114,9 @@ def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
         hiding.close_eyes(scene.objects, new_layers)
     if layer and has_scene_changed and census.switches.follow(scene, layer, census.thing_of):
         whole_undo.require()
+    # Blender 5.3 crashes if a render starts while a view layer has not heard of a handler's deletion. Reading tells it.
+    for each in scene.view_layers:
+        _ = each.objects.active
 
 
 def _regrouped(census: _Census, members: list[Object]) -> bool:
