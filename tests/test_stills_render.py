@@ -276,7 +276,7 @@ def test_the_state_of_a_level_and_the_season_of_its_light_are_part_of_the_shot(t
 def test_the_automatic_light_keeps_the_users_exposure_and_emission(tmp_path):
     add_camera()
     shared, view, seen = addon("nodes.settings"), bpy.context.scene.view_settings, []
-    shared.group()
+    shared.group_of("Emission")
     shared.set_value("Emission", 3.0)
     view.exposure = 2
     with on("render_post", lambda: seen.append((view.exposure, shared.get_value("Emission")))):
