@@ -126,6 +126,18 @@ def test_lamps_share_their_light_and_come_on_at_dusk(street):
     assert seen_watts() == 77
 
 
+def test_added_seasons_double_no_lamp_and_keep_the_edits_to_the_games_light(street):
+    street(seasons={"SUMMER"})
+    set_light(15)
+    lights("Summer", "SUN")[0].original.data.energy = 33
+    street()
+    by_season = [lights(season, "SPOT") for season in ("Spring", "Summer", "Autumn", "Winter")]
+    assert list(map(len, by_season)) == [2] * 4 and lights("Summer", "SUN")[0].data.energy == 33
+    (light,) = {lamp.original.data for own in by_season for lamp in own}
+    set_light(12, sky="overcast")
+    assert light.energy == 0, "a dull noon is not dusk"
+
+
 def test_a_race_brings_its_lamps_too(sample):
     import_track(sample[0], route=sample[1]["race"], width=20, seasons={"SUMMER"}, texture_limit=0)
     assert lights("Summer", "SPOT")

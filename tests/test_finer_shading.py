@@ -70,3 +70,12 @@ def test_a_projected_decal_paints_what_faces_it_inside_its_box(tmp_path):
     # The picture's left is east, and its top south.
     colours = render(tmp_path)["colour"][PIXELS // 2 :: PIXELS, PIXELS :: 2 * PIXELS]
     assert colours == pytest.approx(np.array(QUARTERS)[:, ::-1, :3], abs=0.06)
+
+
+def test_deposits_whose_parameters_have_other_names_are_left_out(tmp_path):
+    track = Track()
+    picture = track.texture(Texture.of((0.5, 0.5, 0.5)))
+    track.terrain(Model([quad(Material("environment", DiffAlphaTex_A=picture, Deposits=True, DepositsStrength=0.9))]))
+    import_track(track.write(tmp_path), seasons={"SUMMER"})
+    labels = [node.label for material in bpy.data.materials for node in material.node_tree.nodes]
+    assert "DiffAlphaTex_A" in labels and "Deposits" not in labels

@@ -29,12 +29,14 @@ def build(ledger: Ledger, fixtures: _records.Fixtures) -> Iterator[tuple[Object,
             obj[names.ROAD_TYPE], obj[names.ONE_WAY] = road["road_type"], road["is_one_way"]
         yield units.enlarge(obj), curve
     lights: dict[str, Light] = {}
+    earlier, are_on = {light.get(names.KEY): light for light in reversed(lamps.in_file())}, lamps.are_on()
     for lamp in fixtures["lamps"]:
-        if (key := repr(lamp["glow"])) not in lights:
+        if (key := repr(lamp["glow"])) not in lights and key not in earlier:
             # Copying nodes is several times faster than building them.
             lights[key] = ledger.add(next(iter(lights.values())).copy() if lights else _fading_light())
-            _set_glow(lights[key], lamp["name"], lamp["glow"])
-        yield _posed(ledger.add(bpy.data.objects.new(lamp["name"], lights[key])), lamp), lamp
+            _set_glow(lights[key], lamp["name"], lamp["glow"], are_on)
+            lights[key][names.KEY] = key
+        yield _posed(ledger.add(bpy.data.objects.new(lamp["name"], earlier.get(key) or lights[key])), lamp), lamp
     for marker in fixtures["markers"]:
         obj = _posed(ledger.add(bpy.data.objects.new(marker["name"], None)), marker)
         obj.empty_display_type, obj.empty_display_size = (
@@ -87,7 +89,7 @@ def _fading_light() -> Light:
     return light
 
 
-def _set_glow(light: Light, name: str, glow: _records.Glow) -> None:
+def _set_glow(light: Light, name: str, glow: _records.Glow, is_dusk: bool) -> None:
     # Blender's light falls off with the distance in units.
     unit = units.metres()
     glow = {**glow, "watts": glow["watts"] / unit**2, "radius": glow["radius"] / unit, "range": glow["range"] / unit}
@@ -104,4 +106,4 @@ def _set_glow(light: Light, name: str, glow: _records.Glow) -> None:
         for socket, value in zip(lamp.node_tree.nodes[FADE].inputs[1:4], (start, glow["range"], strength), strict=True):
             cast(NodeSocketFloat, socket).default_value = value
     if glow["waits_for_dusk"]:
-        lamps.make_wait(lamp)
+        lamps.make_wait(lamp, is_dusk)

@@ -13,8 +13,9 @@ NIGHT_STOPS = 10
 Lamp = PointLight | SpotLight
 
 
-def make_wait(light: Lamp) -> None:
-    light[names.POWER_AT_DUSK], light.energy = light.energy * 2**NIGHT_STOPS, 0.0
+def make_wait(light: Lamp, is_dusk: bool) -> None:
+    power = light[names.POWER_AT_DUSK] = light.energy * 2**NIGHT_STOPS
+    light.energy = power if is_dusk else 0.0
 
 
 def in_file() -> list[Lamp]:

@@ -29,7 +29,8 @@ SKY_SHARE, SUNSET_SHARE = 0.15, 0.006
 """The sky's light on level ground under a high sun and at sunset, as shares of the sun's greatest."""
 NIGHT_LUX = 1.0
 DARKEST_METERED_LUX = 10.0
-DUSK_LUX = 2000.0
+DUSK_ELEVATION = 2.5
+"""Lamps come on when the sun is lower than this many degrees."""
 LUMINANCE = Vector((0.2126, 0.7152, 0.0722))
 
 
@@ -91,7 +92,7 @@ def at(scene: Scene, clock: Clock, shown: Sequence[int]) -> Light:
         presets=[_preset(season, moment, per_lux) for season, moment in enumerate(moments)],
         exposures=[moment.exposure - stops for moment in moments],
         emission=min(moment.emission for moment in seen) * per_lux,
-        is_dusk=any(moment.sky_lux < DUSK_LUX for moment in seen),
+        is_dusk=any(_elevation(moment.to_sun) < DUSK_ELEVATION for moment in seen),
         lamp_stops=stops - NIGHT_STOPS,
     )
 

@@ -173,7 +173,7 @@ def refresh(scene: Scene) -> None:
         return
     choice, state, facts = choice_of(scene), rig[names.LIGHT_STATE], _scene_facts(scene)
     changed = {name for name, value in facts.items() if state.get(name) != value}
-    if choice.time == GAME and ("track" in changed or ("seasons" in changed and daylight.is_in(scene))):
+    if choice.time == GAME and ("track" in changed or ("seasons" in changed and _has_other_exposures(scene, choice))):
         if not has_game_light(scene):
             remove(scene)
         else:
@@ -190,10 +190,16 @@ def refresh(scene: Scene) -> None:
         parts += _add_haze(scene, rig, choice)
     if "has_materials" in changed:
         _set_emission(scene, choice)
-    if "lamps" in changed:
+    if changed & {"lamps", "seasons"}:
         _set_lamps(scene, choice)
     _store_parts(scene, rig, parts)
     state.update(facts)
+
+
+def _has_other_exposures(scene: Scene, choice: Choice) -> bool:
+    """Every season has its sun already. Only one that turns night into day for all outdates them."""
+    light, stops = _daylight(scene, choice), scene.get(names.EXPOSURES, {}).get("stops", ())
+    return light is not None and [round(each, 2) for each in light.exposures] != list(stops)
 
 
 def _scene_facts(scene: Scene) -> dict[str, str | int]:

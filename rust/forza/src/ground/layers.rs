@@ -34,6 +34,10 @@ impl Files {
         Self(entries.collect())
     }
 
+    pub fn has_splat_maps(&self) -> bool {
+        self.0.keys().any(|name| name.ends_with(".mtxmoddxt"))
+    }
+
     /// `None` if there is no such file.
     pub fn read<T>(&self, name: &str, parse: impl FnOnce(Vec<u8>) -> crate::format::Parsed<T>) -> Option<Result<T>> {
         let (chunk, entry) = self.0.get(name)?;

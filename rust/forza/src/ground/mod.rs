@@ -10,7 +10,7 @@ use std::sync::Arc;
 use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use trackside_scene::{Encoding, Progress, Region, Result, Season, Texture, TextureId, TextureInfo};
+use trackside_scene::{Encoding, Error, Progress, Region, Result, Season, Texture, TextureId, TextureInfo};
 
 use crate::cells::TERRAIN_CELL;
 use crate::format::splat::{LayerNames, MODULATE_SIDE, Splat, TILES};
@@ -23,6 +23,8 @@ use layers::{Files, WIDEST_IN_A_FULL_ATLAS};
 
 const DAMAGED: &str = "Close-up ground that cannot be read, where the far field shows instead";
 const CROWDED: &str = "Ground layers past the 256 that one season of an import can have, left out";
+/// Splat maps are read while an import is planned, before its memory is checked. This is a quarter of the game's.
+const MOST_MAPS: usize = 1024;
 /// The value of the modulate map that changes nothing.
 pub const NEUTRAL_MODULATE: f32 = 0.73204;
 
@@ -90,8 +92,16 @@ impl Ground {
         if terrain.is_empty() {
             return Ok(ground);
         }
-        let reader =
-            Reader { files: Files::index(&textures.chunks), textures, layers: Cache::default(), progress, log };
+        let maps = BTreeSet::from_iter(terrain.iter().map(|(cell, season, _)| (cell.to_array(), *season as u8))).len();
+        let files = Files::index(&textures.chunks);
+        if maps > MOST_MAPS && files.has_splat_maps() {
+            let cause = format!(
+                "the region has {maps} cells over its seasons, and the most is {MOST_MAPS}; choose a smaller region, \
+                 fewer seasons, or Far Field as its Ground"
+            );
+            return Err(Error::named("The close-up ground", cause));
+        }
+        let reader = Reader { files, textures, layers: Cache::default(), progress, log };
         progress.begin("Reading the ground", Season::ALL.len())?;
         for season in Season::ALL {
             let mut tiles = BTreeMap::<[i32; 2], BTreeSet<[usize; 2]>>::new();

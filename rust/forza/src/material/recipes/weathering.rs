@@ -91,7 +91,7 @@ pub fn grime(r: &Recipe) -> Option<Value> {
         let share = r.p.name_ending("TriPlanarNoise", "Strength").and_then(|name| r.p.number(name));
         strength = g.mul(strength, g.mix(g.scalar(1.0), noise, g.scalar(share.unwrap_or(0.0))));
     }
-    let channels = named("BrightSatRoughStrength").and_then(|name| r.p.colour(name)).unwrap_or([1.0; 3]);
+    let channels = named("BrightSatRoughStrength").and_then(|name| r.p.colour(name))?;
     Some(g.label("Grime", g.mul(g.sub(map.rgb(), g.scalar(0.5)), g.mul(g.vector(channels), strength))))
 }
 
@@ -100,6 +100,10 @@ pub fn deposits(r: &Recipe, at: Coords) -> Option<Value> {
     const FEATURE: &str = "Deposit";
     if !r.p.is_on("Deposits") {
         return None;
+    }
+    // These names are guessed. Without them the mask would be whole, and the surface nearly black.
+    for ending in ["MacroStrength", "MacroStepMin", "MacroStepMax"] {
+        r.p.name_ending(FEATURE, ending)?;
     }
     let g = &r.g;
     let strength = |ending| r.p.number(r.p.name_ending(FEATURE, ending)?).filter(|strength| *strength != 0.0);
