@@ -15,7 +15,7 @@ class Step(NamedTuple):
 
 
 STEPS = {
-    "kart": Step("A real track, with a barrier laid along its road", 4),
+    "kart": Step("A real track, with a barrier laid along its road", 5),
     "seasons": Step("The sample track in four seasons", 4),
     "roads": Step("Guard rails laid by Trace Road", 1),
     "relay": Step("A guard rail, re-laid", 2),
