@@ -18,7 +18,7 @@ from .. import names, units
 from ..nodes import modifiers, room
 from ..nodes.builder import Tree
 from ..scene import material_stamps, meshes, runs, scatters, seasons, things, weather
-from ..scene.dressing import model_object
+from ..scene.dressing import model_object, wearer
 from . import curves, decals, marks, writing
 
 Block = TypeVar("Block", Object, Material)
@@ -114,16 +114,11 @@ def _key(shown: list[Object]) -> str:
         (
             each.get(names.SEASONS),
             model.data and model.data.name,
-            [slot.name for slot in _dressed(each, model).material_slots],
+            [slot.name for slot in wearer(each).material_slots],
         )
         for each, model in zip(shown, map(model_object, shown), strict=True)
     ]
     return repr((sorted(looks, key=repr), runs.get_x_range(shown[0]) if runs.path_of(shown[0]) else ()))
-
-
-def _dressed(shown: Object, model: Object) -> Object:
-    """A barrier has its own materials, and a scatter shows its model's."""
-    return shown if runs.module_of(shown) else model
 
 
 def _member(shown: Object, model: Object, place: tuple[float, ...]) -> Object:
@@ -134,7 +129,7 @@ def _member(shown: Object, model: Object, place: tuple[float, ...]) -> Object:
     for key in {*placement, marks.REPLACED}.intersection(member.keys()):
         del member[key]
     if member.type == "MESH":
-        meshes.set_materials(member, [slot.material for slot in _dressed(shown, model).material_slots])
+        meshes.set_materials(member, [slot.material for slot in wearer(shown).material_slots])
     member[names.SEASONS] = shown.get(names.SEASONS, seasons.ALL_YEAR)
     for name in (room.CLEAR, room.PRESS_PROPS, room.PRESS_TERRAIN):
         while modifier := modifiers.find(member, name):
