@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from bpy.types import Curves, Material, Mesh, Object
+from bpy.types import Curves, Material, Mesh, MeshPolygon, Object, Property
 from numpy.typing import NDArray
 
 from trackside import _core
@@ -47,13 +47,22 @@ def get(data: Mesh | Curves, name: str, width: int = 1, dtype: type = np.float32
     return values.reshape(-1, width)
 
 
+def signed_like(prop: Property, values: NDArray[Any]) -> NDArray[Any]:
+    """The same memory. Unless the signs agree, Blender makes a Python number of each, which is twenty times slower."""
+    return values.view(np.uint32) if prop.type == "INT" and prop.subtype == "UNSIGNED" else values
+
+
+def add_faces(mesh: Mesh, first_corners: NDArray[np.int32]) -> None:
+    mesh.polygons.add(len(first_corners))
+    mesh.polygons.foreach_set("loop_start", signed_like(MeshPolygon.bl_rna.properties["loop_start"], first_corners))
+
+
 def fill(mesh: Mesh, source: _core.Mesh) -> None:
     """The core's meshes are valid and come with their edges, so neither `validate` nor `calc_edges` is needed."""
     vertices, triangles = source.counts
     mesh.vertices.add(vertices)
     mesh.loops.add(3 * triangles)
-    mesh.polygons.add(triangles)
-    mesh.polygons.foreach_set("loop_start", np.arange(0, 3 * triangles, 3, dtype=np.int32))
+    add_faces(mesh, np.arange(0, 3 * triangles, 3, dtype=np.int32))
     checksums = {}
     while attribute := source.next_attribute():
         checksums[attribute.name] = attribute.crc

@@ -19,6 +19,7 @@ from bpy.types import ID, Image, Mesh, NodeTree, Object, Scene
 from numpy.typing import NDArray
 
 from .. import names
+from ..scene import meshes
 
 UNSEEN = re.compile(
     # The state of the interface, and bookkeeping.
@@ -178,7 +179,7 @@ def _plain(value: Any) -> object:
 def _column(items: Any, item: Any) -> int | None:
     """A checksum of one property of every item; None if it is all zeros, which Blender may or may not store."""
     values: NDArray[Any] = np.empty(len(items) * max(getattr(item, "array_length", 0), 1), DTYPES[item.type])
-    items.foreach_get(item.identifier, values)
+    items.foreach_get(item.identifier, meshes.signed_like(item, values))
     return zlib.crc32(values.data) if values.view(np.uint8).max() else None
 
 

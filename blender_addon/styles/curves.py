@@ -52,7 +52,8 @@ def is_mirrored(matrix: NDArray[np.float64]) -> bool:
 def column(items: Any, name: str, width: int = 1, dtype: type = np.float32) -> NDArray[Any]:
     """One property of every item of a collection."""
     values: NDArray[Any] = np.empty(len(items) * width, dtype)
-    items.foreach_get(name, values)
+    has_signs = dtype is np.int32 and len(items)
+    items.foreach_get(name, meshes.signed_like(items[0].bl_rna.properties[name], values) if has_signs else values)
     return values.reshape(-1, width) if width > 1 else values
 
 

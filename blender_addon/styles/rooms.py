@@ -263,8 +263,7 @@ def _shape(obj: Object, strip: spline.Room, linear: NDArray[np.float64]) -> bool
     mesh.clear_geometry()
     mesh.vertices.add(len(flat))
     mesh.loops.add(strip.quads.size)
-    mesh.polygons.add(len(strip.quads))
-    mesh.polygons.foreach_set("loop_start", np.arange(0, strip.quads.size, 4, dtype=np.int32))
+    meshes.add_faces(mesh, np.arange(0, strip.quads.size, 4, dtype=np.int32))
     meshes.put(mesh, ".corner_vert", "INT", "CORNER", strip.quads.ravel())
     for name, values in (("position", flat), (room.BED, bed)):
         meshes.put(mesh, name, "FLOAT_VECTOR", "POINT", values.astype(np.float32).ravel())
