@@ -20,6 +20,8 @@ class Assets:
     def __init__(self, source: _core.Scene, ledger: Ledger, texture_limit: int) -> None:
         self._source, self._ledger, self._texture_limit = source, ledger, texture_limit
         self._mesh_keys, self._meshes = (keys := source.mesh_keys()), earlier.unedited_meshes(keys)
+        # Once the stream runs, this would have to wait its turn.
+        self._shapes = source.material_shapes()
         self._stream = source.stream([mesh is None for mesh in self._meshes])
         self._images: list[Image | None] = [None] * self._stream.image_count
         self._materials: list[Material] = []
@@ -27,13 +29,15 @@ class Assets:
         """By their places in the plan. One whose mesh could not be read is left out."""
 
     def build(self) -> Iterator[tuple[str, float]]:
-        """Yields the stage and the share of an import that is done. The core decodes ahead meanwhile."""
+        """Yields the stage and the share of an import that is done. Waits for the core are spent on making nodes."""
         stream, maker = self._stream, MaterialMaker(self._ledger)
-        total, images = max(stream.remaining, 1), self._images
+        total, images, shapes = max(stream.remaining, 1), self._images, self._shapes
         means = [("", [0.0] * 4)] * stream.image_count
         while stream.remaining:
-            asset = stream.poll(POLL_SECONDS)
-            if isinstance(asset, _core.Image):
+            asset = stream.poll(0 if shapes else POLL_SECONDS)
+            if asset is None and shapes:
+                maker.prepare(shapes.pop())
+            elif isinstance(asset, _core.Image):
                 images[asset.index], means[asset.index] = maker.image(asset), (asset.key, asset.mean)
             elif asset is not None:
                 mesh = self._meshes[asset.index] = self._ledger.add(bpy.data.meshes.new(asset.name))

@@ -14,6 +14,7 @@ from ..nodes import shader, updates
 from ..nodes.draft import fit_value
 from . import material_stamps
 from .blocks import ImportedBlocks, Ledger, is_intact
+from .pictures import Packer
 
 BATCH = 400
 """Materials in one step, which takes about a tenth of a second."""
@@ -22,41 +23,26 @@ BATCH = 400
 @dataclass
 class _Template:
     material: Material
-    key: str
-    """The key of the last material of this shape, which the template itself becomes."""
     bindings: shader.Bindings
     constants: dict[int, list[float]]
     stamp_total: int
-
-
-def pack(image: Image, source: _core.Image) -> None:
-    """Fill a new image with a file that is kept inside the .blend."""
-    # Where Unpack would write it; the key keeps equal names apart.
-    stem = bpy.path.clean_name(source.name[:80])
-    image.filepath_raw = f"//textures/{stem}_{source.key[:8]}.{source.extension}"
-    file = source.file
-    image.pack(data=file, data_len=len(file))
-    image.source = "FILE"
-    # Alpha is usually a mask or roughness, and must not darken the colour.
-    image.alpha_mode = "CHANNEL_PACKED"
-    image.colorspace_settings.is_data = not source.srgb
 
 
 class MaterialMaker:
     """Builds the nodes of each shape of graph once, and copies them for the rest, which is several times faster."""
 
     def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+        self._ledger, self._packer = ledger, Packer(ledger)
         self._earlier_images = ImportedBlocks(bpy.data.images)
         self._images: dict[str, Image] = {}
         self._materials: dict[str, Material] = {}
+        self._templates: dict[str, _Template] = {}
 
     def image(self, source: _core.Image) -> Image:
         image = self._images.get(source.key) or self._earlier_images.find(source.key)
         if image is None:
-            image = self._images[source.key] = self._ledger.add(bpy.data.images.new(source.name, 1, 1))
+            image = self._images[source.key] = self._packer.of(source)
             image[names.KEY] = source.key
-            pack(image, source)
             image[names.STAMP] = material_stamps.image_stamp(image)
         return image
 
@@ -69,13 +55,18 @@ class MaterialMaker:
         self._materials = {source.key: found for source in sources if (found := earlier.find(source.key, is_intact))}
         new = {source.key: source for source in reversed(sources) if source.key not in self._materials}
         ordered = sorted(new.values(), key=lambda source: source.name.lower())
-        templates = {}
-        for shape, source in {source.shape: source for source in ordered}.items():
-            templates[shape] = self._template(source)
+        last = {source.shape: source for source in ordered}
+        for source in last.values():
+            self.prepare(source)
             yield 0.0
         for start in range(0, len(ordered), BATCH):
-            updates.at_once(partial(self._copy, ordered[start : start + BATCH], templates, images))
+            updates.at_once(partial(self._copy, ordered[start : start + BATCH], last, images))
             yield start / len(ordered)
+
+    def prepare(self, source: _core.Material) -> None:
+        """Build the nodes of a material's shape, which needs no images."""
+        if source.shape not in self._templates:
+            self._templates[source.shape] = self._template(source)
 
     def _template(self, source: _core.Material) -> _Template:
         # Blender finds a new block's place from the end of its sorted list, so that is where copies should land.
@@ -85,12 +76,13 @@ class MaterialMaker:
         nodes = material.node_tree.nodes
         # Solid shading shows the active image, and the first belongs to the base colour.
         nodes.active = next((nodes[name] for name in bindings.images.values()), None)
-        return _Template(material, source.key, bindings, dict(source.constants()), material_stamps.total(material))
+        return _Template(material, bindings, dict(source.constants()), material_stamps.total(material))
 
-    def _copy(self, sources: list[_core.Material], templates: dict[str, _Template], images: list[Image | None]) -> None:
+    def _copy(self, sources: list[_core.Material], last: dict[str, _core.Material], images: list[Image | None]) -> None:
+        """A template itself becomes the last material of its shape."""
         for source in sources:
-            template = templates[source.shape]
-            material = template.material if source.key == template.key else self._ledger.add(template.material.copy())
+            template = self._templates[source.shape]
+            material = template.material if source is last[source.shape] else self._ledger.add(template.material.copy())
             assert material.node_tree
             nodes, total = material.node_tree.nodes, template.stamp_total
             for index, value in source.constants():

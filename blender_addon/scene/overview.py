@@ -10,7 +10,9 @@ from mathutils import Vector
 from trackside import Track, _core, _records
 
 from .. import names, units
-from . import earlier, fixtures, materials
+from . import earlier, fixtures
+from .blocks import Ledger
+from .pictures import Packer
 
 CORNERS = [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]
 ROAD_COLOUR = (1.0, 0.75, 0.2, 1.0)
@@ -65,8 +67,8 @@ def add(scene: Scene, path: str, source: _core.Overview, track: Track) -> Collec
     middle, reach = _centre_and_half(source.region)
     # An image empty shows in every shading mode. Its longer side is one unit.
     picture = add_object(f"{source.name} Map", None, middle)
-    picture.empty_display_type, picture.data = "IMAGE", bpy.data.images.new(source.image.name, 1, 1)
-    materials.pack(picture.data, source.image)
+    picture.empty_display_type, picture.data = "IMAGE", Packer(ledger := Ledger()).of(source.image)
+    ledger.remove_unused()
     picture.scale = (*(2 * reach[axis] * max(source.size) / source.size[axis] for axis in range(2)), 1)
     picture.empty_image_depth = "BACK"
     for place in (place for place in track.places if place.kind == "landmark"):

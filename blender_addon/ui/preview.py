@@ -79,6 +79,10 @@ def track(path: str, language: str) -> Track | None:
     return _track.value
 
 
+def last_track() -> Track | None:
+    return _track.value
+
+
 def draw_message(layout: UILayout, text: str, icon: Icon) -> None:
     column = layout.column(align=True)
     for number, line in enumerate(textwrap.wrap(text, 30)):

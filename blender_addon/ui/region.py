@@ -60,7 +60,8 @@ def _numbered(route: Route) -> str:
 
 
 def _route_items(options: "RegionOptions", context: Context) -> list[tuple[str, str, str, int]]:
-    routes = getattr(_track(options), "routes", ())
+    """Blender also asks when a script imports, and that must not read the track a second time."""
+    routes = getattr(preview.last_track(), "routes", ())
     items = [_item(str(own.id), f"{_numbered(own)}, {own.length / 1000:.1f} km", own.id + 1) for own in routes]
     return [_item("NONE", "Choose a Race" if items else "No Races Here", 0), *items]
 

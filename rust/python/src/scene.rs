@@ -1,5 +1,6 @@
 //! A planned scene, as the add-on reads it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec2;
@@ -133,6 +134,18 @@ impl Scene {
 
     fn mesh_keys(&self) -> Vec<String> {
         self.0.plan.meshes.iter().map(|mesh| mesh.key.to_string()).collect()
+    }
+
+    fn material_shapes(&self, py: Python) -> Vec<Material> {
+        let shapes = self.0.plan.materials.par_iter().enumerate().map(|(index, material)| (material.shape().0, index));
+        let describe = |(shape, index)| Material {
+            scene: self.0.clone(),
+            id: MaterialId(index),
+            key: String::new(),
+            preview: [0.0; 3],
+            shape: Key(shape).to_string(),
+        };
+        py.detach(|| shapes.collect::<BTreeMap<_, _>>()).into_iter().map(describe).collect()
     }
 
     fn materials(&self, py: Python, images: Vec<(String, [f32; 4])>) -> PyResult<Vec<Material>> {

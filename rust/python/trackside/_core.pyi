@@ -134,6 +134,9 @@ class Scene:
     def mesh(self, model: int) -> dict[str, Any]: ...
     def bent(self, group: int, model: int) -> list[NDArray[np.float32]]: ...
     def mesh_keys(self) -> list[str]: ...
+    def material_shapes(self) -> list[Material]:
+        """One material of each shape, without a key or a preview."""
+
     def materials(self, images: Sequence[tuple[str, Sequence[float]]]) -> list[Material]:
         """Given the key and the mean of each image."""
 

@@ -89,30 +89,31 @@ type Job<T> = Box<dyn FnOnce(&dyn Assets) -> (T, Report) + Send>;
 /// Dropping the stream cancels the work that has not started.
 pub struct Stream<T> {
     assets: Arc<Arc<dyn Assets>>,
-    waiting: VecDeque<(usize, Job<T>)>,
-    running: VecDeque<(usize, Receiver<(T, Report)>)>,
+    waiting: VecDeque<(u64, Job<T>)>,
+    running: VecDeque<(u64, Receiver<(T, Report)>)>,
     /// Losses met so far.
     pub report: Report,
 }
 
 impl<T: Send + 'static> Stream<T> {
-    /// The most work in flight, in triangles. Any asset counts for at least a 64th of it.
-    const WINDOW: usize = 2_000_000;
+    /// The most bytes in flight. An asset counts for at least a 512th of that, and at most a third.
+    const WINDOW: u64 = 200_000_000;
+    const BYTES_A_TRIANGLE: u64 = 100;
 
     /// Streams every texture, then each mesh that is `wanted`. `prepare` runs on the workers.
     ///
     /// Each kind comes in name order, in which Blender creates data-blocks many times faster.
     pub fn new(scene: &Scene, wanted: impl Fn(MeshId) -> bool, prepare: fn(Asset) -> T) -> Self {
-        let least = Self::WINDOW / 64;
-        let mut waiting = VecDeque::<(usize, Job<T>)>::new();
+        let cost = |bytes: u64| bytes.clamp(Self::WINDOW / 512, Self::WINDOW / 3);
+        let mut waiting = VecDeque::<(u64, Job<T>)>::new();
         for (index, info) in by_name(&scene.plan.textures, |info| &info.name) {
-            let info = info.clone();
+            let (info, bytes) = (info.clone(), info.bytes);
             let job = move |assets: &dyn Assets| {
                 let (id, mut report) = (TextureId(index), Report::default());
                 let texture = read_texture(assets, id, &info, &mut report);
                 (prepare(Asset::Texture(id, texture)), report)
             };
-            waiting.push_back((least, Box::new(job)));
+            waiting.push_back((cost(bytes), Box::new(job)));
         }
         for (index, info) in by_name(&scene.plan.meshes, |info| &info.name).filter(|(index, _)| wanted(MeshId(*index)))
         {
@@ -122,7 +123,7 @@ impl<T: Send + 'static> Stream<T> {
                 let mesh = read_mesh(assets, id, &name, &mut report);
                 (prepare(Asset::Mesh(id, mesh)), report)
             };
-            waiting.push_back((info.triangles.clamp(least, Self::WINDOW / 3), Box::new(job)));
+            waiting.push_back((cost(info.triangles as u64 * Self::BYTES_A_TRIANGLE), Box::new(job)));
         }
         let assets = Arc::new(scene.assets.clone());
         let mut stream = Self { assets, waiting, running: VecDeque::new(), report: Report::default() };
@@ -149,7 +150,7 @@ impl<T: Send + 'static> Stream<T> {
     }
 
     fn top_up(&mut self) {
-        let mut load: usize = self.running.iter().map(|(cost, _)| cost).sum();
+        let mut load: u64 = self.running.iter().map(|(cost, _)| cost).sum();
         while load < Self::WINDOW
             && let Some((cost, job)) = self.waiting.pop_front()
         {

@@ -134,28 +134,30 @@ impl ModelFile<'_> {
             u64::try_from(i64::from(draw.index_offset) + i64::from(draw.first_index) * width).unwrap_or(u64::MAX);
         let bytes = slice(self.buffer(b"IndB", draw.index_buffer)?, start, u64::from(draw.index_count) * width as u64)
             .ok_or("its indices lie outside the index buffer")?;
-        let mut indices: Vec<u32> = match width {
-            2 => bytes.as_chunks().0.iter().map(|&index| u16::from_le_bytes(index).into()).collect(),
-            _ => bytes.as_chunks().0.iter().map(|&index| u32::from_le_bytes(index)).collect(),
+        let stored = bytes.par_chunks_exact(3 * width as usize).with_min_len(Part::GRAIN);
+        let index = |bytes: &[u8], corner: usize| match width {
+            2 => word(bytes, corner).into(),
+            _ => u32::from_le_bytes(bytes.as_chunks().0[corner]),
         };
-        let (Some(low), Some(high)) = (indices.iter().copied().min(), indices.iter().copied().max()) else {
+        // The change of axes is a mirror, so the winding turns round.
+        let mut triangles: Vec<[u32; 3]> = stored.map(|bytes| [0, 2, 1].map(|corner| index(bytes, corner))).collect();
+        let indices = triangles.as_flattened_mut();
+        if indices.is_empty() {
             return Ok(Default::default());
-        };
+        }
+        let (low, high) = indices.iter().fold((u32::MAX, 0), |(low, high), &index| (index.min(low), index.max(high)));
         let mut vertices: Vec<u32>;
         if ((high - low) as usize) < 2 * indices.len() {
             vertices = (low..=high).collect();
-            indices.iter_mut().for_each(|index| *index -= low);
+            if low > 0 {
+                indices.iter_mut().for_each(|index| *index -= low);
+            }
         } else {
-            vertices = indices.clone();
+            vertices = indices.to_vec();
             vertices.sort_unstable();
             vertices.dedup();
             indices.iter_mut().for_each(|index| *index = vertices.partition_point(|vertex| vertex < index) as u32);
         }
-        // The change of axes is a mirror, so the winding turns round.
-        indices.truncate(indices.len() / 3 * 3);
-        let mut triangles: Vec<[u32; 3]> =
-            bytemuck::try_cast_vec(indices).unwrap_or_else(|(_, indices)| indices.as_chunks().0.into());
-        triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
         Ok((vertices, triangles))
     }
 

@@ -49,18 +49,21 @@ impl Part {
         let marks: Vec<u32> = self.triangles.par_iter().with_min_len(GRAIN).map(mark).collect();
 
         let repeats = Repeats::among(&marks);
-        let (mut marks, mut seen, mut had_repeats) = (marks.into_iter(), FxHashSet::default(), false);
-        self.triangles.retain(|corners| match marks.next() {
-            None | Some(COLLAPSED) => false,
-            Some(mark) if !repeats.may_include(mark) => true,
-            Some(_) => {
-                let mut places = corners.map(|vertex| bits(positions[vertex as usize]));
-                places.sort_unstable();
-                let is_new = seen.insert(places);
-                had_repeats |= !is_new;
-                is_new
-            }
-        });
+        let is_suspect = |&(_, &mark): &(usize, &u32)| mark == COLLAPSED || repeats.may_include(mark);
+        let suspects: Vec<_> = marks.par_iter().enumerate().with_min_len(GRAIN).filter(is_suspect).collect();
+        let (mut seen, mut had_repeats) = (FxHashSet::default(), false);
+        let is_bad = |&(triangle, &mark): &(usize, &u32)| {
+            let mut places = self.triangles[triangle].map(|vertex| bits(positions[vertex as usize]));
+            places.sort_unstable();
+            let is_repeat = mark != COLLAPSED && !seen.insert(places);
+            had_repeats |= is_repeat;
+            is_repeat || mark == COLLAPSED
+        };
+        let bad: Vec<usize> = suspects.into_iter().filter(is_bad).map(|(triangle, _)| triangle).collect();
+        if !bad.is_empty() {
+            let (mut bad, mut numbers) = (bad.into_iter().peekable(), 0..);
+            self.triangles.retain(|_| numbers.next().and_then(|number| bad.next_if_eq(&number)).is_none());
+        }
         had_repeats
     }
 

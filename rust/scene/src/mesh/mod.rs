@@ -8,6 +8,7 @@ mod weld;
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec3, Vec2, Vec3};
+use rayon::prelude::*;
 
 pub use edges::Edges;
 pub use weld::Welded;
@@ -103,7 +104,8 @@ impl Mesh {
         }
         append(&mut self.triangles, part.triangles);
         self.slots.resize(self.triangles.len(), part.slot);
-        self.positions.extend(part.positions.iter().map(|position| position.as_vec3()));
+        self.positions
+            .par_extend(part.positions.par_iter().with_min_len(Part::GRAIN).map(|position| position.as_vec3()));
         append(&mut self.normals, part.normals);
         for (set, uvs) in part.uvs {
             let own = self.uvs.entry(set).or_default();

@@ -194,12 +194,12 @@ impl Texture {
         match (self.encoding.dxgi(self.srgb), self.encoding) {
             (_, Png) => (self.data, "png"),
             (_, Jpeg) => (self.data, "jpg"),
-            (Some(format), _) => (writers::dds(self.size(), format, &self.data), "dds"),
+            (Some(format), _) => (writers::dds(self.size(), format, self.data), "dds"),
             (None, Bc6Signed | RgbaF32 | RgbaF16 | Rgba16) => (writers::float_tiff(self.size(), &self.pixels()), "tif"),
             (None, _) => {
                 let bytes = self.decode(|pixel| pixel.map(to_byte));
                 let format = if self.srgb { DxgiFormat::R8G8B8A8_UNorm_sRGB } else { DxgiFormat::R8G8B8A8_UNorm };
-                (writers::dds(self.size(), format, bytes.as_flattened()), "dds")
+                (writers::dds(self.size(), format, bytes.into_flattened()), "dds")
             }
         }
     }

@@ -8,12 +8,15 @@ use tiff::encoder::colortype::RGBA32Float;
 use tiff::encoder::{TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
 use tiff::tags::Tag;
 
-pub fn dds([width, height]: [u32; 2], format: DxgiFormat, data: &[u8]) -> Vec<u8> {
+pub fn dds([width, height]: [u32; 2], format: DxgiFormat, mut data: Vec<u8>) -> Vec<u8> {
     let header = Header::new_dxgi(height, width, None, format, Some(1), None, None).expect("the format has a size");
     let header10 = Some(Header10::new(format, false, D3D10ResourceDimension::Texture2D, 1, AlphaMode::Unknown));
     let mut headers = Vec::new();
     Dds { header, header10, data: Vec::new() }.write(&mut headers).expect("writing to memory succeeds");
-    [&headers[..], data].concat()
+    // In place, since touching new memory costs more than moving the pixels.
+    data.reserve_exact(headers.len());
+    data.splice(..0, headers);
+    data
 }
 
 /// Blender reads no uncompressed float DDS.
