@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from support import command
+from support.forza import Material, Model, Track, quad
 from support.patches import EEVEE, PIXELS, look_down, render
 from support.scene import DATA, addon, import_track, origin, report
 from tools.in_blender import session
@@ -162,3 +163,23 @@ def test_an_export_has_the_close_up_colour(tmp_path, route):
     (bpy.ops.import_scene.fbx if route == "fbx" else bpy.ops.import_scene.gltf)(filepath=str(file))
     bpy.data.collections.new("Track")["trackside_origin"] = zero.tolist()
     assert len(probes) >= 5 and not wrong(tmp_path, probes)
+
+
+def test_seasons_share_their_weights_only_where_those_are_the_same(sample):
+    def controls():
+        return [image for image in bpy.data.images if image.name.endswith("_control")]
+
+    import_track(sample[0], region=(6700, -8100, 6740, -8060), only="Terrain", texture_limit=64)
+    assert len(controls()) == 1 and len([image for image in bpy.data.images if "ground_layers" in image.name]) == 4
+    session.reset()
+    load(seasons={"SUMMER", "WINTER"})
+    assert len(controls()) > 2
+
+
+def test_ground_of_too_many_cells_is_refused_before_it_is_read(tmp_path):
+    track = Track()
+    for x, z in np.ndindex(17, 16):
+        track.terrain(Model([quad(Material("terr_mega"), (512 * x + 9, 0, 512 * z + 9))]))
+    track.placements.append((r"tracks\brio\scene\intheightfield\autoterrain_x0_z0_summer.mtxmoddxt", 17 << 24, b""))
+    with pytest.raises(RuntimeError, match="1088 cells over its seasons, and the most is 1024"):
+        import_track(track.write(tmp_path), region=(0, 0, 9000, 9000))

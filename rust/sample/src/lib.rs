@@ -34,6 +34,8 @@ pub enum Preset {
     Pass,
     /// A downtown 700 m square: 100,000 placements of 1,500 models, with 6,000 materials
     City,
+    /// The city on close-up ground, with 40 layers in each season
+    Suburb,
     /// A tenth of the city, in a map with the game's 411,000 archive entries and 770 km of roads
     World,
     /// One loose model of two million triangles
@@ -159,7 +161,7 @@ pub fn make(preset: Preset, scale: f64, factors: Factors) -> Result<Sample, Erro
     }
     let largest = match preset {
         Preset::Pass | Preset::Trees => MAX_SCALE,
-        Preset::City | Preset::Model => 10.0,
+        Preset::City | Preset::Suburb | Preset::Model => 10.0,
         Preset::World => 2.0,
     };
     if scale * single.into_iter().fold(1.0, f64::max) > largest {
@@ -167,7 +169,7 @@ pub fn make(preset: Preset, scale: f64, factors: Factors) -> Result<Sample, Erro
     }
     let (mut files, summary) = match preset {
         Preset::Pass => pass::build(scale as f32),
-        Preset::City => city::build(scale, factors),
+        Preset::City | Preset::Suburb => city::build(scale, factors, preset == Preset::Suburb),
         Preset::World => world::build(scale),
         Preset::Model => relief::build(scale),
         Preset::Trees => trees::build(scale as f32),

@@ -101,7 +101,7 @@ fn network(centre: DVec2, across: usize) -> Network {
 pub fn build(scale: f64) -> (Vec<File>, Summary) {
     let scaled = |count: usize| ((count as f64 * scale).round() as usize).max(1);
     let mut track = Track::new("World");
-    let summary = city::add(&mut track, DISTRICT * scale, Factors::default());
+    let summary = city::add(&mut track, DISTRICT * scale, Factors::default(), false);
     let [x0, z0, x1, z1] = summary.region;
     let country = Country { side: MAP_SIDE * scale.sqrt(), district: [dvec2(x0, z0), dvec2(x1, z1)] };
 

@@ -2,6 +2,8 @@
 
 use std::io::Cursor;
 
+use trackside_scene::Key;
+
 use super::contents::{file_name, normalise, without_extension};
 use super::{Parsed, Str32, read, wrong_magic};
 
@@ -52,7 +54,16 @@ fn take<'a>(rest: &mut &'a [u8], count: usize) -> Result<&'a [u8], &'static str>
 fn grey_texels(block: &[u8], reading: Reading) -> [u8; 16] {
     let thirds: [u16; 4] = if reading.even_selectors { [0, 1, 2, 3] } else { [0, 3, 1, 2] };
     let levels = thirds.map(|third| ((u16::from(block[0]) * (3 - third) + u16::from(block[1]) * third + 1) / 3) as u8);
-    std::array::from_fn(|texel| levels[usize::from(block[2 + texel / 4] >> (texel % 4 * 2) & 3)])
+    // Selecting by masks does the four texels of a row at once.
+    let [none, low, high, both] = levels.map(|level| u32::from(level) * 0x0101_0101);
+    let choose = |mask: u32, off: u32, on: u32| off ^ (off ^ on) & mask;
+    let row = |selectors: u8| {
+        let spread = u32::from(selectors) | u32::from(selectors) << 12;
+        let spread = (spread | spread << 6) & 0x0303_0303;
+        let [is_odd, is_high] = [spread, spread >> 1].map(|bits| (bits & 0x0101_0101) * 255);
+        choose(is_high, choose(is_odd, none, low), choose(is_odd, high, both)).to_le_bytes()
+    };
+    bytemuck::cast([block[2], block[3], block[4], block[5]].map(row))
 }
 
 impl<'a> Tile<'a> {
@@ -131,6 +142,9 @@ impl<'a> Tile<'a> {
 #[derive(Debug)]
 pub struct Splat {
     pub layers: Vec<LayerNames>,
+    /// Equal for files with the same tiles, whatever their layers are called.
+    pub weights_key: Key,
+    pub modulate_key: Key,
     tile_starts: Vec<usize>,
     bytes: Vec<u8>,
 }
@@ -158,7 +172,11 @@ impl Splat {
             rest = tile.walk(|_, _, _| ())?;
         }
         match (bytes.len() - rest.len()).next_multiple_of(4) + MODULATE_BYTES {
-            size if size == bytes.len() => Ok(Self { layers, tile_starts, bytes }),
+            size if size == bytes.len() => {
+                let weights_key = Key::of_bytes(&bytes[tile_starts[0]..bytes.len() - rest.len()]);
+                let modulate_key = Key::of_bytes(&bytes[size - MODULATE_BYTES..]);
+                Ok(Self { layers, weights_key, modulate_key, tile_starts, bytes })
+            }
             size => Err(format!("its fields take {size} bytes, but it has {}", bytes.len())),
         }
     }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, ivec2};
 use rustc_hash::FxHashMap;
-use trackside_scene::{Encoding, Texture};
+use trackside_scene::{Encoding, Key, Texture};
 
 use crate::format::splat::{Reading, Splat, TILES, Tile};
 
@@ -33,11 +33,26 @@ const CELL_TILES: IVec2 = IVec2::splat(TILES as i32);
 /// The splat maps of a season by cell, each with the atlas slots of its layers.
 pub struct Field(pub FxHashMap<IVec2, (Arc<Splat>, Vec<Option<u8>>)>);
 
+/// A place and its eight neighbours.
+fn around(at: IVec2) -> impl Iterator<Item = IVec2> {
+    (0..9).map(move |near| at + ivec2(near % 3 - 1, near / 3 - 1))
+}
+
 impl Field {
     /// Tiles are counted from the world's origin.
     fn tile(&self, at: IVec2) -> Option<(Tile<'_>, &[Option<u8>])> {
         let ((splat, slots), within) = (self.0.get(&at.div_euclid(CELL_TILES))?, at.rem_euclid(CELL_TILES));
         Some((splat.tile(within.x as usize, within.y as usize), slots))
+    }
+
+    /// Equal for two seasons in which a cell has the same control images.
+    pub fn key(&self, cell: IVec2, tiles: &BTreeSet<[usize; 2]>) -> Key {
+        let own = |at: IVec2| {
+            let slots = |slots: &[Option<u8>]| Vec::from_iter(slots.iter().map(|slot| slot.map(u32::from)));
+            self.0.get(&at).map(|(splat, own)| (splat.weights_key, slots(own)))
+        };
+        let near = Vec::from_iter(around(cell).map(own));
+        Key::of((near, Vec::from_iter(tiles.iter().map(|[row, column]| (row * TILES + column) as u32))))
     }
 
     fn only_slot(&self, at: IVec2) -> Option<u8> {
@@ -67,9 +82,8 @@ impl Control {
         let mut index = vec![[0; 4]; INDEX_SIDE * INDEX_SIDE];
         for &[row, column] in tiles {
             let at = cell * CELL_TILES + ivec2(column as i32, row as i32);
-            let around = || (0..9).map(|near| at + ivec2(near % 3 - 1, near / 3 - 1));
             let is_alike =
-                |slot| around().all(|near| field.tile(near).is_none() || field.only_slot(near) == Some(slot));
+                |slot| around(at).all(|near| field.tile(near).is_none() || field.only_slot(near) == Some(slot));
             let plain = field.only_slot(at).filter(|&slot| is_alike(slot));
             let is_fine = field.tile(at).is_some_and(|(tile, _)| tile.side > TEXELS);
             for [x, y] in [[0, 0], [1, 0], [0, 1], [1, 1]] {
@@ -185,26 +199,34 @@ fn strongest(planes: &[Plane]) -> Vec<[u8; 12]> {
             first[at] = first[at].max(rank);
         }
     }
-    let square = |at: usize| {
-        let ranked = |place: usize| {
-            let [number, most] = (ranks[place][at] as u16 ^ 0x8000).to_le_bytes();
-            (most > 0).then(|| &planes[usize::from(number)])
-        };
-        let Some(first) = ranked(0) else { return [0; 12] };
-        let Some(second) = ranked(1) else { return plain_square(first.slot) };
-        let (third, mut square) = (ranked(2), plain_square(first.slot));
-        (square[1], square[2]) = (second.slot, third.unwrap_or(first).slot);
-        for (corner, at) in [at, at + 1, at + CORNERS, at + CORNERS + 1].into_iter().enumerate() {
-            let (b, c) = (f32::from(second.weights[at]), third.map_or(0.0, |third| f32::from(third.weights[at])));
-            let scale = 255.0 / (f32::from(first.weights[at]) + b + c).max(1.0);
-            let (of_second, of_both) = ((b * scale + 0.5) as u8, ((b + c) * scale + 0.5) as u8);
-            (square[4 + corner], square[8 + corner]) = (of_second, of_both - of_second);
+    // A layer that weighs nothing has no corners, and the first layer's slot.
+    let (mut slots, mut corners) = ([[0; 4]; COUNT], [[[0; 4]; COUNT]; 3]);
+    for (place, (ranks, corners)) in ranks.iter().zip(&mut corners).enumerate() {
+        for (at, (&rank, corners)) in ranks.iter().zip(corners).enumerate() {
+            if let [number, 1..=255] = (rank as u16 ^ 0x8000).to_le_bytes() {
+                let Plane { slot, weights } = &planes[usize::from(number)];
+                *corners = [weights[at], weights[at + 1], weights[at + CORNERS], weights[at + CORNERS + 1]];
+                match place {
+                    0 => slots[at] = [*slot, *slot, *slot, 255],
+                    _ => slots[at][place] = *slot,
+                }
+            }
         }
-        square
-    };
+    }
+    let [first, second, third] = &mut corners;
+    for ((a, b), c) in first.as_flattened().iter().zip(second.as_flattened_mut()).zip(third.as_flattened_mut()) {
+        // Adding this leaves the nearest whole number in the low bits, and unlike a cast it is done four at a time.
+        let byte = |share: f32| (share + 8_388_608.0).to_bits() as u8;
+        let both = f32::from(*b) + f32::from(*c);
+        let scale = 255.0 / (f32::from(*a) + both + 1e-6);
+        *b = byte(f32::from(*b) * scale);
+        *c = byte(both * scale).wrapping_sub(*b);
+    }
     let mut squares = Vec::with_capacity(SQUARES * SQUARES);
-    (0..SQUARES).for_each(|row| squares.extend((row * CORNERS..row * CORNERS + SQUARES).map(square)));
-    squares
+    for start in (0..SQUARES).map(|row| row * CORNERS) {
+        squares.extend((start..start + SQUARES).map(|at| [slots[at], second[at], third[at]]));
+    }
+    bytemuck::cast_vec(squares)
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use trackside_scene::{Encoding, Error, Progress, Region, Result, Season, Texture, TextureId, TextureInfo};
+use trackside_scene::{Encoding, Error, Key, Progress, Region, Result, Season, Texture, TextureId, TextureInfo};
 
 use crate::cells::TERRAIN_CELL;
 use crate::format::splat::{LayerNames, MODULATE_SIDE, Splat, TILES};
@@ -71,6 +71,9 @@ fn tiles_under(cell: IVec2, region: &Region) -> impl Iterator<Item = [usize; 2]>
     (south..=north).flat_map(move |row| (west..=east).map(move |column| [row, column]))
 }
 
+/// An error has been reported, and a layer that is missing is none.
+type Layers = BTreeMap<LayerNames, std::result::Result<Option<Arc<Layer>>, ()>>;
+
 struct Reader<'a> {
     files: Files,
     textures: &'a Textures,
@@ -103,14 +106,10 @@ impl Ground {
         }
         let reader = Reader { files, textures, layers: Cache::default(), progress, log };
         progress.begin("Reading the ground", Season::ALL.len())?;
-        for season in Season::ALL {
-            let mut tiles = BTreeMap::<[i32; 2], BTreeSet<[usize; 2]>>::new();
-            for (cell, _, region) in terrain.iter().filter(|(_, own, _)| *own == season) {
-                tiles.entry(cell.to_array()).or_default().extend(tiles_under(*cell, region));
-            }
-            let cells = tiles.into_par_iter().filter_map(|(at, tiles)| reader.cell(at.into(), season, tiles));
-            reader.add_season(&mut ground, season, cells.collect())?;
-            progress.step()?;
+        let seasons = Season::ALL.into_par_iter().map(|season| reader.season(season, terrain));
+        let mut made = FxHashMap::default();
+        for (season, cells, layers) in seasons.collect::<Result<Vec<_>>>()? {
+            reader.add_season(&mut ground, season, &cells, &layers, &mut made);
         }
         Ok(ground)
     }
@@ -123,7 +122,13 @@ impl Reader<'_> {
         Some(Cell { at, splat: Arc::new(splat), tiles }).filter(|cell| !cell.tiles.is_empty())
     }
 
-    fn add_season(&self, ground: &mut Ground, season: Season, cells: Vec<Cell>) -> Result<()> {
+    fn season(&self, season: Season, terrain: &[(IVec2, Season, Region)]) -> Result<(Season, Vec<Cell>, Layers)> {
+        let mut tiles = BTreeMap::<[i32; 2], BTreeSet<[usize; 2]>>::new();
+        for (cell, _, region) in terrain.iter().filter(|(_, own, _)| *own == season) {
+            tiles.entry(cell.to_array()).or_default().extend(tiles_under(*cell, region));
+        }
+        let cells: Vec<_> =
+            tiles.into_par_iter().filter_map(|(at, tiles)| self.cell(at.into(), season, tiles)).collect();
         let names = BTreeSet::from_iter(cells.iter().flat_map(Cell::layers));
         let is_full = names.len() > Atlas::MOST_LAYERS / 4;
         let limit = self.textures.limit.min(if is_full { WIDEST_IN_A_FULL_ATLAS } else { u32::MAX });
@@ -131,16 +136,29 @@ impl Reader<'_> {
             let read = || Ok(Layer::read(&self.files, names, limit, self.log)?.map(Arc::new));
             self.layers.get((names.clone(), limit), read).map_err(|error| self.log.warn(DAMAGED, error))
         };
-        let layers = names.into_par_iter().map(|names| self.progress.check().map(|()| (names, read(names))));
-        let layers: BTreeMap<_, _> = layers.collect::<Result<_>>()?;
+        let layers = names.into_par_iter().map(|names| self.progress.check().map(|()| (names.clone(), read(names))));
+        let layers = layers.collect::<Result<_>>()?;
+        self.progress.step().map(|()| (season, cells, layers))
+    }
 
-        let mut found: Vec<_> =
-            layers.iter().filter_map(|(names, layer)| Some((*names, layer.clone().ok()??))).collect();
+    /// `made` has the images that a later season may share, by their cell and their content.
+    fn add_season(
+        &self,
+        ground: &mut Ground,
+        season: Season,
+        cells: &[Cell],
+        layers: &Layers,
+        made: &mut FxHashMap<(IVec2, &str, Key), TextureId>,
+    ) {
+        // In the order of their use, since seasons that differ only in their layers then have the same slots.
+        let mut unseen = BTreeSet::from_iter(layers.keys());
+        let used = cells.iter().flat_map(Cell::layers).filter(|names| unseen.remove(names));
+        let mut found: Vec<_> = used.filter_map(|names| Some((names, layers[names].clone().ok()??))).collect();
         for (_, layer) in found.drain(found.len().min(Atlas::MOST_LAYERS)..) {
             self.log.warn(CROWDED, &layer.name);
         }
         if found.is_empty() {
-            return Ok(());
+            return;
         }
         found.sort_by_key(|(_, layer)| layer.level);
         let atlas = Arc::new(Atlas::new(found.iter().map(|(_, layer)| layer.clone()).collect()));
@@ -158,23 +176,34 @@ impl Reader<'_> {
         let field = Arc::new(Field(cells.iter().map(with_slots).collect()));
         for cell in cells.iter().filter(|cell| cell.layers().all(|names| layers[names].is_ok())) {
             let control = Arc::new(Control::new(field.clone(), cell.at, &cell.tiles));
-            let name = |kind: &str| format!("{}_{kind}", label(cell.at, season));
-            let (pages, size, own, splat) = (control.grid(), control.size(), control.clone(), cell.splat.clone());
-            let modulate = move || {
-                Texture::new(MODULATE_SIDE, MODULATE_SIDE, Encoding::Bc1, false, splat.modulate().into())
-                    .expect("it has been walked")
+            let mut once = |kind, key, add: &dyn Fn(String) -> TextureId| {
+                *made.entry((cell.at, kind, key)).or_insert_with(|| add(format!("{}_{kind}", label(cell.at, season))))
             };
+            let key = field.key(cell.at, &cell.tiles);
             let close_up = CloseUp {
-                index: self.image(name("index"), [INDEX_SIDE as u32; 2], Encoding::Rgba8, 0.0, move || own.index()),
-                control: self.image(name("control"), size, Encoding::Rgba8, 0.0, move || control.picture()),
-                pages,
-                modulate: self.image(name("modulate"), [MODULATE_SIDE; 2], Encoding::Bc1, NEUTRAL_MODULATE, modulate),
+                index: once("index", key, &|name| {
+                    let own = control.clone();
+                    self.image(name, [INDEX_SIDE as u32; 2], Encoding::Rgba8, 0.0, move || own.index())
+                }),
+                control: once("control", key, &|name| {
+                    let own = control.clone();
+                    self.image(name, control.size(), Encoding::Rgba8, 0.0, move || own.picture())
+                }),
+                pages: control.grid(),
+                modulate: once("modulate", cell.splat.modulate_key, &|name| self.modulate_image(name, &cell.splat)),
                 atlas: atlas.clone(),
                 atlas_image,
             };
             ground.cells.insert((cell.at, season), close_up);
         }
-        Ok(())
+    }
+
+    fn modulate_image(&self, name: String, splat: &Arc<Splat>) -> TextureId {
+        let own = splat.clone();
+        self.image(name, [MODULATE_SIDE; 2], Encoding::Bc1, NEUTRAL_MODULATE, move || {
+            Texture::new(MODULATE_SIDE, MODULATE_SIDE, Encoding::Bc1, false, own.modulate().into())
+                .expect("it has been walked")
+        })
     }
 
     fn image(

@@ -5,7 +5,7 @@ use glam::{Vec3, Vec3Swizzles, vec2};
 use super::finishes::Finishes;
 use super::streets::Streets;
 use super::{ORIGIN, Spent, world};
-use crate::forza::{Category, Instance, Lod, Model, Placement, Track};
+use crate::forza::{Category, Instance, Lod, Material, Model, Placement, Track};
 use crate::modelling::{Mesh, Vertex, raised};
 use crate::random::noise;
 
@@ -13,7 +13,7 @@ const CELL: f32 = 512.0;
 const CLUSTER: f32 = 128.0;
 const QUADS_PER_METRE: f32 = 0.7;
 
-pub fn add(track: &mut Track, streets: &Streets, finishes: &mut Finishes) -> Spent {
+pub fn add(track: &mut Track, streets: &Streets, surface: &Material, finishes: &mut Finishes) -> Spent {
     let (side, mut triangles) = (streets.side(), 0);
     let across = (side / CLUSTER).ceil() as usize;
     for index in 0..across * across {
@@ -26,7 +26,7 @@ pub fn add(track: &mut Track, streets: &Streets, finishes: &mut Finishes) -> Spe
         });
         triangles += mesh.triangles.len();
         let label = ((ORIGIN.xz().as_vec2() + corner) / CELL).floor().as_ivec2() * 1023;
-        let model = Model::in_world(Lod::Level(0), ORIGIN).part(mesh, &finishes.asphalt);
+        let model = Model::in_world(Lod::Level(0), ORIGIN).part(mesh, surface);
         let asset = track.asset(&format!(r"tbheightfield\autoterrain_x{}_z{}", label.x, label.y), [model]);
         track.place_by_hand(&asset, Instance::default());
     }

@@ -6,6 +6,7 @@ mod finishes;
 mod ground;
 mod kit;
 mod streets;
+mod turf;
 
 use glam::{DVec3, Vec3, dvec3, vec3};
 
@@ -49,19 +50,20 @@ fn world(local: Vec3) -> DVec3 {
     ORIGIN + local.as_dvec3()
 }
 
-pub fn build(scale: f64, factors: Factors) -> (Vec<File>, Summary) {
+pub fn build(scale: f64, factors: Factors, has_turf: bool) -> (Vec<File>, Summary) {
     let mut track = Track::new("City");
-    let summary = add(&mut track, scale, factors);
+    let summary = add(&mut track, scale, factors, has_turf);
     (track.into_files(), summary)
 }
 
 /// Adds the city to a track.
-pub fn add(track: &mut Track, scale: f64, factors: Factors) -> Summary {
+pub fn add(track: &mut Track, scale: f64, factors: Factors, has_turf: bool) -> Summary {
     let counts = Counts::new(scale, factors);
     let streets = Streets::new(counts.blocks);
     let side = streets.side();
     let mut finishes = Finishes::new(track, counts);
-    let ground = ground::add(track, &streets, &mut finishes);
+    let surface = if has_turf { turf::add(track, side) } else { finishes.asphalt.clone() };
+    let ground = ground::add(track, &streets, &surface, &mut finishes);
     let kit = kit::Kit::new(track, counts, ground, &mut finishes);
     streets.fill(track, &kit);
 

@@ -156,7 +156,7 @@ pub fn layer_material(layer: &Layer, image: TextureId, origin: [f32; 2]) -> Mate
     let g = Graph::default();
     let metres = g.call(&PROJECTION, &[layer_metres(&g, g.scene_position(), origin)]);
     let at = g.scale(metres, layer.density() / layer.width as f32);
-    let colour = g.label(&layer.name, g.sample(image, at, Wrap::Repeat, Filter::Linear));
+    let colour = g.label("Layer", g.sample(image, at, Wrap::Repeat, Filter::Linear));
     let channels = [(Channel::BaseColour, colour), (Channel::Roughness, g.scalar(0.8))];
     Material::new(&format!("Ground: {}", layer.name), "ground_layer", [0.2; 3], g, &channels)
 }
