@@ -10,6 +10,7 @@ from PIL import Image
 
 from support import command
 from support.exports import COUNT, SWATCHES, assert_same_triangles, assert_valid, document, swatch_track, swatches_seen
+from support.forza import Material, Model, Record, Track, quad
 from support.scene import drawn, hosts, import_conformance, import_track, origin, select, snapshot
 from support.stills import add_camera, ground, plain_render
 from support.styles import bar, line, poly
@@ -96,6 +97,35 @@ def test_sheared_and_mirrored_placements_keep_their_triangles(tmp_path):
     wanted = drawn().points - origin()
     for file in [export(tmp_path / f"a.{form}") for form in FORMATS]:
         assert_same_triangles(wanted, read_back(file))
+
+
+def test_copies_of_a_scatter_go_out_mirrored_and_under_any_name(tmp_path):
+    track = Track()
+    stem = track.template("post", Model([quad(Material("diff1"))]))
+    track.place(stem, [Record((3 * k, k, 0)) for k in range(12)])
+    import_track(track.write(tmp_path / "game"), region=(-50, -50, 50, 50), seasons={"SUMMER"})
+    (scatter,) = (obj for obj in bpy.context.scene.objects if obj.modifiers)
+    scatter.name, scatter.scale.x, scatter.rotation_euler = "3 Pfähle", -2, (0.3, 0.2, 1)
+    scatter["height"], scatter["broken"] = 1.5, float("nan")
+    wanted = drawn().points - origin()
+    for file in [
+        export(tmp_path / "hairpin v1.2", format=form.upper()).with_name(f"hairpin v1.2.{form}") for form in FORMATS
+    ]:
+        assert np.sort(read_back(file).mean(1), axis=0) == pytest.approx(np.sort(wanted.mean(1), axis=0), abs=1e-3)
+        assert [obj["height"] for obj in bpy.data.objects if "height" in obj] == [1.5] * 12, file.name
+        assert len(bpy.data.meshes) == 1
+
+
+def test_what_has_no_mesh_is_named_in_a_warning(tmp_path, capfd):
+    bpy.ops.trackside.style_preset(preset="FENCE", new_curve=True)
+    export(tmp_path / "a.glb")
+    assert "do not go out" not in capfd.readouterr().out
+    hair = bpy.data.hair_curves.new("Hair")
+    hair.add_curves([3])
+    for name, data in (("Fur", hair), ("Smoke", bpy.data.volumes.new("Smoke"))):
+        bpy.context.scene.collection.objects.link(bpy.data.objects.new(name, data))
+    export(tmp_path / "a.glb")
+    assert "do not go out: Fur, Smoke" in capfd.readouterr().out
 
 
 def test_a_tree_is_one_mesh_with_cut_out_leaves(tmp_path):

@@ -1,6 +1,6 @@
 """Giving models plain materials, through the core's baker."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -64,6 +64,9 @@ class Baking:
         for copy, look in zip(model.copies, baked["look_of"], strict=True):
             looks[look][1].append(copy)
         return looks
+
+    def finish(self) -> Iterator[None]:
+        return self._plain.finish()
 
     def _graph(self, material: Material | None) -> int | None:
         if material and material not in self._graphs:

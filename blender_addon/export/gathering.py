@@ -20,6 +20,7 @@ from ..scene import meshes
 from ..scene.blocks import Ledger
 from ..stills import light
 from ..styles.curves import column
+from ..styles.groups import has_style
 
 UNUSED_ID = 2**31 - 1
 """Fills the levels of nesting that an instance lacks."""
@@ -51,6 +52,8 @@ class Drawn:
     """Lamps, cameras and empties."""
     categories: dict[Object, str]
     """The name of each owner's collection."""
+    left_out: set[str]
+    """The names of the owners that draw hair, points, a volume or strokes."""
 
 
 def gather(
@@ -67,7 +70,7 @@ def gather(
         for instance in instances:
             if (owner := (instance.parent if instance.is_instance else instance.object).original) in owners:
                 gatherer.add(instance, owner)
-    return Drawn(list(gatherer.models.values()), gatherer.fixtures, categories)
+    return Drawn(list(gatherer.models.values()), gatherer.fixtures, categories, gatherer.left_out)
 
 
 def hidden_in(layer: ViewLayer) -> Hidden:
@@ -125,6 +128,7 @@ class _Gatherer:
         self._ledger, self._most, self._count = ledger, most, 0
         self.models: dict[object, Model] = {}
         self.fixtures: list[Copy] = []
+        self.left_out: set[str] = set()
         self._seen: dict[tuple[int, Object], Model | None] = {}
         self._contents: dict[int, bytes] = {}
         self._variations: dict[Object, NDArray[np.float32] | None] = {}
@@ -146,6 +150,8 @@ class _Gatherer:
             if (model := self._seen[key]) and instance.matrix_world.determinant():
                 model.copies.append(Copy(owner, instance.matrix_world.copy(), self._variation(instance, owner)))
                 self._count += 1
+        if _draws_no_mesh(obj):
+            self.left_out.add(owner.name)
         if self._count > self._most:
             raise TracksideError(
                 f"The scene has over {self._most:,} copies of models, which is the limit for this format. "
@@ -176,6 +182,15 @@ class _Gatherer:
             outermost = [number for number in instance.persistent_id if number != UNUSED_ID][-1]
             return rows[outermost % len(rows)]
         return [*instance.object.original.get(names.VARIATION, ()), 0.0, 0.0, 0.0][:3]
+
+
+def _draws_no_mesh(obj: Any) -> bool:
+    if obj.type == "MESH":
+        return any(own.settings.type == "HAIR" and own.settings.render_type == "PATH" for own in obj.particle_systems)
+    if obj.type in {"CURVES", "POINTCLOUD"}:
+        # A curve that only guides a style, a camera or a modifier has no surface.
+        return bool(obj.data.points) and obj.original.type != "CURVE" and not has_style(obj.original)
+    return obj.type in {"VOLUME", "GREASEPENCIL"}
 
 
 def _content(mesh: Mesh) -> bytes:

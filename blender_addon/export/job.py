@@ -30,8 +30,16 @@ class Options:
     ground_size: int
 
 
-def steps(scene: Scene, active: ViewLayer, options: Options) -> Generator[Step, None, tuple[str, list[str]]]:
-    """Gives a summary, and the imported materials that could not be baked."""
+@dataclass(frozen=True)
+class Outcome:
+    summary: str
+    unbaked: list[str]
+    """The imported materials that could not be baked."""
+    left_out: list[str]
+    """The objects that draw something other than a mesh."""
+
+
+def steps(scene: Scene, active: ViewLayer, options: Options) -> Generator[Step, None, Outcome]:
     path, ledger = options.path, Ledger()
     form, layer = writers.format_of(path), _layer(scene, active, options.season)
     _core.refuse_game_folder(path)
@@ -45,13 +53,14 @@ def steps(scene: Scene, active: ViewLayer, options: Options) -> Generator[Step, 
                 raise TracksideError(f"There is nothing to export: no {'selected ' * options.use_selection}mesh shows")
             switches = {names.GREY: layer.get(names.GREY, scene.get(names.GREY, 0))}
             baking = Baking(ledger, form, options.ground_size, switches)
-            plain = PlainScene(ledger, path.stem, drawn.categories, units.metres(), form.repeating)
+            plain = PlainScene(ledger, path.stem, drawn.categories, units.metres(), form.needs_instances)
             if roots := space.track_roots(scene):
                 plain.root[names.ORIGIN] = roots[0][names.ORIGIN][:]
             for number, model in enumerate(models):
                 yield (step := ("Baking materials", 0.7 * number / len(models)))
                 for mesh, copies in baking.looks(model):
                     yield from (step for _ in plain.add_model(model.name, mesh, copies))
+            yield from (("Making materials", 0.7) for _ in baking.finish())
             for fixture in drawn.fixtures:
                 plain.add_fixture(fixture)
             plain.finish()
@@ -60,7 +69,8 @@ def steps(scene: Scene, active: ViewLayer, options: Options) -> Generator[Step, 
     except OSError as error:
         raise TracksideError(f"{path} cannot be written: {error.strerror or error}") from error
     copies_count = sum(len(model.copies) for model in models)
-    return f"Wrote {path.name}: {counted(copies_count, 'placement')} of {counted(len(models), 'model')}", baking.unbaked
+    summary = f"Wrote {path.name}: {counted(copies_count, 'placement')} of {counted(len(models), 'model')}"
+    return Outcome(summary, baking.unbaked, sorted(drawn.left_out))
 
 
 def _layer(scene: Scene, active: ViewLayer, season: int | None) -> ViewLayer:

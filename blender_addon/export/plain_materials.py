@@ -1,5 +1,6 @@
 """The baker's materials and pictures, in the shapes of nodes that Blender's exporters recognise."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -8,8 +9,10 @@ from bpy.types import Image, Material
 from ..nodes import shader
 from ..nodes.builder import Field, Outputs, Tree
 from ..scene.blocks import Ledger
+from ..scene.pictures import Packer
 from .naming import Names
 
+BATCH = 200
 TINT = "Tint"
 """The attribute with what changes from vertex to vertex."""
 Plain = dict[str, Any]
@@ -27,26 +30,37 @@ class PlainMaterials:
         self._names, self._image_names = Names("M_", bpy.data.materials.keys()), Names("T_", bpy.data.images.keys())
         self._images: list[Image] = []
         self._made: dict[str, Material] = {}
+        self._unfinished: list[tuple[Material, Plain, bool]] = []
+        self._packer, self._blank = Packer(ledger), ledger.add(bpy.data.materials.new("~"))
+        with Tree.rewriting(self._blank):
+            pass
 
     def add_picture(self, name: str, png: bytes) -> None:
         stem, _, kind = name.rpartition(" ")
         name = self._image_names.new(f"{stem.removesuffix(' Finish')[:24]} {kind}")
-        image = self._ledger.add(bpy.data.images.new(name, 1, 1))
-        image.filepath_raw = f"//{name}.png"
-        image.pack(data=png, data_len=len(png))
-        image.source, image.alpha_mode = "FILE", "CHANNEL_PACKED"
-        image.colorspace_settings.is_data = kind not in {"Colour", "Emission"}
-        self._images.append(image)
+        self._images.append(self._packer.of_file(name, f"//{name}.png", png, kind not in {"Colour", "Emission"}))
 
     def material(self, plain: Plain, is_tinted: bool) -> Material:
+        """It has no nodes until `finish`."""
         key = repr((plain, is_tinted))
         if key not in self._made:
-            material = self._made[key] = self._ledger.add(bpy.data.materials.new(self._names.new(plain["name"])))
-            with Tree.rewriting(material) as t:
-                self._write(t, plain, is_tinted)
-            if plain["coverage"]["kind"] == "blended":
-                material.surface_render_method = "BLENDED"
+            material = self._made[key] = self._ledger.add(self._blank.copy())
+            material.name = self._names.new(plain["name"])
+            self._unfinished.append((material, plain, is_tinted))
         return self._made[key]
+
+    def finish(self) -> Iterator[None]:
+        """Make the nodes of many materials at a time, since Blender visits every material after each time."""
+        for start in range(0, len(self._unfinished), BATCH):
+            trees = []
+            for material, plain, is_tinted in self._unfinished[start : start + BATCH]:
+                assert material.node_tree
+                trees.append(t := Tree(material.node_tree))
+                self._write(t, plain, is_tinted)
+                if plain["coverage"]["kind"] == "blended":
+                    material.surface_render_method = "BLENDED"
+            Tree.finish_all(trees)
+            yield
 
     def _write(self, t: Tree, plain: Plain, is_tinted: bool) -> None:
         samples: dict[str, Outputs] = {}

@@ -1,5 +1,6 @@
 """A temporary scene of plain objects, in metres."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -15,7 +16,6 @@ from . import collision
 from .gathering import Copy
 from .naming import Names
 from .repeats import Repeats
-from .writers import Repeating
 
 BATCH = 500
 MOST_SHEAR = 3e-4
@@ -29,9 +29,9 @@ class PlainScene:
     """`metres` is the length of the original's unit."""
 
     def __init__(
-        self, ledger: Ledger, name: str, categories: dict[Object, str], metres: float, repeating: Repeating
+        self, ledger: Ledger, name: str, categories: dict[Object, str], metres: float, needs_instances: bool
     ) -> None:
-        self._ledger, self._categories, self._repeating = ledger, categories, repeating
+        self._ledger, self._categories, self._needs_instances = ledger, categories, needs_instances
         self.repeats: Repeats = defaultdict(list)
         self._metres, self._to_metres = metres, Matrix.Scale(metres, 4)
         self._names, self._mesh_names = Names("", bpy.data.objects.keys()), Names("SM_", bpy.data.meshes.keys())
@@ -46,23 +46,26 @@ class PlainScene:
         reach, digits = float(abs(meshes.get(mesh, "position", 3)).max()), len(str(len(copies)))
         sheared: dict[tuple[Mesh, bytes], Mesh] = {}
         boxes: dict[Mesh, list[Mesh]] = {}
-        holder = self._holder(mesh) if self._repeating == "instances" and len(copies) > 1 else None
+        holder = self._holder(mesh) if self._needs_instances and len(copies) > 1 else None
         firsts: dict[Object, str] = {}
+        # Blender writes a lone instance as a plain mesh, which every repeat would hold again.
+        lacking = 2 if holder else 0
         for number, copy in enumerate(copies, 1):
             matrix, is_solid = self._to_metres @ copy.matrix, copy.owner in self._solid
             # Engines look for collision boxes beside a mesh.
             is_plain = not is_solid and _shear(matrix) * reach < MOST_SHEAR
-            if is_plain and self._repeating == "nodes" and copy.owner in firsts:
+            if is_plain and lacking <= 0 and copy.owner in firsts:
                 self.repeats[firsts[copy.owner]].append((self._names.new(copy.owner.name, digits), matrix))
             elif is_plain and holder:
                 obj = self._copy_of(copy, None, digits)
                 obj.instance_type, obj.instance_collection, obj.matrix_basis = "COLLECTION", holder, matrix
+                firsts[copy.owner], lacking = obj.name, lacking - 1
             else:
                 obj, shears = self._copy_of(copy, mesh, digits), len(sheared)
                 scatters.put(obj, matrix, reach, sheared)
                 if len(sheared) > shears:
                     self._ledger.add(obj.data).name = self._mesh_names.new(name)
-                if obj.data == mesh:
+                if obj.data == mesh and not holder:
                     firsts[copy.owner] = obj.name
             if is_solid:
                 self._add_boxes(obj, boxes)
@@ -96,7 +99,8 @@ class PlainScene:
             self._parents[category] = self._new(self._names.new(category), None, self.root)
         obj = self._new(self._names.new(owner.name, digits), data, self._parents[category])
         for key, value in owner.items():
-            if isinstance(value, str | int | float) and not key.startswith("trackside_"):
+            is_plain = isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
+            if is_plain and not key.startswith("trackside_"):
                 obj[key] = value
         return obj
 

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import bpy
 from bpy.types import Mesh, Scene
@@ -15,11 +15,10 @@ from bpy.types import Mesh, Scene
 from trackside import TracksideError
 
 from ..stills.overrides import overriding
-from . import own_pictures, repeats
+from . import own_pictures
+from .repeats import Repeats, fbx, glb, usd
 
 OPERATORS: Any = bpy.ops
-Repeating = Literal["objects", "instances", "nodes"]
-"""How copies come to share a mesh in the file: as objects, as instances of a collection, or added afterwards."""
 USD_BYTES_PER_CORNER, USD_BYTES_PER_OBJECT = 64, 1024
 
 
@@ -43,11 +42,10 @@ def _fbx(path: Path) -> Any:
     return OPERATORS.export_scene.fbx(filepath=str(path), bake_anim=False, use_mesh_modifiers=False, **options)
 
 
-def _require_room(path: Path) -> None:
+def _require_room(scene: Scene, copies: int, path: Path) -> None:
     """Blender's USD exporter crashes on a full disk. The estimate is generous, as the file is written twice."""
-    objects = bpy.context.scene.objects
-    meshes = _meshes_of(bpy.context.scene)
-    size = USD_BYTES_PER_OBJECT * len(objects) + USD_BYTES_PER_CORNER * sum(len(mesh.loops) for mesh in meshes)
+    meshes, count = _meshes_of(scene), len(scene.objects) + copies
+    size = USD_BYTES_PER_OBJECT * count + USD_BYTES_PER_CORNER * sum(len(mesh.loops) for mesh in meshes)
     size = 2 * size + sum(map(own_pictures.size_of, own_pictures.used_by(meshes)))
     if shutil.disk_usage(path.parent).free < size:
         raise OSError(errno.ENOSPC, f"it may need {size / 1e6:,.1f} MB, and the disk has less room")
@@ -60,7 +58,6 @@ def _meshes_of(scene: Scene) -> set[Mesh]:
 
 def _usd(path: Path) -> Any:
     """Blender puts the pictures in `textures`, where they could replace the artist's own. They get their own folder."""
-    _require_room(path)
     result = OPERATORS.wm.usd_export(filepath=str(path), use_instancing=True, convert_world_material=False)
     if (written := path.with_name("textures")).exists():
         bpy.utils.expose_bundled_modules()
@@ -76,20 +73,22 @@ def _usd(path: Path) -> Any:
 @dataclass(frozen=True)
 class Format:
     write: Callable[[Path], Any]
+    add_repeats: Callable[[Path, Repeats], None]
     add_on: str | None
     is_flat: bool = False
     """Whether an input is either a value or a picture, and vertex colours tint nothing."""
     states_cut_outs: bool = True
     names_pictures: bool = True
     """Whether a picture is known by the name of its file."""
-    repeating: Repeating = "objects"
+    needs_instances: bool = False
+    """Whether copies only share a mesh as instances of a collection."""
     most_copies: int = 100_000
 
 
 FORMATS = {
-    ".glb": Format(_gltf, "io_scene_gltf2", names_pictures=False, repeating="nodes", most_copies=2_000_000),
-    ".fbx": Format(_fbx, "io_scene_fbx", is_flat=True, states_cut_outs=False),
-    ".usdc": Format(_usd, None, is_flat=True, repeating="instances"),
+    ".glb": Format(_gltf, glb.add, "io_scene_gltf2", names_pictures=False, most_copies=2_000_000),
+    ".fbx": Format(_fbx, fbx.add, "io_scene_fbx", is_flat=True, states_cut_outs=False),
+    ".usdc": Format(_usd, usd.add, None, is_flat=True, needs_instances=True),
 }
 
 
@@ -108,8 +107,10 @@ def scratch_beside(path: Path) -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(".part", ".export.", path.parent)
 
 
-def write(scene: Scene, more: repeats.Repeats, form: Format, path: Path, scratch: Path) -> None:
+def write(scene: Scene, more: Repeats, form: Format, path: Path, scratch: Path) -> None:
     partial = scratch / path.with_suffix(path.suffix.lower()).name
+    if form.write is _usd:
+        _require_room(scene, sum(map(len, more.values())), partial)
     window = bpy.context.window
     with overriding() as change:
         # The glTF exporter shows the scene that it writes.
@@ -126,7 +127,7 @@ def write(scene: Scene, more: repeats.Repeats, form: Format, path: Path, scratch
     if result != {"FINISHED"} or not partial.exists():
         raise TracksideError(f"{path.name}: Blender did not write it")
     if more:
-        repeats.add(partial, more)
+        form.add_repeats(partial, more)
     with partial.open("rb+") as file:
         os.fsync(file.fileno())
     for picture in scratch.glob("*/*"):

@@ -86,7 +86,11 @@ class Tree:
         yield t
         for item in t._unused_sockets:
             tree.interface.remove(item)
-        t._draft.finish()
+        cls.finish_all([t])
+
+    @staticmethod
+    def finish_all(trees: Sequence[Tree]) -> None:
+        Draft.finish_all([t._draft for t in trees])
 
     @classmethod
     def rewriting(cls, block: Material | World | bpy.types.Light) -> AbstractContextManager[Tree]:

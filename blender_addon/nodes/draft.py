@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
@@ -109,9 +109,17 @@ class Draft:
         """Link a socket to an input, or set a value."""
         self._wires.append((source, target))
 
-    def finish(self) -> None:
-        updates.at_once(self._make_nodes)
-        updates.at_once(self._make_wires)
+    @staticmethod
+    def finish_all(drafts: Sequence[Draft]) -> None:
+        def each(step: Callable[[Draft], None]) -> None:
+            for draft in drafts:
+                step(draft)
+
+        updates.at_once(lambda: each(Draft._make_nodes))
+        updates.at_once(lambda: each(Draft._make_wires))
+        each(Draft._lay_out)
+
+    def _lay_out(self) -> None:
         links = [(source.node, target) for source, target in self._wires if isinstance(source, Socket)]
         places = layout.arrange(self.nodes, links, frames_side_by_side=self.tree.type == "GEOMETRY")
         by_name = {node.made.name: place for node, place in places.items()}

@@ -1,5 +1,6 @@
 """File > Export > Track Scene."""
 
+import re
 from collections.abc import Generator
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from .progress import Stepped
 
 SEASONS = [name.upper() for name in seasons.NAMES]
 MOST_NAMED = 5
+EXTENSION = re.compile(r"\.\d?[a-z]{2}\w{0,3}$", re.IGNORECASE)
+"""The end of "hairpin v1.2" is none."""
 
 
 def _change_extension(self: "EXPORT_SCENE_OT_trackside", context: Context) -> None:
@@ -75,7 +78,7 @@ class EXPORT_SCENE_OT_trackside(Stepped):
 
     def check(self, context: Context) -> bool:
         """The browser must know the final name, to warn of a file that is there."""
-        if not Path(self.filepath).suffix and bpy.path.basename(self.filepath):
+        if not EXTENSION.search(self.filepath) and bpy.path.basename(self.filepath):
             self.filepath = _with_extension(self.filepath, self.format)
             return True
         return False
@@ -85,13 +88,16 @@ class EXPORT_SCENE_OT_trackside(Stepped):
         season = SEASONS.index(self.season) if self.season in SEASONS else None
         path = Path(bpy.path.abspath(self.filepath)).absolute()
         options = job.Options(path, season, self.use_selection, self.ground_size)
-        summary, unbaked = yield from job.steps(context.scene, context.view_layer, options)
+        outcome = yield from job.steps(context.scene, context.view_layer, options)
         self._is_written = True
-        self.report({"INFO"}, summary)
-        if unbaked:
-            named = ", ".join(unbaked[:MOST_NAMED]) + ", ..." * (len(unbaked) > MOST_NAMED)
-            count = counted(len(unbaked), "imported material")
-            self.report({"WARNING"}, f"{summary}. {count} went out unbaked, and may look different: {named}")
+        self.report({"INFO"}, outcome.summary)
+        for names, what, fate in (
+            (outcome.unbaked, "imported material", "went out unbaked, and may look different"),
+            (outcome.left_out, "object", "drew hair, points, a volume or strokes, which do not go out"),
+        ):
+            if names:
+                named = ", ".join(names[:MOST_NAMED]) + ", ..." * (len(names) > MOST_NAMED)
+                self.report({"WARNING"}, f"{outcome.summary}. {counted(len(names), what)} {fate}: {named}")
 
     def finish(self, context: Context) -> bool:
         return self._is_written

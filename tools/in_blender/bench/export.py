@@ -12,7 +12,7 @@ from .. import session
 from . import Row, best_time
 from .cases import importing, written
 
-SCALE = 0.002
+SCALE = 0.01
 FORMATS = ("glb", "fbx", "usdc")
 OPERATORS: Any = bpy.ops
 

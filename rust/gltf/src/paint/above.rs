@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
+use trackside_scene::Key;
 use trackside_scene::material::{Column, Filter, at};
 
 use super::images::Pixels;
@@ -25,7 +26,8 @@ impl Above {
             let pixels = decoded[layer.baked.iter().position(|(own, _)| own.node == read.node)?].as_ref()?;
             Some(places.iter().map(|uv| pixels.sample(uv.xy(), read.wrap, read.filter)).collect())
         };
-        let (hits, numbers) = (self.hits(&layer.coordinates), Vec::from_iter(0..BATCH as u32));
+        let is_tiled = layer.surface.is_close_up && layer.input == Input::Colour;
+        let (hits, numbers) = (self.hits(&layer.coordinates, is_tiled), Vec::from_iter(0..BATCH as u32));
         let paint = |hits: &[Hit]| -> Column {
             let mesh = points(site, hits);
             let values = layer.values([Site { mesh: &mesh, vertices: &numbers[..hits.len()], ..site }; 2], &sample);
@@ -39,7 +41,8 @@ impl Above {
         self.spread(hits.iter().map(|hit| hit.0).zip(painted.into_iter().flatten()))
     }
 
-    fn hits(&self, coordinates: &[Vec2]) -> Vec<Hit> {
+    /// Layers that tile are finer than the pixels, and would beat against their centres, so they are met at random.
+    fn hits(&self, coordinates: &[Vec2], is_tiled: bool) -> Vec<Hit> {
         let (mut is_hit, mut hits) = (vec![false; self.size.element_product() as usize], Vec::new());
         let mut hit = |pixel: UVec2, corners, shares| {
             let pixel = pixel.min(self.size - 1);
@@ -54,10 +57,13 @@ impl Above {
             let (low, high) = (a.min(b).min(c).as_uvec2(), a.max(b).max(c).as_uvec2().min(self.size - 1));
             let area = (b - a).perp_dot(c - a);
             for pixel in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| UVec2::new(x, y))) {
-                let [a, b, c] = [a, b, c].map(|corner| corner - (pixel.as_vec2() + 0.5));
-                let shares = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)) / area;
+                let shares_at = |within: Vec2| {
+                    let [a, b, c] = [a, b, c].map(|corner| corner - (pixel.as_vec2() + within));
+                    Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)) / area
+                };
+                let shares = shares_at(Vec2::splat(0.5));
                 if shares.is_finite() && shares.min_element() > -1e-4 {
-                    hit(pixel, corners, shares);
+                    hit(pixel, corners, if is_tiled { shares_at(scattered(pixel)) } else { shares });
                 }
             }
         }
@@ -87,6 +93,12 @@ impl Above {
         }
         values
     }
+}
+
+/// A place within a pixel that has no pattern from one to the next.
+fn scattered(pixel: UVec2) -> Vec2 {
+    let [x, y, ..] = Key::of(pixel.to_array()).0.to_le_bytes();
+    (Vec2::new(x.into(), y.into()) + 0.5) / 256.0
 }
 
 /// A vertex for each hit.

@@ -1,4 +1,4 @@
-"""Adding nodes to a .glb. Blender's exporter takes time in the square of their number, so it is given one of each."""
+"""Repeating nodes in a .glb."""
 
 import json
 import shutil
@@ -7,8 +7,7 @@ from pathlib import Path
 
 from mathutils import Matrix
 
-Repeats = dict[str, list[tuple[str, Matrix]]]
-"""By the name of an object that is written, the name and the matrix of each further copy."""
+from . import Repeats
 
 HEADER = struct.Struct("<4sIII4s")
 """The file's, and that of its first chunk."""
