@@ -62,7 +62,8 @@ def test_without_textures_geometry_is_the_same_and_each_family_has_one_colour():
 
 def test_the_report_counts_what_a_healthy_install_lacks():
     import_conformance()
-    assert report().count("WARNING") == 1 and "WARNING: Missing textures" in report()
+    assert report().count("WARNING") == 2 and "WARNING: Missing textures" in report()
+    assert "Freeroam: it is missing" in report(), "this install has no roads"
     assert "no template in some season" in report() and "not in the game's files" in report()
 
 

@@ -57,6 +57,7 @@ def street(tmp_path):
     track.terrain(Model([quad(Material("diff1"), (-10, 0, -10), size=40)]))
     post = track.template("post", Model([quad(Material("diff1"))]), folder="lamps", zipped=True)
     track.place(post, [Record((2, 0, 3)), Record((12, 0, 3))])
+    track.race(7, [(0, 0, 0), (10, 0, 0), (20, 0, 0)], hides=[(12, 0, 3)])
     (archive,) = (name for name in track.zips if name.endswith("post.i.zip"))
     pose = struct.pack("<16fII", 1, 0, 0, 0, 0, 0, 1, 0, 0, -1, 0, 0, 0.5, 6, 1, 1, 9, 0)
     preset = bytes.fromhex("17000000 03000000 000101 0404 00007A43 0604 0000B442")
@@ -138,6 +139,14 @@ def test_added_seasons_double_no_lamp_and_keep_the_edits_to_the_games_light(stre
     assert light.energy == 0, "a dull noon is not dusk"
 
 
+def test_a_lamp_is_hidden_with_the_post_that_a_race_removes(street):
+    street()
+    street(route=7)
+    assert [(lamp.matrix_world[0][3] + origin()[0]) for lamp in lights("Summer", "SPOT")] == [pytest.approx(2.5)]
+    street()
+    assert len(lights("Summer", "SPOT")) == 2
+
+
 def test_a_race_brings_its_lamps_too(sample):
     import_track(sample[0], route=sample[1]["race"], width=20, seasons={"SUMMER"}, texture_limit=0)
     assert lights("Summer", "SPOT")
@@ -162,6 +171,18 @@ def test_stills_take_the_games_light_and_each_seasons_exposure(street, tmp_path)
     assert {"down_summer_game_0730", "down_winter_game_0730"} < stills().keys()
     bpy.ops.trackside.set_season(season="WINTER")
     assert len(stills(existing="RESUME")) == 4
+
+
+def test_verify_counts_the_skies_and_lists_their_names_and_settings(tmp_path):
+    track = Track()
+    track.loose[SKIES] = time_of_day(Noon=64_000, Dull=6000, Dim=5999, Dusk=300, Night=0, Cave=0)
+    track.terrain(Model([quad(Material("diff1"))]))
+    found = command.result("verify", media := track.write(tmp_path))
+    census = {own["name"]: own["found"] for own in found["census"]}
+    suns = [census[f"Skies {which}"] for which in ("without a sun", "with a sun of up to 300 lux")]
+    assert [*suns, census["Skies with a sun of 6,000 lux or more"], census["Names of skies"]] == [2, 1, 2, 6]
+    text, _ = command.run("verify", media)
+    assert "Cave, Dim, Dull, Dusk, Night, Noon" in text and "Sky: Sun.LightingIlluminanceLux" in text
 
 
 def test_a_damaged_time_of_day_is_a_warning_and_a_fault_in_verify(tmp_path):

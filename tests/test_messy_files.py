@@ -91,7 +91,7 @@ def test_without_its_texture_chunks_an_install_has_the_same_geometry_and_no_more
         path.unlink()
     import_track(game, region=EXPECTED["region"])
     assert_season(drawn("Summer"), "Summer")
-    assert report().count("WARNING") == 1
+    assert report().count("WARNING") == 2, "the whole install lacks a texture and its roads"
 
 
 @pytest.mark.parametrize("source", ["forza/media/Tracks/Brio/GeoChunk0.minizip", "anvil/DataPC_01.forge"])

@@ -162,7 +162,10 @@ def test_the_maps_rectangle_chooses_the_region_and_the_map_then_lies_under_the_i
     media, overview = track.write(tmp_path), addon("scene.overview")
     import_track(media, choose_by="MAP")
     rectangle = bpy.context.active_object
-    assert not len(drawn(only=lambda obj: obj != rectangle)) and bpy.data.images[0].size[0] > 100
+    assert (
+        not len(drawn(only=lambda obj: obj.name not in {rectangle.name, "Brio Map Roads"}))
+        and bpy.data.images[0].size[0] > 100
+    )
     zero = bpy.data.collections["Brio Map"]["trackside_map_origin"]
     rectangle.location, rectangle.scale = (700 - zero[0], 100 - zero[1], 0), (30, 20, 1)
     assert overview.chosen_box(bpy.context.scene) == (670, 80, 730, 120)

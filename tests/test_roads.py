@@ -120,6 +120,15 @@ def test_a_lost_graph_costs_the_roads_alone(game, damage, cause):
         import_track(game, region=(2713, -2917, 2918, -2800), only="Roads")
 
 
+def test_an_install_without_any_file_of_roads_or_names_warns_of_each(game):
+    for folder in ("OpenWorld/Brio/Freeroam", "Stripped/StringTables"):
+        shutil.rmtree(game / "media" / folder)
+    (game / "media/ObjectModelGame.zip").unlink()
+    import_track(game, route=281, width=1000)
+    assert report().count("WARNING") == 2 and len(drawn("Summer")) and curves("RACE_LINE")[0].name == "Route 281"
+    assert all(f"{name}: it is missing" in report() for name in ("Freeroam", "EN.zip", "ObjectModelGame.zip"))
+
+
 @pytest.mark.parametrize("route", EXPECTED["races"])
 def test_a_race_is_one_drive_with_empties_on_its_grid_and_gates(route):
     race = EXPECTED["races"][route]

@@ -147,6 +147,13 @@ def test_a_selected_style_faces_the_road_and_has_gaps_with_terminals_at_side_roa
         assert points[np.abs(points[:, 0] - end) < 0.1][:, 2].max() < 0.4
 
 
+def test_a_barrier_that_turns_into_a_side_road_stays_off_the_road_that_goes_on(town):
+    bpy.ops.trackside.style_preset(preset="WALL", new_curve=True)
+    along_main, along_side = sorted(lines(trace((-50, 0, 0), (0, 60, 0), "RIGHT")), key=lambda line: line[:, 1].min())
+    assert along_main[:, 1] == pytest.approx(-5, abs=0.03) and along_main[:, 0].max() > -6
+    assert along_side[:, 0] == pytest.approx(3, abs=0.03) and 6 <= along_side[:, 1].min() < 9
+
+
 @pytest.mark.parametrize(("is_one_way", "stretches"), [(True, 1), (False, 2)])
 def test_a_link_between_the_halves_of_a_motorway_makes_no_gap_in_its_median(is_one_way, stretches):
     for half in (straight((-60, 0, 0), (60, 0, 0)), straight((60, 14, 0), (-60, 14, 0))):

@@ -205,6 +205,7 @@ class Update:
             obj[names.TRACK], obj[names.ORIGIN] = self.track, source.origin
             category, mask = (fixture["category"],) if fixture["category"] else (), fixture.get("seasons")
             (homes.of(category, mask) if isinstance(mask, int) else homes.of_category(category)).objects.link(obj)
+        races.switch_lamps(self._scene, self._hidden)
         has_changed = bool(len(self._wanted) or fixtures or self.has_replaced or any(self._by_race) or has_switched)
         if has_changed or any(root.is_editable for root in self._past.roots):
             if sky:

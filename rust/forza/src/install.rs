@@ -21,7 +21,11 @@ pub fn find(folder: &Path, relative: &str) -> Option<PathBuf> {
 
 /// As [`find`], for something that an import cannot do without.
 pub fn require(folder: &Path, relative: &str) -> Result<PathBuf> {
-    find(folder, relative).ok_or_else(|| Error::at(&folder.join(relative), "it is missing from the install"))
+    find(folder, relative).ok_or_else(|| missing(&folder.join(relative)))
+}
+
+pub fn missing(path: &Path) -> Error {
+    Error::at(path, "it is missing from the install")
 }
 
 /// Whether a folder is a track's, the `media` above one, or the game's own.
@@ -59,6 +63,12 @@ impl Install {
     /// The name of the track's folder in lower case, which other folders and files repeat.
     pub fn track_name(&self) -> String {
         self.track.as_deref().and_then(Path::file_name).unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+
+    /// Whether the track has roads and races. A garage or a home has none.
+    pub fn is_open_world(&self) -> bool {
+        let has_folder = |media: &Path| find(media, &format!("OpenWorld/{}", self.track_name())).is_some();
+        self.track_name() == "brio" || self.media.as_deref().is_some_and(has_folder)
     }
 
     /// The track and `media` folder that `path` lies in, as far as there are any.

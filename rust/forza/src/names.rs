@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
-use trackside_scene::{Error, Report, Result};
+use trackside_scene::{Report, Result};
 
 use crate::archive::Zip;
 use crate::format::Parsed;
@@ -185,16 +185,14 @@ impl<'a> Names<'a> {
         hashes.find_map(|hash| self.text(LANDMARKS, hash))
     }
 
-    /// Warns if the install has one half of what races are named from, and lacks the other.
+    /// Warns of the files that races are named from, if an open world lacks them.
     pub fn report_absent(&mut self) {
-        let Some(media) = &self.install.media else { return };
-        let has_list = install::find(media, "ObjectModelGame.zip").is_some();
-        let lacking = match languages(self.install).contains_key(ENGLISH) {
-            true if !has_list => "ObjectModelGame.zip",
-            false if has_list => "Stripped/StringTables/EN.zip",
-            _ => return,
-        };
-        self.report.warn(UNREADABLE, Error::at(&media.join(lacking), "it is missing from the install"));
+        let Some(media) = self.install.media.as_deref().filter(|_| self.install.is_open_world()) else { return };
+        for file in ["ObjectModelGame.zip", "Stripped/StringTables/EN.zip"] {
+            if install::find(media, file).is_none() {
+                self.report.warn(UNREADABLE, install::missing(&media.join(file)));
+            }
+        }
     }
 }
 

@@ -18,8 +18,12 @@ const LONGEST_STEP: f32 = 60.0;
 /// Stands in for a width that is no sensible number.
 const USUAL_WIDTH: f32 = 10.0;
 
+fn relative_folder(install: &Install) -> String {
+    format!("OpenWorld/{}/Freeroam", crate::world::title_case(&install.track_name()).replace(' ', "_"))
+}
+
 fn folder(install: &Install) -> Option<PathBuf> {
-    install::find(install.media.as_deref()?, &format!("OpenWorld/{}/Freeroam", install.track_name()))
+    install::find(install.media.as_deref()?, &relative_folder(install))
 }
 
 pub fn graph_file(install: &Install) -> Option<PathBuf> {
@@ -90,10 +94,13 @@ fn read<T>(path: PathBuf, parse: fn(&[u8]) -> Parsed<T>) -> Result<T> {
 
 /// The roads as [`of_graph`] gives them, and the train line, whole and in absolute metres.
 ///
-/// A file that cannot be read costs a warning. So does a missing one, where the track has a folder for them.
+/// A file that cannot be read costs a warning. So does a missing one, unless the track is no open world.
 pub fn ways(install: &Install, is_wanted: impl Fn([DVec3; 2]) -> bool, report: &mut Report) -> Vec<Curve> {
     let Some(folder) = folder(install) else {
-        report.note("Tracks without a road network", crate::world::title_case(&install.track_name()));
+        match install.media.as_deref().filter(|_| install.is_open_world()) {
+            Some(media) => report.warn(UNREADABLE, install::missing(&media.join(relative_folder(install)))),
+            None => report.note("Tracks without a road network", crate::world::title_case(&install.track_name())),
+        }
         return Vec::new();
     };
     let graph = install::require(&folder, &format!("{}_00.nav", install.track_name()));

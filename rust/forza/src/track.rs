@@ -85,7 +85,9 @@ impl Opened for OpenTrack {
         let mut names = Names::open(&self.install, language);
         let places = places::named(&self.folder, &mut names, &mut report);
         let routes = places::routes(&self.install, &mut names, &mut report);
-        names.report_absent();
+        if !(routes.is_empty() && places.is_empty()) {
+            names.report_absent();
+        }
         report.merge(names.report);
         Ok(Places {
             game: crate::GAME,

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 
@@ -11,12 +12,21 @@ from .materials import MaterialLibrary, manifest
 from .models import Model
 from .placement import Instance, pgeo, plib, pvs
 from .races import owt, rtd
+from .roads import nav
 from .textures import TextureName
 
 MODELS, TEXTURES = 4, 5
 ROOT = "tracks\\brio"
 CELL = 200
 ENCRYPTED = 22
+GRAPH = "OpenWorld/Brio/Freeroam/Brio_00.nav"
+ROADS_AND_NAMES = Path(__file__).parents[2] / "data/forza-roads/media"
+BORROWED = (
+    "ObjectModelGame.zip",
+    "Stripped/StringTables/EN.zip",
+    "OpenWorld/Brio/Freeroam/Ambient_RuralTrain_RuralLine.owcp",
+)
+"""An install without them gets a warning."""
 
 
 def archive(entries, encrypted=()):
@@ -132,6 +142,7 @@ class Track:
             for season, templates in zip(SEASON_FOLDERS, self.templates[category], strict=True):
                 files[f"Ribbon_00/instancetemplates/{season}/objects/{category}.plib"] = plib(category, templates)
         files = {f"Tracks/Brio/{name}": data for name, data in files.items()}
+        files |= {name: (ROADS_AND_NAMES / name).read_bytes() for name in BORROWED} | {GRAPH: nav([], [])}
         files |= self.loose | {name: archive(entries, self.encrypted[name]) for name, entries in self.zips.items()}
         for name, data in files.items():
             path = folder / "media" / name

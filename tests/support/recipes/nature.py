@@ -82,7 +82,7 @@ def water_terms(p, s):
         scattering, passed, depth = p.ScatteringA, 1, 1
     else:
         scatter, absorption = np.array([0.01, 0.02, 0.03]), np.array([1, 0, 0])
-        scattering, passed, depth = 0.1, 0.6, s.uv[0][:, :1]
+        scattering, passed, depth = 0.1, 0.6, np.maximum(s.uv[0][:, :1], 0.5)
     return scatter * (1 - np.exp(-scattering * depth)), passed * np.exp(-(2 * absorption + scattering) * depth)
 
 

@@ -9,10 +9,10 @@ import bpy
 import numpy as np
 
 from .. import session
-from . import Row, best_time
+from . import Row, best_time, edits
 from .cases import importing, written
 from .process import evaluate
-from .styles import milliseconds
+from .styles import lay, milliseconds
 
 WHOLE_MAP = (-20_000, -20_000, 20_000, 20_000)
 
@@ -41,6 +41,8 @@ def _tracing(world: Path) -> Iterator[Row]:
     whole = _milliseconds(lambda: operators.trackside.trace_road(start=start, end=end, side="LEFT"))
     yield Row("The same with its curve added to the scene", whole, moves, "ms", most=1)
     yield Row("That, against adding an Empty to the same scene", whole, _milliseconds(_add_empty), "ms")
+    beside = 10 * edits.scripted(lay(1000)[4])
+    yield Row("That, against ten moves of a 1 km style in the same scene", whole, beside, "ms", most=1)
 
 
 def rows(scratch: Path) -> Iterator[Row]:

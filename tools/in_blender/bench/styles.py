@@ -48,8 +48,12 @@ def _road(length: float) -> Any:
 
 
 def _laid(length: float, ours: bool = True, smooth: bool = True) -> list[edits.Move]:
-    """A new file with the module along a road. Returns what moves the point at each tenth of it, the ends aside."""
     session.reset()
+    return lay(length, ours, smooth)
+
+
+def lay(length: float, ours: bool = True, smooth: bool = True) -> list[edits.Move]:
+    """Lay the module along a new road. Returns what moves the point at each tenth of it, the ends aside."""
     curve, module = _road(length), _module(smooth)
     if ours:
         operators: Any = bpy.ops

@@ -1,5 +1,6 @@
 //! A `TimeOfDay_<track>.ppr`: groups of named settings, many of them curves over the day.
 
+use std::collections::BTreeMap;
 use std::io::Cursor;
 
 use trackside_scene::{Day, Keys};
@@ -11,15 +12,20 @@ pub struct TimeOfDay {
     /// The groups of the kind `Sky`.
     pub skies: Vec<Day>,
     pub names: usize,
-    pub groups: usize,
     pub leaves: usize,
     /// Over all curves.
     pub components: usize,
+    /// Those of them whose keys have more than a time and a value.
+    pub long_components: usize,
+    pub colour_curves: usize,
+    /// For each kind of group, how many there are and the names of the settings of the first.
+    pub kinds: BTreeMap<String, (usize, Vec<String>)>,
 }
 
 /// The time and the first value of each key, for each component of a curve.
-fn curve(cursor: &mut Cursor<&[u8]>, is_colour: bool, version: u32) -> Parsed<Vec<Keys>> {
-    let component = |cursor: &mut Cursor<&[u8]>| {
+fn curve(cursor: &mut Cursor<&[u8]>, is_colour: bool, version: u32, file: &mut TimeOfDay) -> Parsed<Vec<Keys>> {
+    file.colour_curves += usize::from(is_colour);
+    let mut component = |cursor: &mut Cursor<&[u8]>| {
         let (flag, count): (u8, u32) = read(cursor)?;
         let floats = match (is_colour, flag) {
             (false, 0) => 2,
@@ -27,6 +33,8 @@ fn curve(cursor: &mut Cursor<&[u8]>, is_colour: bool, version: u32) -> Parsed<Ve
             (false, 1) => version + 3,
             _ => return Err("a curve has keys of an unknown kind".into()),
         };
+        file.components += 1;
+        file.long_components += usize::from(flag);
         let mut key = |_| {
             let key: [f32; 2] = read(cursor)?;
             (2..floats).try_for_each(|_| read::<f32>(cursor).map(drop)).map(|()| key)
@@ -50,21 +58,22 @@ impl TimeOfDay {
         let names: Vec<_> = names.iter().map(|name| String::from_utf8_lossy(name)).collect();
         let name = |index: u16| names.get(usize::from(index)).map(|name| &**name).ok_or("it uses a name that it lacks");
         let (_root, groups): (u16, u32) = read(cursor)?;
-        let mut file = Self { names: names.len(), groups: groups as usize, ..Self::default() };
+        let mut file = Self { names: names.len(), ..Self::default() };
         for _ in 0..groups {
             let (kind, minutes, label, leaves): (u16, [f32; 2], u16, u32) = read(cursor)?;
             let mut day = Day { name: name(label)?.into(), minutes, ..Day::default() };
+            let mut settings = Vec::new();
             for _ in 0..leaves {
                 let (value, property, _id): (u8, u16, u16) = read(cursor)?;
                 let components = match value {
                     0..=2 => read::<u32>(cursor).map(|_| Vec::new())?,
                     3 => read::<u16>(cursor).map(|_| Vec::new())?,
                     4 => read::<[f32; 2]>(cursor).map(|_| Vec::new())?,
-                    5 | 6 => curve(cursor, value == 6, version)?,
+                    5 | 6 => curve(cursor, value == 6, version, &mut file)?,
                     7 => read::<[f32; 4]>(cursor).map(|_| Vec::new())?,
                     _ => return Err(format!("a setting is of the unknown type {value}")),
                 };
-                file.components += components.len();
+                settings.push(property);
                 let wanted = match name(property)? {
                     "Sun.LightingIlluminanceLux" => vec![&mut day.lux],
                     "PostProcess.AdaptiveExposure.ExposureBias" => vec![&mut day.bias],
@@ -74,6 +83,8 @@ impl TimeOfDay {
                 };
                 wanted.into_iter().zip(components).for_each(|(own, keys)| *own = keys);
             }
+            let named = || settings.iter().filter_map(|&own| name(own).ok().map(String::from)).collect();
+            file.kinds.entry(name(kind)?.into()).or_insert_with(|| (0, named())).0 += 1;
             file.leaves += leaves as usize;
             file.skies.extend((name(kind)? == "Sky").then_some(day));
         }

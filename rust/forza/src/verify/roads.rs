@@ -77,7 +77,15 @@ fn races(install: &Install, audit: &mut Audit, census: &mut Census) {
         census.add("Race lines with several sections", (line.sections > 1).into());
         let drive = Drive::new(line, marks);
         census.add(if drive.closed { "Circuits" } else { "Races from point to point" }, 1);
-        metres += drive.line(String::new()).length();
+        let length = drive.line(String::new()).length();
+        metres += length;
+        match id {
+            132 | 5555 => {
+                census.add(format!("Length of route {id}, in hundreds of metres"), (length / 100.0).round() as usize)
+            }
+            11045 => census.add(format!("Length of route {id}, in metres"), length.round() as usize),
+            _ => {}
+        }
         if let Some(marks) = &drive.marks {
             let gap = |node: usize, mark: [f32; 3]| Vec3::from(drive.nodes[node].position).distance(mark.into());
             census

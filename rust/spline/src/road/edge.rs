@@ -17,6 +17,8 @@ pub const HEADROOM: f64 = 2.5;
 /// The least radius of a rounded corner, and the length over which a slight one is spread, in metres.
 const KERB_RADIUS: f64 = 4.0;
 const EASING: f64 = 6.0;
+/// A corner that turns by more radians than this is sharp.
+const SHARP: f64 = 0.5;
 /// How many stations a rounded corner may replace on each side.
 const MOST_REPLACED: usize = 5;
 /// How many stations away the inside of a sharp fork can still overlap a station.
@@ -31,6 +33,8 @@ pub struct Station {
     pub tangent: DVec3,
     /// How far the ground may lie below it and above it, and still be the road's.
     pub slack: [f64; 2],
+    /// Whether it lies in the rounding of a sharp corner, which cuts across the road.
+    pub cuts_corner: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -99,7 +103,8 @@ fn samples(legs: &[Leg], trace: &Trace, shapes: &mut Shapes) -> Result<Vec<Sampl
                 }
                 stretch += 1;
             }
-            let station = Station { position, tangent, slack: slack.map(|own| own + outside.min(VERGE)) };
+            let station =
+                Station { position, tangent, slack: slack.map(|own| own + outside.min(VERGE)), cuts_corner: false };
             let reach = position.xy().distance(middle.xy());
             samples.push(Sample { station, middle, reach, stretch, runs_forward: tangent.dot(along) > 0.1 });
         }
@@ -155,9 +160,15 @@ pub fn follow(legs: &[Leg], trace: &Trace, shapes: &mut Shapes) -> Result<Vec<St
             }
             let (from, to) = (stations[stations.len() - 1], samples[kept[next]].station);
             let (cubic, count) = (link(&from, &to), (2.0 * from.position.distance(to.position) / SPACING).ceil());
+            let cuts_corner = from.tangent.angle_between(to.tangent) > SHARP;
             stations.extend((1..count as usize).map(|number| {
                 let t = number as f64 / count;
-                Station { position: cubic.at(t), tangent: cubic.slope(t).normalize_or(from.tangent), ..from }
+                Station {
+                    position: cubic.at(t),
+                    tangent: cubic.slope(t).normalize_or(from.tangent),
+                    cuts_corner,
+                    ..from
+                }
             }));
         }
         stations.push(samples[kept[next]].station);

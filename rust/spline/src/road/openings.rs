@@ -30,6 +30,17 @@ fn crossing([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> (f64, f64, f64) {
     ((c - a).perp_dot(d - c) / area, (c - a).perp_dot(b - a) / area, area.abs() / a.distance(b) / c.distance(d))
 }
 
+/// An opening takes all of a corner in which it starts or ends, or the barrier would curl into the road there.
+fn with_corners(Range { start, end }: Range<f64>, stations: &[Station], along: &[f64]) -> Range<f64> {
+    let is_straight = |at: &usize| !stations[*at].cuts_corner;
+    let corner_around = |distance: f64| {
+        let next = along.partition_point(|own| *own < distance);
+        let (first, last) = ((0..next).rfind(is_straight)?, (next..stations.len()).find(is_straight)?);
+        (last - first > 1).then(|| along[first]..along[last])
+    };
+    corner_around(start).map_or(start, |corner| corner.start)..corner_around(end).map_or(end, |corner| corner.end)
+}
+
 /// The distances along the line at which each opening starts and ends, in order of their starts. They may overlap.
 pub fn find(
     network: &Network,
@@ -83,7 +94,7 @@ pub fn find(
                 if meets && (a.lerp(b, on_road).z - c.lerp(d, on_line).z).abs() < HEADROOM {
                     let t = (f64::from(part) + on_road) / f64::from(PARTS);
                     let half = (from.radius + (to.radius - from.radius) * t + MARGIN) / sine.max(SHALLOWEST);
-                    openings.push(distance - half..distance + half);
+                    openings.push(with_corners(distance - half..distance + half, stations, &along));
                 }
             }
         }

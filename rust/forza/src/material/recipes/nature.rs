@@ -169,8 +169,9 @@ pub fn inland_water(r: &Recipe) {
 
 /// The materials hold nothing: the season decides.
 pub fn ocean(r: &Recipe) {
+    const SHALLOWEST_SEA: f32 = 0.5;
     let g = &r.g;
-    let stored = || g.label("Depth", g.math(Math::Maximum, &[g.component(g.uv(0), 0), g.scalar(0.0)]));
+    let stored = || g.label("Depth", g.math(Math::Maximum, &[g.component(g.uv(0), 0), g.scalar(SHALLOWEST_SEA)]));
     water(r, r.site.sea, if r.surface.uv_sets & 1 == 1 { stored() } else { g.scalar(1.0) });
 }
 
