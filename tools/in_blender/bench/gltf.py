@@ -9,7 +9,7 @@ import addon_utils
 import bpy
 
 from .. import session
-from . import Row
+from . import Row, floor
 from .cases import importing, written
 from .process import cost, evaluate
 
@@ -36,15 +36,17 @@ def _compare(scratch: Path, tenths: int, most: float) -> list[Row]:
     if theirs.seconds > TEN_MINUTES:
         return []
     ours, name = cost(importing, path, region), f"`city` at scale {tenths / 10:g}, against the glTF importer"
+    least = floor.seconds(scratch, path, region)
     return [
         Row(name, ours.seconds, theirs.seconds, most=most),
         Row(f"{name}: peak memory", ours.peak, theirs.peak, "MB", 0.5),
+        Row("Blender opening that scene from a .blend, against the glTF importer", least, theirs.seconds),
     ]
 
 
 def rows(scratch: Path) -> Iterator[Row]:
     """At scale 0.1, and the largest tenth that the importer finishes in ten minutes. Its time grows as the square."""
-    first = last = _compare(scratch, 1, 1 / 10)
+    first = last = _compare(scratch, 1, 1 / 30)
     yield from first
     reached, most = 1, MOST_TENTHS
     while (tenths := min(math.floor(reached * math.sqrt(TEN_MINUTES / last[0].baseline)), most)) > reached:

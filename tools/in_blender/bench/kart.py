@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ... import kart
 from .. import session
-from . import Row
+from . import Row, floor
 from .cases import importing
 from .gltf import importing_gltf
 from .process import cost
@@ -21,3 +21,5 @@ def rows(scratch: Path) -> Iterator[Row]:
         session.command("export", tracks / name, "-o", scratch / "track.glb", "--quiet")
         theirs, ours = cost(importing_gltf, scratch / "track.glb"), cost(importing, tracks / name, [0] * 4)
         yield Row(f"`{name}`, against the glTF importer", ours.seconds, theirs.seconds, most=1 / 10)
+        least = floor.seconds(scratch, tracks / name, [0] * 4)
+        yield Row("Blender opening that scene from a .blend, against the glTF importer", least, theirs.seconds)
