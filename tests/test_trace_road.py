@@ -154,6 +154,23 @@ def test_a_barrier_that_turns_into_a_side_road_stays_off_the_road_that_goes_on(t
     assert along_side[:, 0] == pytest.approx(3, abs=0.03) and 6 <= along_side[:, 1].min() < 9
 
 
+@pytest.mark.parametrize(("degrees", "width"), [(130, 6), (150, 6), (150, 12), (165, 8), (170, 10)])
+def test_at_a_sharp_fork_neither_side_stands_on_a_road(degrees, width):
+    fork = np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees)), 0])
+    straight((-160, 0, 0), (100, 0, 0))
+    straight((0, 0, 0), 160 * fork, width=width)
+    for side, stretches in (("LEFT", 1), ("RIGHT", 2)):
+        for ends, own in (
+            ([(-150, 0, 0), 150 * fork], side),
+            ([150 * fork, (-150, 0, 0)], {"LEFT": "RIGHT"}.get(side, "LEFT")),
+        ):
+            bpy.ops.trackside.style_preset(preset="WALL", new_curve=True)
+            found = lines(trace(*ends, own))
+            points = np.concatenate(found)
+            from_fork = np.where(points @ fork > 0, np.abs(np.cross(points, fork)[:, 2]), np.inf)
+            assert len(found) == stretches and np.abs(points[:, 1]).min() > 4.9 and from_fork.min() > width / 2 - 0.1
+
+
 @pytest.mark.parametrize(("is_one_way", "stretches"), [(True, 1), (False, 2)])
 def test_a_link_between_the_halves_of_a_motorway_makes_no_gap_in_its_median(is_one_way, stretches):
     for half in (straight((-60, 0, 0), (60, 0, 0)), straight((60, 14, 0), (-60, 14, 0))):

@@ -27,20 +27,10 @@ pub fn files(install: &Install) -> BTreeMap<u32, PathBuf> {
     folder.iter().flat_map(|folder| install::children(folder)).filter_map(|path| Some((id(&path)?, path))).collect()
 }
 
-/// The marks that lie beside a race line's file. They may be absent only if no other race there has any.
-pub fn marks_beside(line: &Path) -> Result<Option<Marks>> {
-    let mut path = line.with_extension("nav");
-    if !path.is_file() {
-        let mut others = line.parent().map(install::children).unwrap_or_default();
-        others.retain(|other| install::has_extension(other, "nav"));
-        if others.is_empty() {
-            return Ok(None);
-        }
-        let name = disk::file_name(&path);
-        let listed = others.into_iter().find(|other| disk::is_named(other, &name));
-        path = listed.ok_or_else(|| Error::at(&path, "it is missing from the install"))?;
-    }
-    Marks::parse(&install::read(&path)?).map(Some).map_err(|cause| Error::at(&path, cause))
+/// The marks that lie beside a race line's file.
+pub fn marks_beside(line: &Path) -> Result<Marks> {
+    let path = install::require(line.parent().unwrap_or(line), &disk::file_name(&line.with_extension("nav")))?;
+    Marks::parse(&install::read(&path)?).map_err(|cause| Error::at(&path, cause))
 }
 
 pub struct Drive {
@@ -53,11 +43,11 @@ pub struct Drive {
 }
 
 impl Drive {
-    /// Damaged marks cost a warning, and the line then runs to its last node.
+    /// Damaged or missing marks cost a warning, and the line then runs to its last node.
     pub fn read(path: &Path, report: &mut Report) -> Result<Self> {
         let line = RaceLine::parse(&install::read(path)?).map_err(|cause| Error::at(path, cause))?;
         let marks = marks_beside(path).map_err(|error| report.warn("Race marks that cannot be read", error));
-        Ok(Self::new(line, marks.unwrap_or_default()))
+        Ok(Self::new(line, marks.ok()))
     }
 
     pub fn new(RaceLine { mut nodes, start, is_loop, .. }: RaceLine, marks: Option<Marks>) -> Self {

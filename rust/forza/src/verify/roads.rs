@@ -71,7 +71,7 @@ fn races(install: &Install, audit: &mut Audit, census: &mut Census) {
         let line = audit.check("Race lines walk to their last byte", subject, line);
         let is_there = disk::child(path.parent().unwrap_or(&path), &format!("Route{id}.nav")).is_some();
         census.add("Races without marks", (!is_there).into());
-        let marks = if is_there { drive::marks_beside(&path).map_err(Error::cause) } else { Ok(None) };
+        let marks = if is_there { drive::marks_beside(&path).map(Some).map_err(Error::cause) } else { Ok(None) };
         let marks = audit.check("Race marks can be read, where there are any", subject, marks).flatten();
         let Some(line) = line else { continue };
         census.add("Race lines with several sections", (line.sections > 1).into());

@@ -1,6 +1,8 @@
 //! One side of a route as close-set stations, with its corners rounded.
 
-use glam::{DVec3, Vec3Swizzles};
+use std::ops::Range;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
 use trackside_scene::Cubic;
 
 use super::network::{Kind, Leg, Shapes};
@@ -18,7 +20,7 @@ pub const HEADROOM: f64 = 2.5;
 const KERB_RADIUS: f64 = 4.0;
 const EASING: f64 = 6.0;
 /// A corner that turns by more radians than this is sharp.
-const SHARP: f64 = 0.5;
+pub const SHARP: f64 = 0.5;
 /// How many stations a rounded corner may replace on each side.
 const MOST_REPLACED: usize = 5;
 /// How many stations away the inside of a sharp fork can still overlap a station.
@@ -124,6 +126,29 @@ fn is_covered(samples: &[Sample], at: usize) -> bool {
     !own.runs_forward || samples[at.saturating_sub(OVERLAP)..samples.len().min(at + OVERLAP)].iter().any(covers)
 }
 
+/// The parameters at which the lines through two pairs of points cross, and the sine of their angle.
+pub fn crossing([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> (f64, f64, f64) {
+    let area = (b - a).perp_dot(d - c);
+    ((c - a).perp_dot(d - c) / area, (c - a).perp_dot(b - a) / area, area.abs() / a.distance(b) / c.distance(d))
+}
+
+/// The samples past the point where the edges cross inside a sharp corner. A narrow road does not cover all of a wide one's.
+fn overshoot(samples: &[Sample], corner: usize) -> Option<Range<usize>> {
+    let step = |at: usize| [at, at + 1].map(|own| samples[own].station.position);
+    if samples[corner - 1].station.tangent.angle_between(samples[corner].station.tangent) < SHARP {
+        return None;
+    }
+    let cross = |&(before, after): &(usize, usize)| {
+        let ([a, b], [c, d]) = (step(before), step(after));
+        let (on_first, on_second, _) = crossing([a.xy(), b.xy()], [c.xy(), d.xy()]);
+        [on_first, on_second].iter().all(|t| (0.0..=1.0).contains(t)) && (a.z - c.z).abs() < HEADROOM
+    };
+    let afters = corner..(corner + 2 * OVERLAP).min(samples.len() - 1);
+    let befores = (corner.saturating_sub(2 * OVERLAP)..corner - 1).rev();
+    let (before, after) = befores.flat_map(|before| afters.clone().map(move |after| (before, after))).find(cross)?;
+    Some(before + 1..after + 1)
+}
+
 /// The cubic that leaves one station and arrives at another along their tangents, as an arc if it can.
 pub fn link(from: &Station, to: &Station) -> Cubic {
     let (chord, length) = (to.position - from.position).normalize_and_length();
@@ -145,7 +170,11 @@ fn is_gentle(from: &Station, to: &Station) -> bool {
 
 pub fn follow(legs: &[Leg], trace: &Trace, shapes: &mut Shapes) -> Result<Vec<Station>> {
     let samples = samples(legs, trace, shapes)?;
-    let kept: Vec<usize> = (0..samples.len()).filter(|&at| !is_covered(&samples, at)).collect();
+    let mut is_kept = Vec::from_iter((0..samples.len()).map(|at| !is_covered(&samples, at)));
+    for corner in (1..samples.len()).filter(|&at| samples[at].stretch != samples[at - 1].stretch) {
+        overshoot(&samples, corner).into_iter().for_each(|samples| is_kept[samples].fill(false));
+    }
+    let kept: Vec<usize> = (0..samples.len()).filter(|&at| is_kept[at]).collect();
     let (mut stations, mut next) = (Vec::<Station>::with_capacity(kept.len()), 0);
     while next < kept.len() {
         let follows_on = next == 0

@@ -185,13 +185,17 @@ impl Network {
         std::iter::successors(self.first_exits[node as usize], |&exit| self.next_exits[exit as usize])
     }
 
+    pub(super) fn steps_at(&self, node: u32) -> impl Iterator<Item = Step> {
+        self.exits(node).map(|exit| self.steps[exit as usize / 2])
+    }
+
     /// They are the short roads of two or three points that have a carriageway running past each end.
     fn mark_crossovers(&mut self) {
         let kind = |step: &Step| self.lines[step.line as usize].kind;
         let is_crossover = |own: &&[Step]| {
             let is_passed = |node: u32| {
-                let steps = self.exits(node).map(|exit| self.steps[exit as usize / 2]);
-                steps.filter(|step| step.line != own[0].line && kind(step) == Kind::Carriageway).count() >= 2
+                self.steps_at(node).filter(|step| step.line != own[0].line && kind(step) == Kind::Carriageway).count()
+                    >= 2
             };
             let ends = [own[0].nodes[0], own[own.len() - 1].nodes[1]];
             own.len() <= 2

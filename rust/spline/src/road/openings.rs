@@ -1,16 +1,17 @@
 //! Where side roads cross a traced line.
 
+use std::f64::consts::{PI, TAU};
 use std::ops::Range;
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 use rustc_hash::FxHashSet;
 
 use super::Side;
 use super::course::distances;
-use super::edge::{HEADROOM, Station};
-use super::network::{Kind, Leg, Network, Shapes};
+use super::edge::{HEADROOM, SHARP, Station, crossing};
+use super::network::{Kind, Leg, Network, Shapes, Step};
 use crate::Result;
 use crate::curve::segment;
 
@@ -20,15 +21,11 @@ const MARGIN: f64 = 1.0;
 const OVERRUN: f64 = 8.0;
 /// The sine of the shallowest angle for which an opening grows. A slip road's would otherwise have no end.
 const SHALLOWEST: f64 = 0.2;
+/// The farthest that the corner of a fork lies from its junction, in metres.
+const FORK_REACH: f64 = 40.0;
 /// Straight parts stand for each step of a side road, and this many stations share a box in the index.
 const PARTS: u32 = 8;
 const BATCH: usize = 16;
-
-/// The parameters at which the lines through two pairs of points cross, and the sine of their angle.
-fn crossing([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> (f64, f64, f64) {
-    let area = (b - a).perp_dot(d - c);
-    ((c - a).perp_dot(d - c) / area, (c - a).perp_dot(b - a) / area, area.abs() / a.distance(b) / c.distance(d))
-}
 
 /// An opening takes all of a corner in which it starts or ends, or the barrier would curl into the road there.
 fn with_corners(Range { start, end }: Range<f64>, stations: &[Station], along: &[f64]) -> Range<f64> {
@@ -39,6 +36,26 @@ fn with_corners(Range { start, end }: Range<f64>, stations: &[Station], along: &
         (last - first > 1).then(|| along[first]..along[last])
     };
     corner_around(start).map_or(start, |corner| corner.start)..corner_around(end).map_or(end, |corner| corner.end)
+}
+
+/// The junctions at which the way turns sharply and leaves a road behind on the traced side.
+///
+/// The rounded corner blocks that road, even where it turns before it reaches the junction.
+fn forks(network: &Network, legs: &[Leg], side: Side, shapes: &Shapes) -> Vec<DVec3> {
+    let fork = |pair: &[Leg]| {
+        let node = pair[1].step.nodes[pair[1].span[0] as usize];
+        let (at, far) = (pair[1].span[0] as usize, |step: Step| usize::from(step.nodes[0] == node));
+        let place = network.ends(pair[1].step)[at];
+        let away = |step: Step| (network.ends(step)[far(step)] - place).xy();
+        let to_left = |step: Step| away(pair[1].step).angle_to(away(step)).rem_euclid(TAU);
+        let is_left_behind = |step: Step| {
+            let is_driven = pair.iter().any(|leg| leg.step.nodes[far(leg.step)] == step.nodes[far(step)]);
+            let is_on_side = side == Side::Centre || (to_left(step) < to_left(pair[0].step)) == (side == Side::Left);
+            !is_driven && is_on_side && shapes.kind(step) != Kind::Crossover
+        };
+        ((to_left(pair[0].step) - PI).abs() > SHARP && network.steps_at(node).any(is_left_behind)).then_some(place)
+    };
+    legs.windows(2).filter_map(fork).collect()
 }
 
 /// The distances along the line at which each opening starts and ends, in order of their starts. They may overlap.
@@ -65,6 +82,12 @@ pub fn find(
         GeomWithData::new(Rectangle::from_corners((low - OVERRUN).to_array(), (high + OVERRUN).to_array()), first)
     });
     let (index, mut openings) = (RTree::bulk_load(boxes.collect()), Vec::new());
+    let corners = Vec::from_iter((0..stations.len()).filter(|&at| stations[at].cuts_corner));
+    for fork in forks(network, legs, side, shapes) {
+        let gap = |at: &usize| stations[*at].position.distance(fork);
+        let nearest = corners.iter().filter(|at| gap(at) < FORK_REACH).min_by(|a, b| gap(a).total_cmp(&gap(b)));
+        openings.extend(nearest.map(|&at| with_corners(along[at]..along[at], stations, &along)));
+    }
     for &step in &network.steps {
         let [from, to] = network.ends(step).map(|end| end.xy());
         let bulge = from.distance(to) / 3.0;
