@@ -105,7 +105,7 @@ def test_copies_of_a_scatter_go_out_mirrored_and_under_any_name(tmp_path):
     track.place(stem, [Record((3 * k, k, 0)) for k in range(12)])
     import_track(track.write(tmp_path / "game"), region=(-50, -50, 50, 50), seasons={"SUMMER"})
     (scatter,) = (obj for obj in bpy.context.scene.objects if obj.modifiers)
-    scatter.name, scatter.scale.x, scatter.rotation_euler = "3 Pfähle", -2, (0.3, 0.2, 1)
+    scatter.name, scatter.scale.x, scatter.rotation_euler = "3 Pfähle", -2, (0.3, 1.5706, 1)
     scatter["height"], scatter["broken"] = 1.5, float("nan")
     wanted = drawn().points - origin()
     for file in [
@@ -114,6 +114,34 @@ def test_copies_of_a_scatter_go_out_mirrored_and_under_any_name(tmp_path):
         assert np.sort(read_back(file).mean(1), axis=0) == pytest.approx(np.sort(wanted.mean(1), axis=0), abs=1e-3)
         assert [obj["height"] for obj in bpy.data.objects if "height" in obj] == [1.5] * 12, file.name
         assert len(bpy.data.meshes) == 1
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_a_matt_surface_reflects_as_little_as_it_did(form, tmp_path):
+    def reflected():
+        (surface,) = (
+            node for each in bpy.data.materials for node in each.node_tree.nodes if node.type == "BSDF_PRINCIPLED"
+        )
+        ior, level = (surface.inputs[name].default_value for name in ("IOR", "Specular IOR Level"))
+        return 2 * level * ((ior - 1) / (ior + 1)) ** 2
+
+    track = Track()
+    track.terrain(Model([quad(Material("ocean_vista"))]))
+    import_track(track.write(tmp_path / "game"), region=(-50, -50, 50, 50), seasons={"SUMMER"})
+    read_back(export(tmp_path / f"a.{form}"))
+    assert reflected() == pytest.approx((0.33 / 2.33) ** 2, rel=0.01)
+
+
+def test_usd_has_collision_boxes_as_guides(tmp_path):
+    bpy.ops.trackside.style_preset(preset="WALL", new_curve=True)
+    bpy.context.active_object.trackside_style.layers[0].collision = True
+    count, file = len(drawn()), export(tmp_path / "a.usdc")
+    assert len(read_back(file)) == count
+    from pxr import Usd, UsdPhysics
+
+    stage = Usd.Stage.Open(str(file))
+    boxes = [prim for prim in stage.Traverse() if prim.HasAPI(UsdPhysics.CollisionAPI)]
+    assert boxes and all(box.GetParent().GetName().startswith("UCX_") for box in boxes)
 
 
 def test_what_has_no_mesh_is_named_in_a_warning(tmp_path, capfd):

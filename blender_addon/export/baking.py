@@ -27,7 +27,7 @@ class Baking:
     def __init__(self, ledger: Ledger, form: Format, ground_size: int, switches: Mapping[str, Any]) -> None:
         self._ledger, self._switches = ledger, switches
         self._baker = _core.Baker(form.is_flat, ground_size)
-        self._plain = PlainMaterials(ledger, form.is_flat, form.states_cut_outs)
+        self._plain = PlainMaterials(ledger, form)
         self._textures: dict[tuple[Image, bool], int] = {}
         self._graphs: dict[Material | None, int | None] = {None: None}
         self.unbaked: list[str] = []

@@ -35,6 +35,10 @@ def name(of: str, number: int) -> str:
     return f"UCX_{of}_{number:02}-convcolonly"
 
 
+def is_name(text: str) -> bool:
+    return text.startswith("UCX_") and text.endswith("-convcolonly")
+
+
 def boxes(mesh: Mesh, scale: float) -> Iterator[Mesh]:
     """New meshes that together hold every triangle. One of the mesh's units is `scale` metres."""
     triangles = meshes.get(mesh, "position", 3)[column(mesh.loop_triangles, "vertices", 3, np.int32)]

@@ -11,6 +11,7 @@ from ..nodes.builder import Field, Outputs, Tree
 from ..scene.blocks import Ledger
 from ..scene.pictures import Packer
 from .naming import Names
+from .writers import Format
 
 BATCH = 200
 TINT = "Tint"
@@ -25,8 +26,8 @@ def uv_name(number: int) -> str:
 
 
 class PlainMaterials:
-    def __init__(self, ledger: Ledger, is_flat: bool, states_cut_outs: bool) -> None:
-        self._ledger, self._is_flat, self._states_cut_outs = ledger, is_flat, states_cut_outs
+    def __init__(self, ledger: Ledger, form: Format) -> None:
+        self._ledger, self._form = ledger, form
         self._names, self._image_names = Names("M_", bpy.data.materials.keys()), Names("T_", bpy.data.images.keys())
         self._images: list[Image] = []
         self._made: dict[str, Material] = {}
@@ -79,11 +80,15 @@ class PlainMaterials:
         inputs = {
             "Base Color": _product(t, [own["Color"] for own in sources], plain["colour"][:3]),
             "Alpha": self._alpha(t, [own["Alpha"] for own in sources], plain),
-            "IOR": plain["ior"],
         }
+        if self._form.keeps_ior:
+            inputs["IOR"] = plain["ior"]
+        else:
+            # The level that reflects as much head-on. The usual 0.5 reflects 4%.
+            inputs["Specular IOR Level"] = min(round(((plain["ior"] - 1) / (plain["ior"] + 1)) ** 2 / 0.08, 3), 1.0)
         for name, socket, channel in (("roughness", "Roughness", "Green"), ("metal", "Metallic", "Blue")):
             parts = [own["Color"]] if (own := sample(name)) else []
-            if not self._is_flat:
+            if not self._form.is_flat:
                 parts = [t.node("ShaderNodeSeparateColor", (part,))[channel] for part in parts]
             inputs[socket] = _product(t, parts, plain[name])
         if strength:
@@ -100,7 +105,7 @@ class PlainMaterials:
         if coverage["kind"] == "opaque":
             return 1.0
         alpha = _product(t, parts, plain["colour"][3])
-        if coverage["kind"] == "blended" or not self._states_cut_outs:
+        if coverage["kind"] == "blended" or not self._form.states_cut_outs:
             return alpha
         return ~(alpha < coverage["edge"]) if parts else float(alpha >= coverage["edge"])
 

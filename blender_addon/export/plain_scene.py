@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from bpy.types import ID, Collection, Mesh, Object
@@ -35,6 +35,8 @@ class PlainScene:
         self.repeats: Repeats = defaultdict(list)
         self._metres, self._to_metres = metres, Matrix.Scale(metres, 4)
         self._names, self._mesh_names = Names("", bpy.data.objects.keys()), Names("SM_", bpy.data.meshes.keys())
+        self._data_names = Names("", [*bpy.data.lights.keys(), *bpy.data.cameras.keys()])
+        self._converted: dict[ID, ID] = {}
         self._solid = collision.solid_objects()
         self.scene = ledger.add(bpy.data.scenes.new(f"{name} Export"))
         self._objects: list[Object] = []
@@ -74,14 +76,22 @@ class PlainScene:
 
     def add_fixture(self, copy: Copy) -> None:
         data: Any = None if copy.owner.type == "EMPTY" else copy.owner.data
-        if data and self._metres != 1:
-            data = self._ledger.add(data.copy())
-            for name in filter(partial(hasattr, data), POWERS):
-                if name != "energy" or data.type != "SUN":
-                    setattr(data, name, getattr(data, name) * self._metres ** POWERS[name])
+        if data and data not in self._converted:
+            self._converted[data] = self._converted_copy(data)
+        data = self._converted.get(data)
         obj = self._copy_of(copy, data, 1)
         location, rotation, scale = copy.matrix.decompose()
         obj.matrix_basis = Matrix.LocRotScale(self._to_metres @ location, rotation, scale)
+
+    def _converted_copy(self, original: Any) -> ID:
+        data: Any = self._ledger.add(original.copy())
+        data.name = self._data_names.new(original.name)
+        for key in [key for key in data.keys() if key.startswith("trackside_")]:  # noqa: SIM118
+            del data[key]
+        for name in filter(partial(hasattr, data), POWERS):
+            if name != "energy" or data.type != "SUN":
+                setattr(data, name, getattr(data, name) * self._metres ** POWERS[name])
+        return cast(ID, data)
 
     def finish(self) -> None:
         for obj in self._objects:

@@ -15,7 +15,7 @@ from bpy.types import Mesh, Scene
 from trackside import TracksideError
 
 from ..stills.overrides import overriding
-from . import own_pictures
+from . import own_pictures, usd_edits
 from .repeats import Repeats, fbx, glb, usd
 
 OPERATORS: Any = bpy.ops
@@ -57,16 +57,9 @@ def _meshes_of(scene: Scene) -> set[Mesh]:
 
 
 def _usd(path: Path) -> Any:
-    """Blender puts the pictures in `textures`, where they could replace the artist's own. They get their own folder."""
     result = OPERATORS.wm.usd_export(filepath=str(path), use_instancing=True, convert_world_material=False)
-    if (written := path.with_name("textures")).exists():
-        bpy.utils.expose_bundled_modules()
-        from pxr import Sdf, UsdUtils  # type: ignore[import-not-found]
-
-        folder = written.rename(path.with_name(f"{path.stem}_textures"))
-        layer = Sdf.Layer.OpenAsAnonymous(str(path))
-        UsdUtils.ModifyAssetPaths(layer, lambda asset: asset.replace("./textures/", f"./{folder.name}/", 1))
-        layer.Export(str(path))
+    if path.exists():
+        usd_edits.tidy(path)
     return result
 
 
@@ -78,6 +71,7 @@ class Format:
     is_flat: bool = False
     """Whether an input is either a value or a picture, and vertex colours tint nothing."""
     states_cut_outs: bool = True
+    keeps_ior: bool = False
     names_pictures: bool = True
     """Whether a picture is known by the name of its file."""
     needs_instances: bool = False
@@ -88,7 +82,7 @@ class Format:
 FORMATS = {
     ".glb": Format(_gltf, glb.add, "io_scene_gltf2", names_pictures=False, most_copies=2_000_000),
     ".fbx": Format(_fbx, fbx.add, "io_scene_fbx", is_flat=True, states_cut_outs=False),
-    ".usdc": Format(_usd, usd.add, None, is_flat=True, needs_instances=True),
+    ".usdc": Format(_usd, usd.add, None, is_flat=True, keeps_ior=True, needs_instances=True),
 }
 
 
@@ -98,6 +92,8 @@ def format_of(path: Path) -> Format:
         raise TracksideError(f"{path.name}: the name must end in .glb, .fbx or .usdc")
     if form.add_on and form.add_on not in bpy.context.preferences.addons:
         raise TracksideError(f"{path.name}: turn on Blender's add-on {form.add_on} under Preferences > Add-ons")
+    if form.write is _usd and not bpy.app.build_options.usd:
+        raise TracksideError(f"{path.name}: this build of Blender cannot write USD; choose .glb or .fbx")
     return form
 
 

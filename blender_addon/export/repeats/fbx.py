@@ -58,7 +58,14 @@ def _placed(model: Any, matrix: Matrix) -> Any:
     settings = _child(model, b"Properties70")
     placing = [
         settings._replace(id=b"P", props=[name, name, b"", b"A", *values], props_type=b"SSSSDDD", elems=[])
-        for name, values in zip(PLACING, (place[:], map(math.degrees, turn.to_euler()[:]), size[:]), strict=True)
+        for name, values in zip(PLACING, (place[:], _degrees(*turn[:]), size[:]), strict=True)
     ]
     own = settings._replace(elems=[*placing, *(each for each in settings.elems if each.props[0] not in PLACING)])
     return model._replace(elems=[own if each is settings else each for each in model.elems])
+
+
+def _degrees(w: float, x: float, y: float, z: float) -> list[float]:
+    """A quaternion's XYZ angles. Blender's own are single precision, which loses millimetres near a pitch of 90°."""
+    rising, falling = math.atan2(z + x, w - y), math.atan2(z - x, w + y)
+    pitch = 2 * math.atan2(math.hypot(w + y, z - x), math.hypot(w - y, z + x)) - math.pi / 2
+    return [math.degrees(angle) for angle in (rising - falling, pitch, rising + falling)]

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
-use trackside_scene::Key;
 use trackside_scene::material::{Column, Filter, at};
+use trackside_scene::{Key, TextureId};
 
 use super::images::Pixels;
 use super::layer::{Above, Read};
@@ -22,12 +22,18 @@ impl Above {
     pub fn render(&self, layer: &Layer, site: Site) -> Column {
         let decode = |read: &Read| (read.filter == Filter::Linear).then(|| layer.images[read.texture].decode());
         let decoded: Vec<Option<Pixels>> = layer.baked.par_iter().map(|(read, _)| decode(read)).collect();
-        let sample = |read: &Read, places: &Column| {
-            let pixels = decoded[layer.baked.iter().position(|(own, _)| own.node == read.node)?].as_ref()?;
-            Some(places.iter().map(|uv| pixels.sample(uv.xy(), read.wrap, read.filter)).collect())
-        };
         let is_tiled = layer.surface.is_close_up && layer.input == Input::Colour;
         let (hits, numbers) = (self.hits(&layer.coordinates, is_tiled), Vec::from_iter(0..BATCH as u32));
+        let some = &hits[hits.len() / 2..hits.len().min(hits.len() / 2 + BATCH)];
+        let tiles = is_tiled
+            .then(|| tiles(layer, Site { mesh: &points(site, some), vertices: &numbers[..some.len()], ..site }));
+        let sample = |read: &Read, places: &Column| {
+            let pixels = match tiles.flatten() {
+                Some((texture, pixels)) if texture == read.texture => pixels,
+                _ => decoded[layer.baked.iter().position(|(own, _)| own.node == read.node)?].as_ref()?,
+            };
+            Some(places.iter().map(|uv| pixels.sample(uv.xy(), read.wrap, read.filter)).collect())
+        };
         let paint = |hits: &[Hit]| -> Column {
             let mesh = points(site, hits);
             let values = layer.values([Site { mesh: &mesh, vertices: &numbers[..hits.len()], ..site }; 2], &sample);
@@ -93,6 +99,22 @@ impl Above {
         }
         values
     }
+}
+
+/// The picture of the ground's layers, averaged until its texels are nearly as large as the step between some pixels.
+///
+/// The other pictures that are read without a filter hold exact numbers, so they are not compressed.
+fn tiles<'a>(layer: &Layer<'a>, pixels: Site) -> Option<(TextureId, &'a Pixels)> {
+    let mut reads = (0..layer.surface.nodes.len()).filter_map(|node| Read::of(layer.surface, node));
+    let read = reads.find(|read| read.filter == Filter::Closest && layer.images[read.texture].is_compressed())?;
+    let (image, places) =
+        (&layer.images[read.texture], layer.evaluate(pixels, layer.surface.nodes[read.node].inputs[0], &|_, _| None));
+    let mut steps = Vec::from_iter(
+        places.windows(2).map(|pair| ((pair[1] - pair[0]).xy() * image.size()).abs().max_element() as u32),
+    );
+    steps.sort_unstable();
+    // Longer steps may lead to another layer's part of the picture, which must not be mixed in.
+    Some((read.texture, image.halved(steps.get(steps.len() / 8)?.checked_ilog2()?)))
 }
 
 /// A place within a pixel that has no pattern from one to the next.

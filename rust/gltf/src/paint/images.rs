@@ -1,5 +1,7 @@
 //! The textures of a scene, and small copies of them for deciding how to bake.
 
+use std::sync::OnceLock;
+
 use glam::{IVec2, Vec2, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -53,13 +55,16 @@ impl Pixels {
     }
 
     fn thumbnail(&self, reduce: impl Fn(IVec2, IVec2) -> Vec4) -> Self {
-        let side = THUMBNAIL as i32;
-        let cells = (0..side * side).map(|index| IVec2::new(index % side, index / side));
+        self.reduced(IVec2::splat(THUMBNAIL as i32), reduce)
+    }
+
+    fn reduced(&self, side: IVec2, reduce: impl Fn(IVec2, IVec2) -> Vec4) -> Self {
+        let cells = (0..side.x * side.y).map(|index| IVec2::new(index % side.x, index / side.x));
         let values = cells.map(|cell| {
             let start = cell * self.size / side;
             reduce(start, ((cell + 1) * self.size / side).max(start + 1)).into()
         });
-        Self { size: IVec2::splat(side), values: values.collect() }
+        Self { size: side, values: values.collect() }
     }
 
     fn mean(&self, start: IVec2, end: IVec2) -> Vec4 {
@@ -78,6 +83,7 @@ pub struct Image {
     pub specimens: Pixels,
     /// Means over its parts, or all of it if it is a palette.
     pub coarse: Pixels,
+    halves: [OnceLock<Pixels>; 8],
 }
 
 impl Image {
@@ -93,11 +99,23 @@ impl Image {
             mean: blurred.mean(IVec2::ZERO, blurred.size),
             specimens,
             coarse: if is_palette { all } else { blurred },
+            halves: Default::default(),
         }
     }
 
     pub fn size(&self) -> Vec2 {
         glam::UVec2::from(self.stored.size()).as_vec2()
+    }
+
+    pub fn is_compressed(&self) -> bool {
+        self.stored.is_in_blocks()
+    }
+
+    /// A palette at half its size, so many times over.
+    pub fn halved(&self, times: u32) -> &Pixels {
+        let (all, times) = (&self.coarse, (times as usize).min(self.halves.len() - 1));
+        self.halves[times]
+            .get_or_init(|| all.reduced((all.size >> times as u32).max(IVec2::ONE), |from, to| all.mean(from, to)))
     }
 
     pub fn decode(&self) -> Pixels {

@@ -30,7 +30,7 @@ pub struct Read {
 }
 
 impl Read {
-    fn of(surface: &MaterialAnalysis, node: usize) -> Option<Self> {
+    pub fn of(surface: &MaterialAnalysis, node: usize) -> Option<Self> {
         let Op::Sample { wrap, filter } = surface.nodes[node].op else { return None };
         Some(Self { node, texture: surface.nodes[node].texture?, wrap, filter })
     }

@@ -183,6 +183,11 @@ impl Texture {
         self.srgb
     }
 
+    /// Whether it is block-compressed.
+    pub fn is_in_blocks(&self) -> bool {
+        self.encoding.block().0 > 1
+    }
+
     /// Equal keys mean equal pixels.
     pub fn key(&self) -> Key {
         Key::of((self.width, self.height, self.encoding, self.srgb, Key::of_bytes(&self.data)))
