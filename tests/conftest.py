@@ -17,6 +17,21 @@ def empty_file(extension):
     session.reset()
 
 
+@pytest.fixture(autouse=True)
+def quick_eevee(request, empty_file, monkeypatch):
+    """Without a graphics card, optimising shaders and filling light probes would take minutes."""
+    if request.node.get_closest_marker("eevee"):
+        import bpy
+
+        monkeypatch.setenv("GALLIVM_PERF", "nopt")
+        eevee = bpy.context.scene.eevee
+        eevee.gi_cubemap_resolution, eevee.use_shadows = "128", False
+        # Software anisotropic filtering is slow, and blurs even a magnified texture. The setting moved in Blender 5.
+        for owner in (bpy.context.scene.render, bpy.context.preferences.system):
+            if hasattr(owner, "anisotropic_filter"):
+                owner.anisotropic_filter = "FILTER_0"
+
+
 @pytest.fixture(scope="session")
 def sample(extension, tmp_path_factory):
     """The folder and the sample.json of a thinned-out `pass`."""

@@ -111,9 +111,8 @@ def test_water_shows_its_bottom(tmp_path):
 
 
 @pytest.mark.eevee
-def test_eevee_agrees(tmp_path, monkeypatch):
-    """Few materials and no optimiser, since each shader takes seconds to compile without a graphics card."""
-    monkeypatch.setenv("GALLIVM_PERF", "nopt")
+def test_eevee_agrees(tmp_path):
+    """Few materials, since each shader takes seconds to compile without a graphics card."""
     *tinted, leaves = named("environment SwatchTint on a scatter", "environment SwatchTint on a run", "uber_foliage")
     # EEVEE hands blocks to the graphics driver by a way of its own. These share a shader.
     blocks = [

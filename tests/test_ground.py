@@ -51,8 +51,7 @@ def test_every_form_of_tile_blends_to_its_colour(tmp_path, season):
 
 
 @pytest.mark.eevee
-def test_eevee_agrees(tmp_path, monkeypatch):
-    monkeypatch.setenv("GALLIVM_PERF", "nopt")
+def test_eevee_agrees(tmp_path):
     load()
     assert not wrong(tmp_path, of_season("summer"), engine=EEVEE)
 

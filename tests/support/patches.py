@@ -299,11 +299,6 @@ def render(folder, engine="CYCLES", samples=1):
     scene.cycles.samples = scene.eevee.taa_render_samples = samples
     scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
     scene.cycles.filter_width = scene.render.filter_size = 0.01
-    scene.eevee.use_shadows = False
-    # Software anisotropic filtering blurs even a magnified texture. The setting moved in Blender 5.
-    for owner in (scene.render, bpy.context.preferences.system):
-        if hasattr(owner, "anisotropic_filter"):
-            owner.anisotropic_filter = "FILTER_0"
     settings = scene.render.image_settings
     if hasattr(settings, "media_type"):
         settings.media_type = "MULTI_LAYER_IMAGE"
