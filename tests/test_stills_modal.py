@@ -64,7 +64,7 @@ def test_escape_restores_everything_and_resume_finishes(button, tmp_path):
     assert operator.execute(context) == operator.modal(context, TIMER) == {"RUNNING_MODAL"}
     assert operator.modal(context, TIMER) == {"FINISHED"} and state() == before
     question, progress, report, cleared = shown
-    assert question.startswith("1 of these 2") and progress == ("2 of 2: b_afternoon.png", 0.5) and cleared is None
+    assert "has 1 of the 2 stills" in question and progress == ("2 of 2: b_afternoon.png", 0.5) and cleared is None
     assert report.startswith("Rendered 1 and kept 1 of 2") and report.endswith("the afternoon preset was used")
     assert (tmp_path / "b_afternoon.png").exists() and (tmp_path / "contact_sheet.png").exists()
 

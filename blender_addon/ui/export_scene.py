@@ -44,7 +44,7 @@ class EXPORT_SCENE_OT_trackside(Stepped):
         name="Format",
         description="The extension that the file's name gets, unless you type one",
         items=[
-            ("GLB", "glTF (.glb)", "The closest to the original, with vertex colours and several UV maps"),
+            ("GLB", "glTF (.glb)", "Keeps the most, with vertex colours and several UV maps"),
             ("FBX", "FBX (.fbx)", "With the pictures inside the file"),
             ("USDC", "USD (.usdc)", "With the pictures in a folder beside the file"),
         ],
@@ -60,7 +60,7 @@ class EXPORT_SCENE_OT_trackside(Stepped):
     )
     ground_size: IntProperty(
         name="Ground Size",
-        description="The longest side of the picture of a piece of close-up ground",
+        description="Forza's ground is baked into pictures. This is the most pixels along the side of each",
         subtype="PIXEL",
         default=2048,
         min=16,
@@ -75,6 +75,12 @@ class EXPORT_SCENE_OT_trackside(Stepped):
         )
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
+
+    def draw(self, context: Context) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        of_forza = ("season", "ground_size") if seasons.layers(context.scene) else ()
+        for name in ("format", "use_selection", *of_forza):
+            self.layout.prop(self, name)
 
     def check(self, context: Context) -> bool:
         """The browser must know the final name, to warn of a file that is there."""

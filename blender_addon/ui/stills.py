@@ -105,19 +105,20 @@ class TRACKSIDE_OT_render_stills(Choices, bpy.types.Operator):
         if self.properties.is_property_set("existing") or not (same or other):
             return self.execute(context)
         self._can_resume = not other
-        self._question = f"{len(same) + len(other)} of these {len(planned.stills)} stills are in the folder already."
+        self._question = (
+            f"The folder already has {len(same) + len(other)} of the {counted(len(planned.stills), 'still')}."
+        )
         self.existing = "UPDATE" if other else "RESUME"
-        confirm = "Replace" if other else "Render"
-        return set(context.window_manager.invoke_props_dialog(self, confirm_text=confirm, width=340))
+        return set(context.window_manager.invoke_props_dialog(self, confirm_text="Render", width=340))
 
     def draw(self, context: Context) -> None:
         layout = self.layout
         layout.label(text=self._question, icon="INFO" if self._can_resume else "ERROR")
         if not self._can_resume:
             layout.label(text="Some are of an earlier scene, shot or quality.", icon="BLANK1")
-        row = layout.row(align=True)
-        row.prop_enum(self, "existing", "RESUME" if self._can_resume else "UPDATE")
-        row.prop_enum(self, "existing", "OVERWRITE")
+        column, keeping = layout.column(align=True), "RESUME" if self._can_resume else "UPDATE"
+        column.prop_enum(self, "existing", keeping, text=f"{keeping.title()}: keep those that match")
+        column.prop_enum(self, "existing", "OVERWRITE", text="Overwrite: render them all again")
 
     def execute(self, context: Context) -> OperatorResult:
         try:

@@ -185,7 +185,7 @@ class TRACKSIDE_OT_trace_road(Operator):
                 prompt, is_possible = prompt if place == self._first else _sentence(error), False
         assert context.area
         side = next(label for name, label, _ in SIDES if name == self.side)
-        context.area.header_text_set(f"{prompt}.   Tab: {side}.   Esc: cancel")
+        context.area.header_text_set(f"{side}: {prompt}.   Tab: another side.   Esc: cancel")
         context.area.tag_redraw()
         return is_possible
 
@@ -220,7 +220,9 @@ class TRACKSIDE_PT_trace_road(SidebarPanel):
         for side, label, _ in SIDES:
             row.operator(TRACKSIDE_OT_trace_road.bl_idname, text=label.split()[0]).side = side
         barrier = _selected_barrier(context)
-        self.layout.label(text=f"Lays {barrier.name}" if barrier else "Select a barrier to lay it", icon="INFO")
+        self.layout.label(
+            text=f"Will lay: {barrier.name}" if barrier else "Draws a curve, with no barrier", icon="INFO"
+        )
 
 
 classes = (TRACKSIDE_OT_trace_road, TRACKSIDE_PT_trace_road)

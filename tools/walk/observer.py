@@ -17,11 +17,11 @@ def view() -> Any:
     return next(area for area in manager.windows[0].screen.areas if area.type == "VIEW_3D").regions[-1]
 
 
-def on_screen(point: Any) -> tuple[float, float]:
-    """Where a point of the scene is in the main window, from its top left."""
+def on_screen(point: Any) -> tuple[float, float] | None:
+    """Where a point of the scene is in the main window, from its top left. None behind the view."""
     manager: Any = bpy.context.window_manager
     place: Any = location_3d_to_region_2d(view(), view().data, point)
-    return view().x + place.x, manager.windows[0].height - view().y - place.y
+    return (view().x + place.x, manager.windows[0].height - view().y - place.y) if place else None
 
 
 def answer() -> float:

@@ -9,6 +9,7 @@ from .desktop import Box, Desktop
 
 MENUS: Box = (0, 0, 800, 700)
 SIDEBAR: Box = (1020, 70, 1315, 900)
+STATUS_BAR: Box = (0, 970, 1600, 1000)
 VIEWPORT = (600, 450)
 IS_RUN = "bpy.ops.trackside.edit_path.poll()"
 
@@ -157,6 +158,7 @@ def edit_run(d: Desktop, home: Path) -> None:
     d.picture("edit_run")
     d.click("Done", SIDEBAR)
     d.find("Edit Path", SIDEBAR)
+    time.sleep(2)
 
 
 def relay(d: Desktop, home: Path) -> None:
@@ -164,6 +166,58 @@ def relay(d: Desktop, home: Path) -> None:
     d.click("Re-lay", SIDEBAR)
     d.expect("layer.objects.active.trackside_style.layers[:] and len(layer.objects.active.children) > 0")
     d.picture("relay")
+
+
+def _in_view(d: Desktop, points: str) -> list[tuple[float, float]]:
+    """Those of some points of the scene that can be clicked."""
+    spots = d.ask(f"[on_screen(point) for point in {points}]")
+    return [spot for spot in spots if spot and 100 < spot[0] < 950 and 150 < spot[1] < 750]
+
+
+def trace_and_drag(d: Desktop, home: Path) -> None:
+    """Lay that style along the road with two clicks, and drag a point of the new curve"""
+    d.point(*VIEWPORT)
+    d.do("click", "--repeat", 4, 5)
+    time.sleep(3)
+    roads = "(o for o in data.objects if 'trackside_road_type' in o)"
+    road = f"max({roads}, key=lambda o: len(o.data.splines[0].bezier_points))"
+    first, *_, last = _in_view(d, f"[p.co for p in {road}.data.splines[0].bezier_points]")[:4]
+    before = d.ask("layer.objects.active.name")
+    d.click("Left", SIDEBAR)
+    d.click_at(*first)
+    d.point(*last)
+    d.picture("trace_road")
+    d.click_at(*last)
+    d.expect(f"layer.objects.active.name != {before!r} and len(layer.objects.active.children) > 0")
+    d.press("Tab")
+    points = "[o.matrix_world @ p.co for o in [layer.objects.active] for p in o.data.splines[0].bezier_points]"
+    built = "sum(v.co.length for child in layer.objects.active.children for v in child.data.vertices)"
+    (x, y), before = _in_view(d, points)[0], d.ask(built)
+    d.click_at(x, y)
+    d.press("g")
+    d.point(x + 60, y - 40)
+    d.expect(f"windows[0].modal_operators[:] and {built} != {before}")
+    d.click_at(x + 60, y - 40)
+    d.picture("drag")
+    d.press("ctrl+z")
+    d.expect(f"abs({built} / {before} - 1) < 1e-6")
+    d.press("Tab")
+
+
+def select_barrier(d: Desktop, home: Path) -> None:
+    """Select another barrier from end to end with one click"""
+    d.point(*VIEWPORT)
+    d.press("alt+a")
+    rails = "(o for o in layer.depsgraph.objects if o.name.startswith('bar_') and 'trackside_look' in o.original)"
+    for spot in _in_view(d, f"[o.matrix_world @ v.co for o in {rails} for v in o.data.vertices[:][::997]]")[:10]:
+        d.click("Select Barrier", SIDEBAR)
+        d.click_at(*spot)
+        name, mode = d.ask("layer.objects.active.name, layer.objects.active.mode")
+        if name.startswith("bar_") and mode == "EDIT":
+            d.picture("select_barrier")
+            return d.press("Tab")
+        d.press("Tab" if mode == "EDIT" else "Escape", "alt+a")
+    raise BuildError("Select Barrier found none")
 
 
 def decals_and_undo(d: Desktop, home: Path) -> None:
@@ -191,6 +245,8 @@ def render_stills(d: Desktop, home: Path) -> None:
     d.click("Spline Style", SIDEBAR)
     time.sleep(2)
     d.click("From View", SIDEBAR)
+    d.click("Cameras", SIDEBAR)
+    time.sleep(2)
     d.click("Afternoon", SIDEBAR)
     d.picture("stills")
     d.click("Render Stills", SIDEBAR)
@@ -198,6 +254,19 @@ def render_stills(d: Desktop, home: Path) -> None:
     shutil.copy(sheet, d.pictures)
     if len(list(home.glob("stills/view_*.png"))) != 4:
         raise BuildError("there should be four stills")
+
+
+def export(d: Desktop, home: Path) -> None:
+    """Export the scene as glTF"""
+    d.expect("not windows[0].modal_operators")
+    d.click("File", (0, 0, 500, 40))
+    d.click("Export", MENUS)
+    d.click("Track Scene", MENUS)
+    browser = _opened_window(d)
+    d.picture("export", browser)
+    _confirm(d, browser)
+    d.until((home / "pass.glb").exists, "the exported file", 600)
+    d.find("Wrote", STATUS_BAR)
 
 
 def verify(d: Desktop, home: Path) -> None:
@@ -217,7 +286,10 @@ ALL = (
     switch_season,
     edit_run,
     relay,
+    trace_and_drag,
+    select_barrier,
     decals_and_undo,
     render_stills,
+    export,
     verify,
 )

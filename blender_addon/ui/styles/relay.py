@@ -37,20 +37,23 @@ class TRACKSIDE_OT_select_barrier(bpy.types.Operator):
         if not context.window or not context.area or context.area.type != "VIEW_3D":
             return self.execute(context)
         context.window.cursor_modal_set("EYEDROPPER")
-        context.workspace.status_text_set("Click a barrier. Escape cancels")
+        context.area.header_text_set("Click a barrier.   Esc: cancel")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[Any]:
         if event.value != "PRESS" or event.type not in {"LEFTMOUSE", "RIGHTMOUSE", "ESC"}:
             return {"PASS_THROUGH"}
-        assert context.window
+        if event.type == "LEFTMOUSE":
+            if (place := _clicked(context, event)) is None:
+                return {"RUNNING_MODAL"}
+            self.location = place
+            if self.execute(context) != {"FINISHED"}:
+                return {"RUNNING_MODAL"}
+        assert context.window and context.area
         context.window.cursor_modal_restore()
-        context.workspace.status_text_set(None)
-        if event.type != "LEFTMOUSE" or (place := _clicked(context, event)) is None:
-            return {"CANCELLED"}
-        self.location = place
-        return self.execute(context)
+        context.area.header_text_set(None)
+        return {"FINISHED"} if event.type == "LEFTMOUSE" else {"CANCELLED"}
 
     def execute(self, context: Context) -> set[Any]:
         base.leave_edit_mode(context)
@@ -69,6 +72,9 @@ class TRACKSIDE_OT_select_barrier(bpy.types.Operator):
         base.select_only(context, [*drawn, *ordered])
         if originals.is_original(ordered[-1]):
             bpy.ops.object.mode_set(mode="EDIT")
+        if scatters.model_of(ordered[-1]):
+            count, total = int(selection[ordered[-1]].sum()), len(selection[ordered[-1]])
+            self.report({"INFO"}, f"Selected {count} of the {total} copies, although Blender outlines them all")
         return {"FINISHED"}
 
 
