@@ -18,7 +18,7 @@ def check(requirement: str | Path) -> None:
         run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", requirement, cwd=folder)
         for preset in ("pass", "trees"):
             run(command, "sample", preset, "--preset", preset, "--scale", "0.1", cwd=folder, quiet=True)
-            for arguments in (["info"], ["verify"], ["export", "-o", f"{preset}.glb"]):
+            for arguments in (["info"], ["verify"], ["export", "-o", f"{preset}.glb", "--texture-size=64"]):
                 run(command, *arguments, preset, "--quiet", cwd=folder, quiet=True)
             run(python, "-c", LOAD, preset, cwd=folder)
 
