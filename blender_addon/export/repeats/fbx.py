@@ -1,5 +1,6 @@
 """Repeating models in an .fbx, with the reader and the writer of Blender's own add-on."""
 
+import gc
 import itertools
 import math
 from collections import defaultdict
@@ -18,6 +19,17 @@ KINDS = SINGLES | {code: f"{SINGLES[ord(chr(code).upper())]}_array" for code in 
 
 
 def add(path: Path, repeats: Repeats) -> None:
+    """Python's collector would go through the millions of elements again and again, and find nothing."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        _add(path, repeats)
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _add(path: Path, repeats: Repeats) -> None:
     from io_scene_fbx import encode_bin, parse_fbx  # type: ignore[import-not-found]
 
     root, version = parse_fbx.parse(str(path))
