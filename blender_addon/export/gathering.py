@@ -147,10 +147,12 @@ class _Gatherer:
             key = (obj.data.as_pointer(), obj.original)
             if key not in self._seen:
                 self._seen[key] = self._model(obj) if obj.data.polygons else None
+                if _grows_hair(obj):
+                    self.left_out.add(owner.name)
             if (model := self._seen[key]) and instance.matrix_world.determinant():
                 model.copies.append(Copy(owner, instance.matrix_world.copy(), self._variation(instance, owner)))
                 self._count += 1
-        if _draws_no_mesh(obj):
+        elif _draws_no_mesh(obj):
             self.left_out.add(owner.name)
         if self._count > self._most:
             raise TracksideError(
@@ -184,9 +186,13 @@ class _Gatherer:
         return [*instance.object.original.get(names.VARIATION, ()), 0.0, 0.0, 0.0][:3]
 
 
+def _grows_hair(obj: Any) -> bool:
+    return any(own.settings.type == "HAIR" and own.settings.render_type == "PATH" for own in obj.particle_systems)
+
+
 def _draws_no_mesh(obj: Any) -> bool:
     if obj.type == "MESH":
-        return any(own.settings.type == "HAIR" and own.settings.render_type == "PATH" for own in obj.particle_systems)
+        return _grows_hair(obj)
     if obj.type in {"CURVES", "POINTCLOUD"}:
         # A curve that only guides a style, a camera or a modifier has no surface.
         return bool(obj.data.points) and obj.original.type != "CURVE" and not has_style(obj.original)
