@@ -44,16 +44,19 @@ impl Atlas {
 
     pub fn picture(&self) -> Texture {
         let ([columns, rows], across) = (self.grid, self.slot_width / 4);
-        let mut blocks = Vec::with_capacity(columns * rows * across * across);
+        let mut blocks = Texture::buffer(columns * rows * across * across);
         for (row, line) in (0..rows).rev().flat_map(|row| (0..across).map(move |line| (row, line))) {
             let end = blocks.len() + columns * across;
             for layer in self.layers.iter().skip(row * columns).take(columns) {
                 let own = layer.width / 4;
-                (0..across / own).for_each(|_| blocks.extend_from_slice(&layer.blocks[line % own * own..][..own]));
+                let [heights, colours] = [&layer.heights, &layer.colours].map(|half| &half[line % own * own..][..own]);
+                for _ in 0..across / own {
+                    blocks.extend(heights.iter().zip(colours).map(|(height, colour)| [*height, *colour]));
+                }
             }
-            blocks.resize(end, [0; 16]);
+            blocks.resize(end, [[0; 8]; 2]);
         }
-        let [width, height] = self.size();
-        Texture::new(width, height, Encoding::Bc3, false, blocks.into_flattened()).expect("its blocks fit its size")
+        let ([width, height], bytes) = (self.size(), blocks.into_flattened().into_flattened());
+        Texture::new(width, height, Encoding::Bc3, false, bytes).expect("its blocks fit its size")
     }
 }

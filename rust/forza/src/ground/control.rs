@@ -25,10 +25,15 @@ pub const SQUARES: usize = TEXELS + 1;
 /// Pixels along the index's side.
 pub const INDEX_SIDE: usize = 2 * TILES;
 const CORNERS: usize = TEXELS + 2;
+/// A page's squares are numbered by their south-west corners, so the last of each row is a spare.
+const SPREAD: usize = SQUARES * CORNERS - 1;
 const PAGES_ACROSS: usize = 32;
 /// A tile's side in the texels of a fine one, in which all positions are counted.
 const FINE_SIDE: i32 = 64;
 const CELL_TILES: IVec2 = IVec2::splat(TILES as i32);
+
+type Square = [[u8; 4]; 3];
+const NOTHING: Square = [[0; 4]; 3];
 
 /// The splat maps of a season by cell, each with the atlas slots of its layers.
 pub struct Field(pub FxHashMap<IVec2, (Arc<Splat>, Vec<Option<u8>>)>);
@@ -118,30 +123,31 @@ impl Control {
 
     pub fn picture(&self) -> Texture {
         let [columns, rows] = self.grid();
-        let mut squares = vec![[0; 12]; columns * rows * SQUARES * SQUARES];
-        let mut decoded = FxHashMap::default();
-        for (number, page) in self.pages.iter().enumerate() {
-            let own = match *page {
-                Page::Plain(slot) => vec![plain_square(slot); SQUARES * SQUARES],
-                Page::Mixed { corner, step } => {
-                    // Pages run from south to north, so what lies further south is done with.
-                    decoded.retain(|at: &IVec2, _| at.y >= corner.y.div_euclid(FINE_SIDE) - 1);
-                    strongest(&self.corners(corner, step, &mut decoded))
+        let mut pixels = Texture::buffer::<Square>(columns * rows * SQUARES * SQUARES);
+        let (mut band, mut decoded) = (vec![[NOTHING; SPREAD]; columns], FxHashMap::default());
+        for pages in self.pages.chunks(PAGES_ACROSS).rev() {
+            for (page, squares) in pages.iter().zip(&mut band) {
+                match *page {
+                    Page::Plain(slot) => squares.fill([[slot, slot, slot, 255], [0; 4], [0; 4]]),
+                    Page::Mixed { corner, step } => strongest(self.corners(corner, step, &mut decoded), squares),
                 }
-            };
-            for (y, line) in own.chunks(SQUARES).enumerate() {
-                let row = (rows - number / PAGES_ACROSS) * SQUARES - 1 - y;
-                squares[(row * columns + number % PAGES_ACROSS) * SQUARES..][..SQUARES].copy_from_slice(line);
+            }
+            for start in (0..SQUARES).rev().map(|row| row * CORNERS) {
+                band.iter().for_each(|squares| pixels.extend_from_slice(&squares[start..][..SQUARES]));
+            }
+            // The bands run from north to south, so what lies further north is done with.
+            if let Some(Page::Mixed { corner, .. }) = pages.iter().find(|page| matches!(page, Page::Mixed { .. })) {
+                decoded.retain(|at: &IVec2, _| at.y <= corner.y.div_euclid(FINE_SIDE) + 1);
             }
         }
-        let [width, height] = self.size();
-        Texture::new(width, height, Encoding::Rgba8, false, squares.into_flattened()).expect("its pixels fit its size")
+        let ([width, height], bytes) = (self.size(), pixels.into_flattened().into_flattened());
+        Texture::new(width, height, Encoding::Rgba8, false, bytes).expect("its pixels fit its size")
     }
 
     /// The weights at the corners of a page's squares. The outermost are a neighbour's, or without one the page's own.
     fn corners(&self, corner: IVec2, step: i32, decoded: &mut FxHashMap<IVec2, Vec<u8>>) -> Vec<Plane> {
         const LAST: usize = CORNERS - 1;
-        let mut planes = Vec::<Plane>::new();
+        let mut planes = Vec::<Plane>::with_capacity(16);
         let spans = [0..1, 1..LAST, LAST..CORNERS];
         for (xs, ys) in spans.iter().flat_map(|ys| spans.iter().map(move |xs| (xs, ys))) {
             let mut first = corner + (ivec2(xs.start as i32, ys.start as i32) - 1) * step;
@@ -156,7 +162,7 @@ impl Control {
             for (&layer, weights) in tile.layers.iter().zip(weights.chunks(tile.side * tile.side)) {
                 let Some(slot) = slots[usize::from(layer)] else { continue };
                 let known = planes.iter().position(|plane| plane.slot == slot).unwrap_or_else(|| {
-                    planes.push(Plane { slot, weights: [0; CORNERS * CORNERS] });
+                    planes.push(Plane::empty(slot));
                     planes.len() - 1
                 });
                 for (count, y) in ys.clone().enumerate() {
@@ -179,19 +185,20 @@ struct Plane {
     weights: [u8; CORNERS * CORNERS],
 }
 
-fn plain_square(slot: u8) -> [u8; 12] {
-    [slot, slot, slot, 255, 0, 0, 0, 0, 0, 0, 0, 0]
+impl Plane {
+    fn empty(slot: u8) -> Self {
+        Self { slot, weights: [0; CORNERS * CORNERS] }
+    }
 }
 
-/// The three pixels of each square.
-fn strongest(planes: &[Plane]) -> Vec<[u8; 12]> {
-    /// Squares are numbered by their south-west corners, so the last of each row is a spare.
-    const COUNT: usize = SQUARES * CORNERS - 1;
+/// Fills in the three pixels of each square.
+fn strongest(mut planes: Vec<Plane>, squares: &mut [Square; SPREAD]) {
+    planes.resize_with(planes.len().max(3), || Plane::empty(0));
     // A weight above a plane's number, less an offset that suits the processor's signed comparisons.
-    let mut ranks = [[i16::MIN; COUNT]; 3];
+    let mut ranks = [[i16::MIN; SPREAD]; 3];
     for (Plane { weights, .. }, number) in planes.iter().zip(0u16..) {
         let [first, second, third] = &mut ranks;
-        for at in 0..COUNT {
+        for at in 0..SPREAD {
             let most = weights[at].max(weights[at + 1]).max(weights[at + CORNERS]).max(weights[at + CORNERS + 1]);
             let rank = ((u16::from(most) << 8 | number) ^ 0x8000) as i16;
             third[at] = third[at].max(rank.min(second[at]));
@@ -199,18 +206,12 @@ fn strongest(planes: &[Plane]) -> Vec<[u8; 12]> {
             first[at] = first[at].max(rank);
         }
     }
-    // A layer that weighs nothing has no corners, and the first layer's slot.
-    let (mut slots, mut corners) = ([[0; 4]; COUNT], [[[0; 4]; COUNT]; 3]);
-    for (place, (ranks, corners)) in ranks.iter().zip(&mut corners).enumerate() {
-        for (at, (&rank, corners)) in ranks.iter().zip(corners).enumerate() {
-            if let [number, 1..=255] = (rank as u16 ^ 0x8000).to_le_bytes() {
-                let Plane { slot, weights } = &planes[usize::from(number)];
-                *corners = [weights[at], weights[at + 1], weights[at + CORNERS], weights[at + CORNERS + 1]];
-                match place {
-                    0 => slots[at] = [*slot, *slot, *slot, 255],
-                    _ => slots[at][place] = *slot,
-                }
-            }
+    let (mut slots, mut corners) = ([[0; SPREAD]; 3], [[[0; 4]; SPREAD]; 3]);
+    for ((ranks, slots), corners) in ranks.iter().zip(&mut slots).zip(&mut corners) {
+        for at in 0..SPREAD {
+            let Plane { slot, weights } = &planes[usize::from(ranks[at] as u8)];
+            let pair = |at: usize| u32::from(u16::from_le_bytes([weights[at], weights[at + 1]]));
+            (slots[at], corners[at]) = (*slot, (pair(at) | pair(at + CORNERS) << 16).to_le_bytes());
         }
     }
     let [first, second, third] = &mut corners;
@@ -222,11 +223,19 @@ fn strongest(planes: &[Plane]) -> Vec<[u8; 12]> {
         *b = byte(f32::from(*b) * scale);
         *c = byte(both * scale).wrapping_sub(*b);
     }
-    let mut squares = Vec::with_capacity(SQUARES * SQUARES);
-    for start in (0..SQUARES).map(|row| row * CORNERS) {
-        squares.extend((start..start + SQUARES).map(|at| [slots[at], second[at], third[at]]));
+    // A layer that weighs nothing takes the first layer's slot.
+    let mut pixels = [0; SPREAD];
+    for at in 0..SPREAD {
+        let slot = |place: usize, otherwise| match ranks[place][at] >= i16::MIN + 256 {
+            true => u32::from(slots[place][at]) | 0xFF00_0000,
+            false => otherwise,
+        };
+        let main = slot(0, 0);
+        pixels[at] = main | slot(1, main) << 8 | slot(2, main) << 16;
     }
-    bytemuck::cast_vec(squares)
+    for (at, square) in squares.iter_mut().enumerate() {
+        *square = [pixels[at].to_le_bytes(), second[at], third[at]];
+    }
 }
 
 #[cfg(test)]
@@ -243,8 +252,10 @@ mod tests {
         };
         let planes =
             [plane(7, [20; 4]), plane(8, [0, 0, 47, 0]), plane(9, [235, 0, 94, 0]), plane(10, [0, 234, 94, 234])];
-        let squares = strongest(&planes);
-        assert_eq!(squares[0], [9, 10, 8, 255, 0, 255, 102, 255, 0, 0, 51, 0]);
-        assert_eq!(squares[2], [0; 12]);
+        let mut squares = [[[1; 4]; 3]; SPREAD];
+        strongest(planes.into(), &mut squares);
+        assert_eq!(squares[0], [[9, 10, 8, 255], [0, 255, 102, 255], [0, 0, 51, 0]]);
+        assert_eq!(squares[1][0], [10, 7, 10, 255]);
+        assert_eq!(squares[2], NOTHING);
     }
 }

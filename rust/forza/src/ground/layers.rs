@@ -9,7 +9,7 @@ use crate::archive::Chunk;
 use crate::format::contents::{Resource, file_name};
 use crate::format::ground_layer::{LayerFile, Record, Role};
 use crate::format::splat::LayerNames;
-use crate::shared::Log;
+use crate::shared::{Cache, Log};
 
 const LOST: &str = "Ground layers that are missing, left out of the close-up ground";
 /// Texels to the metre at level 0, which is record 0 of an `.hqdxt`. Each level has half of the one before.
@@ -21,8 +21,15 @@ const USUAL_METRES: u32 = 4;
 /// An atlas has room for 16 of these in each direction, or for 8 of twice the width.
 pub const WIDEST_IN_A_FULL_ATLAS: u32 = Texture::MAX_SIDE / 16;
 
-/// The splat maps and the layer files of all chunks, by file name.
-pub struct Files(FxHashMap<String, (Arc<Chunk>, usize)>);
+/// Half of each BC3 block of a layer, row by row from the north-west.
+type Blocks = Arc<[[u8; 8]]>;
+
+/// The splat maps and the layer files of all chunks.
+pub struct Files {
+    by_name: FxHashMap<String, (Arc<Chunk>, usize)>,
+    /// By stem, level and width. Layers that differ in colour often share a height.
+    heights: Cache<(String, u32, usize), Result<Blocks>>,
+}
 
 impl Files {
     pub fn index(chunks: &[Arc<Chunk>]) -> Self {
@@ -31,16 +38,16 @@ impl Files {
             let own = kinds.into_iter().flat_map(|kind| chunk.entries_of(kind));
             own.map(|(entry, _)| (file_name(chunk.path(entry)).into(), (chunk.clone(), entry)))
         });
-        Self(entries.collect())
+        Self { by_name: entries.collect(), heights: Cache::default() }
     }
 
     pub fn has_splat_maps(&self) -> bool {
-        self.0.keys().any(|name| name.ends_with(".mtxmoddxt"))
+        self.by_name.keys().any(|name| name.ends_with(".mtxmoddxt"))
     }
 
     /// `None` if there is no such file.
     pub fn read<T>(&self, name: &str, parse: impl FnOnce(Vec<u8>) -> crate::format::Parsed<T>) -> Option<Result<T>> {
-        let (chunk, entry) = self.0.get(name)?;
+        let (chunk, entry) = self.by_name.get(name)?;
         Some(chunk.read(*entry).and_then(|bytes| parse(bytes).map_err(|cause| chunk.fault(*entry, cause))))
     }
 
@@ -62,6 +69,18 @@ impl Files {
         });
         Ok(converted.transpose()?.flatten())
     }
+
+    fn heights(&self, stem: &str, level: u32, width: usize) -> Result<Blocks> {
+        self.heights.get((stem.into(), level, width), || {
+            for number in [level.max(1), 2] {
+                let convert = |_: &LayerFile, record: &Record| Some(height_blocks(record, level, width));
+                if let Some(blocks) = self.record((stem, "hqdxt", number), Role::Height, convert)? {
+                    return Ok(blocks);
+                }
+            }
+            Ok(vec![alpha_block([128; 16]); width * width / 16].into())
+        })
+    }
 }
 
 /// One repeat of a layer.
@@ -72,8 +91,8 @@ pub struct Layer {
     pub width: usize,
     /// Its texels to the metre are [`Layer::density`].
     pub level: u32,
-    /// BC3 with the height in alpha, row by row from the north-west.
-    pub blocks: Vec<[u8; 16]>,
+    pub colours: Blocks,
+    pub heights: Blocks,
 }
 
 impl Layer {
@@ -86,48 +105,16 @@ impl Layer {
             let place = if level == 0 { (&*names.diffuse, "hqdxt", 0) } else { (&*names.diffuse, "dxt", level - 1) };
             let colour = files.record(place, Role::Diffuse, |file, record| {
                 let fits = record.width.is_power_of_two() && record.width <= widest as usize;
-                fits.then(|| Self::of_colour(names, level, file, record))
+                fits.then(|| (record.width, colour_blocks(file, record)))
             })?;
-            if let Some(layer) = colour {
-                return layer.with_heights(files, &names.height).map(Some);
+            if let Some((width, colours)) = colour {
+                let (name, heights) =
+                    (names.diffuse.trim_end_matches("_diffuse").into(), files.heights(&names.height, level, width)?);
+                return Ok(Some(Self { name, width, level, colours, heights }));
             }
         }
         log.warn(LOST, format_args!("{}: no file of it has a record that can be used", names.diffuse));
         Ok(None)
-    }
-
-    fn of_colour(names: &LayerNames, level: u32, file: &LayerFile, record: &Record) -> Self {
-        const HALF_HEIGHT: u128 = 0x8080;
-        let across = record.width / 4;
-        let north_first = (0..across).rev().flat_map(|row| row * across..(row + 1) * across);
-        let block = |block| (HALF_HEIGHT | u128::from(u64::from_le_bytes(file.bc1(record, block))) << 64).to_le_bytes();
-        let name = names.diffuse.trim_end_matches("_diffuse").into();
-        Self { name, width: record.width, level, blocks: north_first.map(block).collect() }
-    }
-
-    fn with_heights(mut self, files: &Files, stem: &str) -> Result<Self> {
-        for number in [self.level.max(1), 2] {
-            let fill = |_: &LayerFile, record: &Record| {
-                self.fill_heights(record);
-                Some(())
-            };
-            if files.record((stem, "hqdxt", number), Role::Height, fill)?.is_some() {
-                break;
-            }
-        }
-        Ok(self)
-    }
-
-    fn fill_heights(&mut self, heights: &Record) {
-        let under: Vec<usize> =
-            (0..self.width).map(|at| (at << self.level >> heights.number) % heights.width).collect();
-        let quarters = under.as_chunks::<4>().0;
-        for (blocks, rows) in self.blocks.chunks_mut(self.width / 4).zip(quarters.iter().rev()) {
-            let rows = [3, 2, 1, 0].map(|row| &heights.texels[rows[row] * heights.width..][..heights.width]);
-            for (block, columns) in blocks.iter_mut().zip(quarters) {
-                block[..8].copy_from_slice(&alpha_block(std::array::from_fn(|at| rows[at / 4][columns[at % 4]])));
-            }
-        }
     }
 
     /// Texels to the metre.
@@ -137,10 +124,31 @@ impl Layer {
 
     /// Its colour alone.
     pub fn picture(&self) -> Texture {
-        let blocks: Vec<[u8; 8]> = self.blocks.iter().map(|block| block.as_chunks().0[1]).collect();
-        let side = self.width as u32;
-        Texture::new(side, side, Encoding::Bc1, true, blocks.into_flattened()).expect("its blocks fit its width")
+        let (side, blocks) = (self.width as u32, self.colours.as_flattened().into());
+        Texture::new(side, side, Encoding::Bc1, true, blocks).expect("its blocks fit its width")
     }
+}
+
+fn colour_blocks(file: &LayerFile, record: &Record) -> Blocks {
+    let across = record.width / 4;
+    let mut blocks = Vec::with_capacity(across * across);
+    for row in (0..across).rev() {
+        blocks.extend((row * across..(row + 1) * across).map(|block| file.bc1(record, block)));
+    }
+    blocks.into()
+}
+
+/// The heights under a layer of this level and width.
+fn height_blocks(heights: &Record, level: u32, width: usize) -> Blocks {
+    let under: Vec<usize> = (0..width).map(|at| (at << level >> heights.number) % heights.width).collect();
+    let quarters = under.as_chunks::<4>().0;
+    let mut blocks = Vec::with_capacity(quarters.len() * quarters.len());
+    for rows in quarters.iter().rev() {
+        let rows = [3, 2, 1, 0].map(|row| &heights.texels[rows[row] * heights.width..][..heights.width]);
+        let block = |columns: &[usize; 4]| alpha_block(std::array::from_fn(|at| rows[at / 4][columns[at % 4]]));
+        blocks.extend(quarters.iter().map(block));
+    }
+    blocks.into()
 }
 
 /// The alpha half of a BC3 block: eight even steps from the highest value to the lowest.

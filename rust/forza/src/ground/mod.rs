@@ -219,7 +219,7 @@ impl Reader<'_> {
     }
 
     fn layer_image(&self, layer: &Arc<Layer>) -> TextureId {
-        let (name, bytes, own) = (layer.name.clone(), 8 * layer.blocks.len() as u64, layer.clone());
+        let (name, bytes, own) = (layer.name.clone(), 8 * layer.colours.len() as u64, layer.clone());
         // Blender decodes it only if the artist puts it to use.
         self.textures.add(TextureInfo { name, neutral: [0.5; 4], pixels: 0, bytes }, move || own.picture())
     }

@@ -146,6 +146,11 @@ impl Texture {
         Ok(Self { width, height, encoding, srgb: srgb && encoding.has_srgb_form(), data })
     }
 
+    /// An empty list for this many pixels or blocks, which [`into_file`](Self::into_file) need not move to add a header.
+    pub fn buffer<T>(count: usize) -> Vec<T> {
+        Vec::with_capacity(count + writers::DDS_HEADER.div_ceil(size_of::<T>()))
+    }
+
     fn check_size(width: u32, height: u32) -> Result<(), String> {
         let is_possible = width.min(height) > 0 && width.max(height) <= Self::MAX_SIDE;
         is_possible.then_some(()).ok_or_else(|| format!("its size of {width} x {height} pixels is impossible"))

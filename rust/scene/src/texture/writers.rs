@@ -8,6 +8,8 @@ use tiff::encoder::colortype::RGBA32Float;
 use tiff::encoder::{TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
 use tiff::tags::Tag;
 
+pub const DDS_HEADER: usize = 148;
+
 pub fn dds([width, height]: [u32; 2], format: DxgiFormat, mut data: Vec<u8>) -> Vec<u8> {
     let header = Header::new_dxgi(height, width, None, format, Some(1), None, None).expect("the format has a size");
     let header10 = Some(Header10::new(format, false, D3D10ResourceDimension::Texture2D, 1, AlphaMode::Unknown));
