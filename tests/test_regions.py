@@ -254,3 +254,10 @@ def test_the_verify_button_writes_the_commands_report():
 
     assert bpy.ops.trackside.verify(filepath=str(FORZA)) == {"FINISHED"}
     assert bpy.data.texts["Trackside Verification"].as_string() == trackside.open(FORZA).verify().text
+
+
+def test_a_script_reads_its_source_once(monkeypatch):
+    asked, preview = [], addon("ui.preview")
+    monkeypatch.setattr(preview, "track", lambda *question: asked.append(question))
+    import_conformance(without="Terrain")
+    assert not asked and drawn()

@@ -66,17 +66,19 @@ def _route_items(options: "RegionOptions", context: Context) -> list[tuple[str, 
     return [_item("NONE", "Choose a Race" if items else "No Races Here", 0), *items]
 
 
-def _categories(options: "RegionOptions") -> list[str]:
-    return list(getattr(_track(options), "categories", ()))[:MOST_FLAGS]
+def _categories(track: Track | None) -> list[str]:
+    return list(getattr(track, "categories", ()))[:MOST_FLAGS]
 
 
 def _get_kept(options: "RegionOptions") -> list[bool]:
+    """As with the races, this must not read the track."""
     left_out = _split(options.without)
-    return [*(name not in left_out for name in _categories(options)), *[True] * MOST_FLAGS][:MOST_FLAGS]
+    return [*(name not in left_out for name in _categories(preview.last_track())), *[True] * MOST_FLAGS][:MOST_FLAGS]
 
 
 def _set_kept(options: "RegionOptions", ticks: Sequence[bool]) -> None:
-    options.without = ", ".join(name for name, tick in zip(_categories(options), ticks, strict=False) if not tick)
+    ticked = zip(_categories(preview.last_track()), ticks, strict=False)
+    options.without = ", ".join(name for name, tick in ticked if not tick)
 
 
 def _set_route(options: "RegionOptions", number: int) -> None:
@@ -153,7 +155,7 @@ class RegionOptions:
 
     def region_options(self, scene: Scene) -> dict[str, Any]:
         without = _split(self.without)
-        if self.options.is_invoke and without and (known := _categories(self)):
+        if self.options.is_invoke and without and (known := _categories(_track(self))):
             # The dialog remembers names from other tracks, and has no way to show them.
             without = [name for name in without if name in known]
         filters: dict[str, Any] = {
@@ -216,11 +218,12 @@ class RegionOptions:
 
     def draw_categories(self, layout: UILayout, offered_elsewhere: Sequence[str]) -> None:
         header, body = layout.panel("TRACKSIDE_import_categories", default_closed=True)
+        categories = _categories(_track(self))
         count = _get_kept(self).count(False)
         header.label(text=f"Categories, without {count}" if count else "Categories")
         if body:
             body.use_property_split = False
             grid = body.grid_flow(columns=2, align=True, row_major=True)
-            for index, name in enumerate(_categories(self)):
+            for index, name in enumerate(categories):
                 if name.lower() not in offered_elsewhere:
                     grid.prop(self, "kept", index=index, text=name)

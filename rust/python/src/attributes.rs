@@ -18,13 +18,14 @@ pub struct Buffer {
     kind: &'static str,
     domain: &'static str,
     values: Values,
-    /// Of the bytes of its values.
+    /// Of the bytes of its values. Edges follow from the faces, and have none.
     pub crc: u32,
 }
 
 impl Buffer {
     fn new(name: &str, kind: &'static str, domain: &'static str, values: Values) -> Self {
         let crc = crc32fast::hash(match &values {
+            _ if matches!(name, ".edge_verts" | ".corner_edge") => &[],
             Values::Float(values) => bytemuck::cast_slice(values),
             Values::Int(values) => bytemuck::cast_slice(values),
             Values::Byte(values) => bytemuck::cast_slice(values),

@@ -47,6 +47,12 @@ fn float(bytes: &[u8], index: usize) -> f32 {
     f32::from_le_bytes(bytes.as_chunks().0[index])
 }
 
+/// The change of axes is a mirror, so the winding turns round.
+fn stored_triangles<const WIDTH: usize>(bytes: &[u8], index: impl Fn([u8; WIDTH]) -> u32 + Sync) -> Vec<[u32; 3]> {
+    let stored = bytes.as_chunks().0.as_chunks().0.par_iter().with_min_len(Part::GRAIN);
+    stored.map(|&[a, b, c]| [index(a), index(c), index(b)]).collect()
+}
+
 /// One attribute of the vertices that a mesh uses. Every address has been checked.
 struct Column<'a> {
     format: u32,
@@ -134,13 +140,10 @@ impl ModelFile<'_> {
             u64::try_from(i64::from(draw.index_offset) + i64::from(draw.first_index) * width).unwrap_or(u64::MAX);
         let bytes = slice(self.buffer(b"IndB", draw.index_buffer)?, start, u64::from(draw.index_count) * width as u64)
             .ok_or("its indices lie outside the index buffer")?;
-        let stored = bytes.par_chunks_exact(3 * width as usize).with_min_len(Part::GRAIN);
-        let index = |bytes: &[u8], corner: usize| match width {
-            2 => word(bytes, corner).into(),
-            _ => u32::from_le_bytes(bytes.as_chunks().0[corner]),
+        let mut triangles = match width {
+            2 => stored_triangles(bytes, |index| u16::from_le_bytes(index).into()),
+            _ => stored_triangles(bytes, u32::from_le_bytes),
         };
-        // The change of axes is a mirror, so the winding turns round.
-        let mut triangles: Vec<[u32; 3]> = stored.map(|bytes| [0, 2, 1].map(|corner| index(bytes, corner))).collect();
         let indices = triangles.as_flattened_mut();
         if indices.is_empty() {
             return Ok(Default::default());

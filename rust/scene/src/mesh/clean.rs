@@ -20,7 +20,7 @@ impl Part {
             Err("its vertex attributes differ in length")
         } else if self.triangles.as_flattened().iter().copied().max().is_some_and(|last| last as usize >= count) {
             Err("a triangle names a vertex that does not exist")
-        } else if !self.positions.iter().all(|position| position.as_vec3().is_finite()) {
+        } else if !self.positions.par_iter().with_min_len(GRAIN).all(|position| position.as_vec3().is_finite()) {
             Err("a vertex position is not a finite number")
         } else {
             Ok(())
@@ -29,47 +29,24 @@ impl Part {
 
     /// The part must have passed [`check`](Self::check). Tells whether any triangle repeated another.
     pub(super) fn clean(&mut self) -> bool {
-        let had_repeats = self.drop_bad_triangles();
-        self.mend_normals();
-        self.uvs.values_mut().flatten().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
+        let Self { positions, triangles, normals, uvs, .. } = self;
+        let mut mend = || {
+            normals.resize(positions.len(), Vec3::ZERO);
+            normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+            uvs.values_mut().flatten().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
+        };
+        let had_repeats = if triangles.len() > GRAIN {
+            rayon::join(|| drop_bad_triangles(triangles, positions), mend).0
+        } else {
+            mend();
+            drop_bad_triangles(triangles, positions)
+        };
+        self.replace_zero_normals();
         self.drop_unused_vertices();
         had_repeats
     }
 
-    /// Positions are compared, not indices: the back of a two-sided face may have vertices of its own.
-    fn drop_bad_triangles(&mut self) -> bool {
-        const COLLAPSED: u32 = 0;
-        let positions = &self.positions;
-        let of_vertex: Vec<u32> = positions.par_iter().with_min_len(GRAIN).map(|&place| scramble(place)).collect();
-        // A sum is the same for any order of the corners.
-        let mark = |corners: &[u32; 3]| match has_area(corners.map(|vertex| positions[vertex as usize])) {
-            true => corners.iter().fold(0u32, |sum, &vertex| sum.wrapping_add(of_vertex[vertex as usize])).max(1),
-            false => COLLAPSED,
-        };
-        let marks: Vec<u32> = self.triangles.par_iter().with_min_len(GRAIN).map(mark).collect();
-
-        let repeats = Repeats::among(&marks);
-        let is_suspect = |&(_, &mark): &(usize, &u32)| mark == COLLAPSED || repeats.may_include(mark);
-        let suspects: Vec<_> = marks.par_iter().enumerate().with_min_len(GRAIN).filter(is_suspect).collect();
-        let (mut seen, mut had_repeats) = (FxHashSet::default(), false);
-        let is_bad = |&(triangle, &mark): &(usize, &u32)| {
-            let mut places = self.triangles[triangle].map(|vertex| bits(positions[vertex as usize]));
-            places.sort_unstable();
-            let is_repeat = mark != COLLAPSED && !seen.insert(places);
-            had_repeats |= is_repeat;
-            is_repeat || mark == COLLAPSED
-        };
-        let bad: Vec<usize> = suspects.into_iter().filter(is_bad).map(|(triangle, _)| triangle).collect();
-        if !bad.is_empty() {
-            let (mut bad, mut numbers) = (bad.into_iter().peekable(), 0..);
-            self.triangles.retain(|_| numbers.next().and_then(|number| bad.next_if_eq(&number)).is_none());
-        }
-        had_repeats
-    }
-
-    fn mend_normals(&mut self) {
-        self.normals.resize(self.positions.len(), Vec3::ZERO);
-        self.normals.par_iter_mut().with_min_len(GRAIN).for_each(|normal| *normal = normal.normalize_or_zero());
+    fn replace_zero_normals(&mut self) {
         if !self.normals.contains(&Vec3::ZERO) {
             return;
         }
@@ -101,6 +78,36 @@ impl Part {
         keep(&mut self.colours, &used);
         self.uvs.values_mut().for_each(|uvs| keep(uvs, &used));
     }
+}
+
+/// Positions are compared, not indices: the back of a two-sided face may have vertices of its own.
+fn drop_bad_triangles(triangles: &mut Vec<[u32; 3]>, positions: &[DVec3]) -> bool {
+    const COLLAPSED: u32 = 0;
+    let of_vertex: Vec<u32> = positions.par_iter().with_min_len(GRAIN).map(|&place| scramble(place)).collect();
+    // A sum is the same for any order of the corners.
+    let mark = |corners: &[u32; 3]| match has_area(corners.map(|vertex| positions[vertex as usize])) {
+        true => corners.iter().fold(0u32, |sum, &vertex| sum.wrapping_add(of_vertex[vertex as usize])).max(1),
+        false => COLLAPSED,
+    };
+    let marks: Vec<u32> = triangles.par_iter().with_min_len(GRAIN).map(mark).collect();
+
+    let repeats = Repeats::among(&marks);
+    let is_suspect = |&(_, &mark): &(usize, &u32)| mark == COLLAPSED || repeats.may_include(mark);
+    let suspects: Vec<_> = marks.par_iter().enumerate().with_min_len(GRAIN).filter(is_suspect).collect();
+    let (mut seen, mut had_repeats) = (FxHashSet::default(), false);
+    let is_bad = |&(triangle, &mark): &(usize, &u32)| {
+        let mut places = triangles[triangle].map(|vertex| bits(positions[vertex as usize]));
+        places.sort_unstable();
+        let is_repeat = mark != COLLAPSED && !seen.insert(places);
+        had_repeats |= is_repeat;
+        is_repeat || mark == COLLAPSED
+    };
+    let bad: Vec<usize> = suspects.into_iter().filter(is_bad).map(|(triangle, _)| triangle).collect();
+    if !bad.is_empty() {
+        let (mut bad, mut numbers) = (bad.into_iter().peekable(), 0..);
+        triangles.retain(|_| numbers.next().and_then(|number| bad.next_if_eq(&number)).is_none());
+    }
+    had_repeats
 }
 
 fn has_area([a, b, c]: [DVec3; 3]) -> bool {
