@@ -243,6 +243,7 @@ def test_converting_a_barrier_leaves_other_seasons_and_later_imports_alone(tmp_p
     summer = drawn("Summer")
     select(next(host for host in hosts() if host.visible_get()))
     bpy.ops.object.convert(target="MESH")
+    assert not [name for name in bpy.context.object.data.attributes.keys() if "scratch" in name]  # noqa: SIM118
     assert drawn("Summer").materials.tolist() == summer.materials.tolist() and len(drawn("Winter")) == 3 * 22
     import_track(media, region=(-9, -9, 999, 9))
     assert len(drawn("Summer")) == len(drawn("Winter")) == 5 * 22

@@ -1,6 +1,7 @@
 """A plan's images, meshes and materials, made or found in the file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import bpy
 from bpy.types import Image, Material, Mesh
@@ -8,6 +9,7 @@ from bpy.types import Image, Material, Mesh
 from trackside import _core, _records
 
 from .. import names
+from ..nodes import run
 from . import earlier, looks, material_stamps, meshes
 from .blocks import Ledger, exists
 from .looks import BuiltModel, Look
@@ -22,6 +24,7 @@ class Assets:
         self._mesh_keys, self._meshes = (keys := source.mesh_keys()), earlier.unedited_meshes(keys)
         # Once the stream runs, this would have to wait its turn.
         self._shapes = source.material_shapes()
+        self._groups = [run.group] if any(group.is_run for group in source.groups()) else []
         self._stream = source.stream([mesh is None for mesh in self._meshes])
         self._images: list[Image | None] = [None] * self._stream.image_count
         self._materials: list[Material] = []
@@ -31,12 +34,14 @@ class Assets:
     def build(self) -> Iterator[tuple[str, float]]:
         """Yields the stage and the share of an import that is done. Waits for the core are spent on making nodes."""
         stream, maker = self._stream, MaterialMaker(self._ledger)
-        total, images, shapes = max(stream.remaining, 1), self._images, self._shapes
+        total, images = max(stream.remaining, 1), self._images
+        chores: list[Callable[[], object]] = [partial(maker.prepare, shape) for shape in self._shapes]
+        chores += self._groups
         means = [("", [0.0] * 4)] * stream.image_count
         while stream.remaining:
-            asset = stream.poll(0 if shapes else POLL_SECONDS)
-            if asset is None and shapes:
-                maker.prepare(shapes.pop())
+            asset = stream.poll(0 if chores else POLL_SECONDS)
+            if asset is None and chores:
+                chores.pop()()
             elif isinstance(asset, _core.Image):
                 images[asset.index], means[asset.index] = maker.image(asset), (asset.key, asset.mean)
             elif asset is not None:
@@ -45,6 +50,9 @@ class Assets:
                 mesh[names.KEY] = self._mesh_keys[asset.index]
             yield "Building textures and meshes", 0.6 - 0.45 * stream.remaining / total
 
+        # Before the materials, since Blender visits them all at each change to a node group.
+        for group in self._groups:
+            group()
         sources = self._source.materials(means)
         for done in maker.build(sources, images):
             yield "Building materials", 0.6 + 0.25 * done
