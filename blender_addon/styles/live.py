@@ -9,9 +9,9 @@ from bpy.types import Collection, Curve, Curves, Depsgraph, Material, Mesh, Obje
 
 from trackside import spline
 
-from .. import units
+from .. import edits, units
 from . import animation, sources
-from .tracking import Changes, Status, Tracker
+from .tracking import Status, Tracker
 
 DRAGS = ("TRANSFORM_OT_", "CURVE_OT_", "CURVES_OT_")
 """The modal operators that move points: Move, Rotate, Tilt, Extrude, the Curve Pen and the like."""
@@ -69,17 +69,15 @@ def _is_dragging() -> bool:
     return any(operator.bl_idname.startswith(DRAGS) for window in windows for operator in window.modal_operators)
 
 
-def _note_changes(depsgraph: Depsgraph, changes: Changes) -> None:
-    has_scene_changed = False
-    for update in depsgraph.updates:
-        is_reshaped = update.is_updated_geometry or update.is_updated_transform
-        if has_scene_changed and not is_reshaped and not isinstance(update.id, Material):
+def note(updated: list[edits.Edit]) -> None:
+    _follow_unit()
+    changes, has_scene_changed = _tracker.changes, False
+    for block, is_reshaped in updated:
+        if has_scene_changed and not is_reshaped and not isinstance(block, Material):
             # After the scene, which comes first, Blender lists every object whenever one is added, removed or hidden.
             # The census finds those that have really changed.
             changes.has_regrouped = True
-            continue
-        block = update.id.original
-        if isinstance(block, Object):
+        elif isinstance(block, Object):
             changes.objects.add(block.session_uid)
             if is_reshaped:
                 changes.reshaped.add(block.session_uid)
@@ -92,11 +90,8 @@ def _note_changes(depsgraph: Depsgraph, changes: Changes) -> None:
 
 
 def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
-    # Renders and exporters evaluate the scene too, on threads of their own.
-    if depsgraph.mode != "VIEWPORT" or threading.current_thread() is not threading.main_thread():
+    if not edits.is_for_editing(depsgraph):
         return
-    _follow_unit()
-    _note_changes(depsgraph, _tracker.changes)
     if not _is_rendering():
         is_dragging = _is_dragging()
         _tracker.refresh(depsgraph, is_dragging=is_dragging)
@@ -121,10 +116,15 @@ def _catch_up(depsgraph: Depsgraph) -> None:
             _is_catching_up = False
 
 
+def _may_write(scene: Scene) -> bool:
+    return threading.current_thread() is threading.main_thread() or scene.render.use_lock_interface
+
+
 def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
-    if depsgraph.mode == "VIEWPORT":
+    if edits.is_for_editing(depsgraph):
+        note(edits.listed(depsgraph))
         _on_update(scene, depsgraph)
-    elif _animated and (threading.current_thread() is threading.main_thread() or scene.render.use_lock_interface):
+    elif _animated and depsgraph.mode != "VIEWPORT" and _may_write(scene):
         _tracker.changes.objects |= _animated
         _tracker.refresh(depsgraph)
         # The viewport's frame may be another.

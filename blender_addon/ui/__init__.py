@@ -6,7 +6,7 @@ from .. import migrations, preferences
 from ..nodes import updates
 from . import (
     export_scene,
-    handler_order,
+    handlers,
     import_track,
     landmarks,
     materials,
@@ -50,7 +50,7 @@ MODULES = (
     trace_road,
     *styles.MODULES,
     things,
-    handler_order,
+    handlers,
     stills,
     stills_cameras,
     stills_light,

@@ -1,13 +1,12 @@
 """What the artist does to an imported object is done to its other seasons and its decals."""
 
-import threading
 from collections import Counter
 from collections.abc import Container
 
 import bpy
 from bpy.types import ID, Curves, Depsgraph, Mesh, Object, Scene
 
-from .. import names, versions
+from .. import edits, names, versions
 from ..scene import hiding, looks, own_collections, runs, things
 from ..scene.blocks import exists
 from ..scene.things import Thing
@@ -83,19 +82,13 @@ def _size() -> tuple[int, int]:
     return len(bpy.data.objects), len(bpy.data.collections)
 
 
-def _is_for_editing(depsgraph: Depsgraph) -> bool:
-    is_main = threading.current_thread() is threading.main_thread()
-    return depsgraph.mode == "VIEWPORT" and is_main and not versions.refusal()
-
-
-def _note_update(scene: Scene, depsgraph: Depsgraph) -> None:
-    """It runs before any handler has deleted something."""
-    if _is_for_editing(depsgraph):
-        _updated.extend(filter(None, (update.id and update.id.original for update in depsgraph.updates)))
+def note(updated: list[edits.Edit]) -> None:
+    if not versions.refusal():
+        _updated.extend(edit.block for edit in updated)
 
 
 def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
-    if not _is_for_editing(depsgraph):
+    if not edits.is_for_editing(depsgraph) or versions.refusal():
         return
     updated = list(filter(exists, _updated))
     _updated.clear()
@@ -240,13 +233,11 @@ classes = ()
 
 
 def register() -> None:
-    bpy.app.handlers.depsgraph_update_post.insert(0, bpy.app.handlers.persistent(_note_update))
     for name, handler in HANDLERS.items():
         getattr(bpy.app.handlers, name).append(bpy.app.handlers.persistent(handler))
 
 
 def unregister() -> None:
-    bpy.app.handlers.depsgraph_update_post.remove(_note_update)
     for name, handler in HANDLERS.items():
         getattr(bpy.app.handlers, name).remove(handler)
     _forget()
