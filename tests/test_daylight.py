@@ -12,7 +12,7 @@ import pytest
 from support import command
 from support.forza import Material, Model, Record, Track, quad
 from support.panels import draw
-from support.scene import DATA, SEASONS, addon, depsgraph, import_track, origin, report
+from support.scene import DATA, SEASONS, addon, depsgraph, import_track, origin, report, select
 
 INSTALL = DATA / "forza-roads"
 EXPECTED = json.loads((INSTALL / "expected.json").read_text(encoding="utf-8"))
@@ -145,6 +145,58 @@ def test_a_lamp_is_hidden_with_the_post_that_a_race_removes(street):
     assert [(lamp.matrix_world[0][3] + origin()[0]) for lamp in lights("Summer", "SPOT")] == [pytest.approx(2.5)]
     street()
     assert len(lights("Summer", "SPOT")) == 2
+
+
+def spots():
+    """Where the lamps are in winter, in the game's metres east."""
+    bpy.context.view_layer.update()
+    shown = (lamp for lamp in lights("Winter", "SPOT") if not lamp.hide_render)
+    return sorted(round(lamp.matrix_world[0][3] + origin()[0], 3) for lamp in shown)
+
+
+def select_post(east):
+    posts = (obj for obj in bpy.context.view_layer.objects if obj.type == "MESH" and obj.name.startswith("post"))
+    select(post := next(obj for obj in posts if abs(obj.location.x + origin()[0] - east) < 0.01))
+    return post
+
+
+def test_a_lamp_moves_hides_doubles_and_goes_with_its_post(street):
+    street()
+    post = select_post(2)
+    bpy.ops.transform.translate(value=(3, 0, 0))
+    assert spots() == [5.5, 12.5]
+    post.hide_render = True
+    assert spots() == [12.5]
+    post.hide_render = False
+    bpy.ops.object.duplicate_move(TRANSFORM_OT_translate={"value": (2, 0, 0)})
+    assert spots() == [5.5, 7.5, 12.5]
+    select_post(12)
+    bpy.ops.object.delete()
+    street()
+    assert spots() == [5.5, 7.5]
+    bpy.ops.trackside.restore_deleted()
+    select_post(12).location.x += 1
+    assert spots() == [5.5, 7.5, 13.5]
+
+
+def test_a_lamp_is_moved_or_deleted_without_its_post(street):
+    street()
+    (lamp,) = select_post(2).children
+    lamp.location.x += 1
+    assert spots() == [3.5, 12.5]
+    select_post(2).location.x += 1
+    assert spots() == [4.5, 12.5]
+    bpy.data.objects.remove(lamp)
+    assert spots() == [12.5] and not select_post(3).children
+
+
+def test_the_lamps_of_added_seasons_are_where_the_posts_now_are(street):
+    street(seasons={"SUMMER"})
+    select_post(2).location.x += 3
+    select_post(12)
+    bpy.ops.object.delete()
+    street()
+    assert spots() == [5.5]
 
 
 def test_a_race_brings_its_lamps_too(sample):

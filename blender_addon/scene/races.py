@@ -9,15 +9,13 @@ from trackside import _core
 
 from .. import names
 from ..styles.groups import has_style
-from . import earlier, hiding, meshes, tables
+from . import earlier, hiding, meshes, model_lamps, tables
 from .history import History, Import
 from .holdings import Holding, as_ids
 from .tables import NO_IDS, Ids
 
 MARK = re.compile(r" Route (\d+)( [\w ]+)?$")
 """How the key of a race's line or mark ends."""
-LAMP = re.compile(r" lamp \d+ of ([0-9a-f]{16}) in \d+$")
-"""Likewise for a lamp, with the id of its model's placement."""
 
 
 def end_others(history: History, live: list[Import], new: Import, source: _core.Scene) -> set[int]:
@@ -53,11 +51,10 @@ def switch_marks(scene: Scene, track: str, ended: set[int], shown: int | None) -
 
 def switch_lamps(scene: Scene, hidden: Ids) -> None:
     """A model's lamps are hidden and shown with it."""
-    for obj in (obj for obj in scene.objects if obj.type == "LIGHT" and obj.is_editable):
-        if lamp := LAMP.search(str(obj.get(names.KEY, ""))):
-            is_hidden = tables.contains(hidden, np.array([int(lamp[1], 16)], np.uint64))[0]
-            if is_hidden != (names.HIDDEN_BY_RACE in obj):
-                _switch(obj, is_hidden)
+    for obj, placement in model_lamps.among(scene.objects):
+        is_hidden = tables.contains(hidden, np.array([placement], np.uint64))[0]
+        if is_hidden != (names.HIDDEN_BY_RACE in obj):
+            _switch(obj, is_hidden)
 
 
 def hidden(history: History, live: list[Import]) -> Ids:

@@ -84,7 +84,7 @@ pub fn scene(
     };
     let (copies, ()) = rayon::join(|| distinct.into_par_iter().map(copy).collect(), || drop(materials));
     let mut tables = Tables::new(plan, request.decal_lift, &textures, copies);
-    let mut groups = BTreeMap::<(Vec<String>, Vec<(ModelId, Seasons)>), Vec<Item>>::new();
+    let mut groups = BTreeMap::<(Vec<String>, Vec<(ModelId, Seasons)>, bool), Vec<Item>>::new();
     let mut projectors = Vec::new();
     for (batch, mut items) in batches {
         progress.step()?;
@@ -132,16 +132,14 @@ pub fn scene(
             }));
         }
         if !shown.is_empty() {
-            groups.entry((batch.category, shown.into_iter().collect())).or_default().append(&mut items);
+            let has_lamps = lit.keys().any(|&source| !lamps[source].is_empty());
+            groups.entry((batch.category, shown.into_iter().collect(), has_lamps)).or_default().append(&mut items);
         }
     }
-    for ((category, shown), items) in groups {
+    for ((category, shown, has_lamps), items) in groups {
         progress.check()?;
-        tables.add_groups(
-            category,
-            shown.into_iter().map(|(model, seasons)| Shown { model, seasons }).collect(),
-            items,
-        );
+        let shown = shown.into_iter().map(|(model, seasons)| Shown { model, seasons }).collect();
+        tables.add_groups(category, shown, items, has_lamps);
     }
 
     projectors.iter().skip(projection::MOST).for_each(|projector| log.warn(projection::TOO_MANY, &projector.name));
@@ -327,7 +325,7 @@ impl<'a> Tables<'a> {
     }
 
     /// A curve alone bends nothing: placements become runs only if some mesh of theirs bends in some season.
-    fn add_groups(&mut self, category: Vec<String>, shown: Vec<Shown>, items: Vec<Item>) {
+    fn add_groups(&mut self, category: Vec<String>, shown: Vec<Shown>, items: Vec<Item>, has_lamps: bool) {
         let meshes = || shown.iter().map(|shown| self.plan[shown.model].mesh);
         let bends = meshes().flat_map(|mesh| &self.mesh_recipes[mesh.0].parts).any(|part| part.bend != Bend::Rigid);
         let reach = meshes().map(|mesh| self.plan[mesh].bounds.reach()).fold(0.0, f64::max);
@@ -341,7 +339,9 @@ impl<'a> Tables<'a> {
         let summer = shown.iter().find(|shown| shown.seasons.contains(Season::Summer)).unwrap_or(&shown[0]);
         let name = self.plan[summer.model].name.clone();
         let runs = pack(chain(&pieces)).into_iter().map(|chains| Arrangement::Run { chains, is_rigid: false });
-        for layout in runs.chain((!rigid.is_empty()).then(|| Arrangement::rigid(rigid, reach))) {
+        // A lamp is an object, and can follow its model only if that is one too.
+        let lots = rigid.chunks(if has_lamps { 1 } else { usize::MAX });
+        for layout in runs.chain(lots.map(|lot| Arrangement::rigid(lot.into(), reach))) {
             self.plan.groups.push(Group {
                 name: name.clone(),
                 category: category.clone(),
