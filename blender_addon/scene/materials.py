@@ -55,13 +55,15 @@ class MaterialMaker:
         self._materials = {source.key: found for source in sources if (found := earlier.find(source.key, is_intact))}
         new = {source.key: source for source in reversed(sources) if source.key not in self._materials}
         ordered = sorted(new.values(), key=lambda source: source.name.lower())
-        last = {source.shape: source for source in ordered}
+        # Blender looks for a name's place from the start of the last 512, so each batch is named from its end.
+        batches = [ordered[start : start + BATCH][::-1] for start in range(0, len(ordered), BATCH)]
+        last = {source.shape: source for batch in batches for source in batch}
         for source in last.values():
             self.prepare(source)
             yield 0.0
-        for start in range(0, len(ordered), BATCH):
-            updates.at_once(partial(self._copy, ordered[start : start + BATCH], last, images))
-            yield start / len(ordered)
+        for done, batch in enumerate(batches):
+            updates.at_once(partial(self._copy, batch, last, images))
+            yield done / len(batches)
 
     def prepare(self, source: _core.Material) -> None:
         """Build the nodes of a material's shape, which needs no images."""
