@@ -43,18 +43,11 @@ impl MeshBuffers {
             let send = |buffer| drop(sender.send(Some(buffer)));
             send(positions);
             send(Buffer::rows::<3>("custom_normal", "POINT", bytemuck::cast_vec(std::mem::take(&mut lists.normals))));
-            let edges = || {
-                let edges = Edges::of(&lists.triangles, counts[0]);
-                send(Buffer::ints(".edge_verts", "EDGE", edges.vertices));
-                send(Buffer::ints(".corner_edge", "CORNER", edges.of_corners));
-            };
-            // A worker that waits for another takes up a later mesh meanwhile, which only pays for a large one.
-            if is_large {
-                rayon::join(edges, || send_optional(&lists, send));
-            } else {
-                edges();
-                send_optional(&lists, send);
-            }
+            // These take Blender longest to store, and the edges are found meanwhile.
+            send_optional(&lists, send);
+            let edges = Edges::of(&lists.triangles, counts[0]);
+            send(Buffer::ints(".edge_verts", "EDGE", edges.vertices));
+            send(Buffer::ints(".corner_edge", "CORNER", edges.of_corners));
             send(Buffer::ints(".corner_vert", "CORNER", lists.triangles.into_flattened()));
             drop(sender.send(None));
         };
