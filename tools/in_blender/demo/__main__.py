@@ -2,6 +2,7 @@ import argparse
 import importlib
 from typing import NamedTuple
 
+from ... import kart
 from ...environment import ROOT
 from .. import session
 from .progress import counting_pictures
@@ -36,6 +37,9 @@ def main() -> None:
         parser.error(f"no such step: {', '.join(sorted(unknown))}")
     out = ROOT / "out"
     out.mkdir(exist_ok=True)
+    if "kart" in chosen and not kart.fetched():
+        print(f"{kart.MISSING}, so the demo shows only the synthetic samples")
+        chosen = [name for name in chosen if name != "kart"]
     print(f"Pictures appear in {out} as they are rendered. Blender's messages go to demo.log there.", flush=True)
     with counting_pictures(sum(STEPS[name].pictures for name in chosen), out / "demo.log") as bar:
         for name in chosen:

@@ -1,13 +1,11 @@
 """A real track of SuperTuxKart's, with one of its barriers laid by Trace Road, and stills along its lap."""
 
-import sys
 from pathlib import Path
 from typing import Any, cast
 
 import bpy
 import numpy as np
 from bpy.types import Curve
-from tqdm import tqdm
 
 from ... import kart
 from .. import session
@@ -21,9 +19,8 @@ RESOLUTION, SAMPLES = (768, 432), 8
 
 
 def run(out: Path) -> None:
-    if not (tracks := kart.fetched()):
-        tqdm.write(f"{kart.MISSING}, so the demo shows only the synthetic samples", sys.stderr)
-        return
+    tracks = kart.found()
+    assert tracks
     operators: Any = bpy.ops
     scene, folder = bpy.data.scenes[0], out / "kart"
     operators.import_scene.trackside(filepath=str(tracks / TRACK))
