@@ -204,6 +204,25 @@ def test_a_race_brings_its_lamps_too(sample):
     assert lights("Summer", "SPOT")
 
 
+def test_a_dark_winter_is_lit_the_same_beside_a_summer_that_still_has_sun(sample):
+    def levels(season):
+        bpy.ops.trackside.set_season(season=season)
+        return exposure(), light.exposure, addon("nodes.settings").get_value("Emission")
+
+    race = {"route": sample[1]["race"], "width": 20, "texture_limit": 64}
+    import_track(sample[0], **race, seasons={"WINTER"})
+    set_light(18.3)
+    light = lights("Winter", "SPOT")[0].original.data
+    light.exposure += 0.5
+    alone = levels("WINTER")
+    assert abs(alone[0]) < 1 and alone[1] == 0.5 and alone[2] > 0
+    import_track(sample[0], **race, seasons={"SUMMER", "WINTER"})
+    set_light(18.3)
+    assert lights("Summer", "SUN")[0].data.energy > 0
+    assert levels("SUMMER")[1:] == pytest.approx((0.5 - 10, alone[2] / 2**10))
+    assert levels("WINTER") == pytest.approx(alone)
+
+
 def test_stills_take_the_games_light_and_each_seasons_exposure(street, tmp_path):
     street(seasons={"SUMMER", "WINTER"})
     addon("stills.cameras").add(bpy.context.scene, "Down", (0, 0, 3), (0, 0.1, 0))

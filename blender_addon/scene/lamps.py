@@ -3,7 +3,7 @@
 from typing import cast
 
 import bpy
-from bpy.types import PointLight, SpotLight
+from bpy.types import ID, PointLight, SpotLight
 
 from .. import names
 
@@ -34,5 +34,15 @@ def switch(on: bool) -> None:
 
 
 def expose(stops: float) -> None:
+    """On top of the artist's own exposure."""
     for light in in_file():
-        light.exposure = stops
+        if change := advance(light, stops):
+            light.exposure += change
+
+
+def advance(block: ID, stops: float) -> float:
+    """Record the stops that the scene's light gives something that all scenes share. Returns the change."""
+    before = float(block.pop(names.ADVANCE, 0))
+    if stops:
+        block[names.ADVANCE] = stops
+    return stops - before

@@ -111,8 +111,10 @@ class Batch:
 
     def _note(self, still: Still) -> str:
         """What a picture says of itself, so that resuming never keeps one of something else."""
-        with exposure.of_season(self._scene, still.season):
-            return f"{still.shot} {files.digest(self._prints.of(still.camera, still.layer))}"
+        # The seasons share the lamps, which are read once, so they must be read in one state.
+        with exposure.of_season(self._scene, seasons.SUMMER):
+            shown = (*self._prints.of(still.camera, still.layer), *exposure.stops_of(self._scene, still.season))
+        return f"{still.shot} {files.digest(shown)}"
 
     def existing(self) -> tuple[list[Still], list[Still]]:
         """The stills whose files are there: those that show this very shot, and the others."""

@@ -59,9 +59,10 @@ class Light:
 
     presets: list[presets.Preset]
     exposures: list[float]
+    advances: list[int]
+    """The stops that each preset has been raised by, and its exposure lowered."""
     emission: float
     is_dusk: bool
-    lamp_stops: float
 
 
 def is_in(scene: Scene) -> bool:
@@ -85,15 +86,13 @@ def at(scene: Scene, clock: Clock, shown: Sequence[int]) -> Light:
         raise TracksideError(f'The track has no sky called "{clock.sky}". That of summer is "{own["seasons"][1]}"')
     moments = [_moment(days[(clock.sky or name).lower()], clock) for name in own["seasons"]]
     seen = [moments[season] for season in shown]
-    # A true night is too faint for EEVEE's precision and Cycles' noise threshold, so it is exposed in advance.
-    stops = 0 if any(moment.sun_lux for moment in seen) else NIGHT_STOPS
-    per_lux = 2**stops / UNIT
+    advances = [0 if moment.sun_lux else NIGHT_STOPS for moment in moments]
     return Light(
-        presets=[_preset(season, moment, per_lux) for season, moment in enumerate(moments)],
-        exposures=[moment.exposure - stops for moment in moments],
-        emission=min(moment.emission for moment in seen) * per_lux,
+        presets=[_preset(season, moment, 2 ** advances[season] / UNIT) for season, moment in enumerate(moments)],
+        exposures=[moment.exposure - stops for moment, stops in zip(moments, advances, strict=True)],
+        advances=advances,
+        emission=min(moment.emission for moment in seen) / UNIT,
         is_dusk=any(_elevation(moment.to_sun) < DUSK_ELEVATION for moment in seen),
-        lamp_stops=stops - NIGHT_STOPS,
     )
 
 

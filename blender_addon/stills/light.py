@@ -131,20 +131,23 @@ def set_up(scene: Scene, choice: Choice) -> None:
     state = {"season": choice.season, "haze": choice.hazy, "clock": asdict(choice.clock)}
     rig[names.TIME_OF_DAY], rig[names.LIGHT_STATE] = time, state | _scene_facts(scene)
     if by_hour:
-        exposure.start(scene, by_hour.exposures)
+        exposure.start(scene, by_hour.exposures, by_hour.advances)
     _set_emission(scene, choice)
     _set_lamps(scene, choice)
 
 
 def _set_emission(scene: Scene, choice: Choice) -> None:
     by_hour = _daylight(scene, choice)
-    settings.set_value(settings.EMISSION, by_hour.emission if by_hour else presets.emission(choice.time))
+    exposure.set_emission(scene, by_hour.emission if by_hour else presets.emission(choice.time))
 
 
 def _set_lamps(scene: Scene, choice: Choice) -> None:
     by_hour = _daylight(scene, choice)
     lamps.switch(by_hour.is_dusk if by_hour else choice.time in presets.LAMP_STOPS)
-    lamps.expose(by_hour.lamp_stops if by_hour else presets.LAMP_STOPS.get(choice.time, 0.0))
+    if by_hour:
+        exposure.follow(scene)
+    else:
+        lamps.expose(presets.LAMP_STOPS.get(choice.time, 0.0))
 
 
 def use_game_light_if_unlit(scene: Scene, is_new_ground: bool) -> None:
@@ -173,11 +176,11 @@ def refresh(scene: Scene) -> None:
         return
     choice, state, facts = choice_of(scene), rig[names.LIGHT_STATE], _scene_facts(scene)
     changed = {name for name, value in facts.items() if state.get(name) != value}
-    if choice.time == GAME and ("track" in changed or ("seasons" in changed and _has_other_exposures(scene, choice))):
+    if choice.time == GAME and "track" in changed:
         if not has_game_light(scene):
             remove(scene)
         else:
-            set_up(scene, replace(choice, clock=replace(choice.clock, sky="")) if "track" in changed else choice)
+            set_up(scene, replace(choice, clock=replace(choice.clock, sky="")))
         return
     parts = _parts(scene)
     if "has_seasons" in changed:
@@ -194,12 +197,6 @@ def refresh(scene: Scene) -> None:
         _set_lamps(scene, choice)
     _store_parts(scene, rig, parts)
     state.update(facts)
-
-
-def _has_other_exposures(scene: Scene, choice: Choice) -> bool:
-    """Every season has its sun already. Only one that turns night into day for all outdates them."""
-    light, stops = _daylight(scene, choice), scene.get(names.EXPOSURES, {}).get("stops", ())
-    return light is not None and [round(each, 2) for each in light.exposures] != list(stops)
 
 
 def _scene_facts(scene: Scene) -> dict[str, str | int]:
@@ -250,7 +247,7 @@ def temporary_default(scene: Scene) -> Iterator[None]:
     try:
         scene.view_settings.exposure += own_exposure
         if by_hour := _daylight(scene, choice):
-            exposure.start(scene, by_hour.exposures)
+            exposure.start(scene, by_hour.exposures, by_hour.advances)
         with overriding() as change:
             if scene.world:
                 change.set(scene.world, use_fake_user=True)
