@@ -12,6 +12,7 @@ from mathutils import Euler
 from support.forge import Level, slot
 from support.levels import EXPECTED, HARBOUR, LEAVES, NODES, add_tree, card_instances, linear, render_pass, switch
 from support.scene import SEASONS, depsgraph, drawn, import_conformance, import_track, report, select
+from support.styles import line
 from tools.in_blender import session
 
 TURN = np.array(Euler((0.5, -0.35, 2.0)).to_matrix())
@@ -269,6 +270,13 @@ def test_a_tree_laid_along_a_curve_keeps_its_leaves(tmp_path):
     bpy.context.view_layer.update()
     materials = drawn(only=lambda obj: obj.parent == curve).materials
     assert (materials == "Foliage").sum() / 6 == (materials == "Bark").sum() / 48 > 1
+
+
+def test_a_tree_of_a_level_is_laid_with_its_leaves(elm):
+    (scatter,) = (obj for obj in bpy.context.scene.objects if session.addon("scene.scatters").model_of(obj))
+    leaves = len(of("Foliage"))
+    bpy.ops.trackside.lay(curve=line(30).name, module=scatter.name, shape="POINT", spacing=10)
+    assert len(of("Foliage")) == leaves * (1 + 4) > 0
 
 
 def test_an_asset_is_planted_by_its_name_though_a_level_took_that_first():

@@ -19,7 +19,7 @@ from bpy.types import ID, Image, Mesh, NodeTree, Object, Scene
 from numpy.typing import NDArray
 
 from .. import names
-from ..scene import meshes
+from ..scene import meshes, weights
 
 UNSEEN = re.compile(
     # The state of the interface, and bookkeeping.
@@ -238,8 +238,7 @@ class _Reading:
             # Shaders take their random numbers from the name.
             self._found.append((block.name, [group.name for group in block.vertex_groups]))
             if block.type == "MESH" and block.vertex_groups and block.modifiers:
-                # Blender has no way to read weights in bulk.
-                self._found.append([[(g.group, g.weight) for g in vertex.groups] for vertex in block.data.vertices])
+                self._found.append(weights.checksum(block.data))
 
     def value(self, value: Any) -> None:
         if isinstance(value, ID):

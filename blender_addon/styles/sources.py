@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from operator import itemgetter, methodcaller
 from typing import Any
 
-import bmesh
 import numpy as np
 from bpy.types import Depsgraph, Material, Mesh, Object
 from numpy.typing import NDArray
@@ -15,7 +13,7 @@ from numpy.typing import NDArray
 from trackside import TracksideError, spline
 
 from .. import names
-from ..scene import meshes, seasons
+from ..scene import meshes, seasons, weights
 from . import curves, marks
 from .curves import column, is_curve
 
@@ -158,8 +156,21 @@ def can_realise(obj: Object, depsgraph: Depsgraph) -> bool:
         return False
     if not any(modifier.type == "NODES" for modifier in obj.modifiers):
         return True
+    geometry = _geometry(obj, depsgraph)
+    return geometry is not None and geometry.instances_pointcloud() is None
+
+
+def lacks_modifiers(obj: Object, depsgraph: Depsgraph) -> bool:
+    """Blender runs those of a hidden object only once something visible uses it."""
+    return obj.type in HAS_SURFACE and bool(obj.modifiers) and _geometry(obj, depsgraph) is None
+
+
+def _geometry(obj: Object, depsgraph: Depsgraph) -> Any:
     evaluated: Any = obj.evaluated_get(depsgraph)
-    return bool(evaluated.is_evaluated) and evaluated.evaluated_geometry().instances_pointcloud() is None
+    try:
+        return evaluated.evaluated_geometry() if evaluated.is_evaluated else None
+    except TypeError:  # Nothing else tells that an object is evaluated and its geometry is not.
+        return None
 
 
 def materials_of(obj: Object, depsgraph: Depsgraph) -> list[Material | None]:
@@ -177,20 +188,9 @@ def _corners(obj: Object) -> NDArray[np.float64]:
     return np.asarray(np.concatenate([np.empty((0, 3)), *points]) - obj.instance_collection.instance_offset[:])
 
 
-def _weights(mesh: Mesh, group: int) -> NDArray[np.float32]:
-    """`foreach_get` cannot reach weights. These iterators are all built in, so no Python code runs for a vertex."""
-    copy = bmesh.new()
-    try:
-        copy.from_mesh(mesh, face_normals=False, vertex_normals=False)
-        weights = map(itemgetter(copy.verts.layers.deform.verify()), copy.verts)
-        return np.fromiter(map(methodcaller("get", group, 0.0), weights), np.float32, len(copy.verts))
-    finally:
-        copy.free()
-
-
 def _rigid(obj: Object, mesh: Mesh) -> NDArray[np.bool_] | None:
     if group := next((group for group in obj.vertex_groups if group.name.lower() == marks.RIGID), None):
-        return _weights(mesh, group.index) >= 0.5
+        return weights.of_group(mesh, group.index) >= 0.5
     own = mesh.attributes.get(marks.RIGID)
     if own and own.domain == "POINT" and WIDTHS.get(own.data_type) == 1:
         return column(own.data, "value", dtype=DTYPES.get(own.data_type, np.float32)) >= 0.5

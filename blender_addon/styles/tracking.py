@@ -212,7 +212,7 @@ class Tracker:
         if not module or not all(exists(each) for member in module.members for each in member.materials if each):
             module = sources.read(obj, depsgraph)
         # A module that was read without its modifiers must be read again.
-        if all(_is_evaluated(member.obj, depsgraph) for member in module.members if member.obj.modifiers):
+        if not any(sources.lacks_modifiers(member.obj, depsgraph) for member in module.members):
             self._modules[obj.session_uid] = module
             self._watch(module.watched, obj)
         return module
