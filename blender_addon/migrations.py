@@ -11,7 +11,7 @@ from functools import partial
 import bpy
 
 from . import names, versions
-from .nodes import crown_normal, room, run, scatter, settings, style_modifiers, tree
+from .nodes import crown_normal, lamps, room, run, scatter, settings, style_modifiers, tree
 from .scene import adoption, earlier, material_stamps, scatters
 from .stills import light
 from .styles import library, outputs, upgrades
@@ -22,6 +22,7 @@ NODE_GROUPS: dict[str, Callable[[], object]] = {
     run.NAME: run.group,
     scatter.NAME: scatter.group,
     tree.NAME: tree.group,
+    lamps.NAME: lamps.group,
     **{group: partial(settings.group_of, name) for name, group in settings.GROUP_NAMES.items()},
     "Crown Normal": crown_normal.shader_group,
     style_modifiers.KEEP_EVALUATED: style_modifiers.keep_evaluated_group,

@@ -4,15 +4,17 @@ import json
 import math
 import shutil
 import struct
+from types import SimpleNamespace
 
 import bpy
 import numpy as np
 import pytest
 
 from support import command
-from support.forza import Material, Model, Record, Track, quad
+from support.forza import SUMMER, WINTER, Curve, Material, Model, Record, Track, quad, wall
 from support.panels import draw
-from support.scene import DATA, SEASONS, addon, depsgraph, import_track, origin, report, select
+from support.scene import DATA, SEASONS, addon, depsgraph, drawn, import_track, origin, report, select
+from support.styles import line
 
 INSTALL = DATA / "forza-roads"
 EXPECTED = json.loads((INSTALL / "expected.json").read_text(encoding="utf-8"))
@@ -25,7 +27,12 @@ def set_light(hour, **options):
 
 
 def lights(season, kind):
-    return [obj for obj in depsgraph(season).objects if obj.type == "LIGHT" and obj.data.type == kind]
+    shown = (each for each in depsgraph(season).object_instances if each.object.type == "LIGHT")
+    return [
+        SimpleNamespace(data=each.object.original.data, matrix_world=each.matrix_world.copy())
+        for each in shown
+        if each.object.data.type == kind and not (each.parent or each.object).original.hide_render
+    ]
 
 
 def exposure():
@@ -49,22 +56,28 @@ def time_of_day(**peaks):
     return head + bytes(2) + counted([sky(*pair) for pair in peaks.items()])
 
 
-@pytest.fixture
-def street(tmp_path):
-    """Two lamps of 250 candela, 6 m up, which shine down."""
+def lit_street(folder, model=None, records=None):
+    """Lamps of 250 candela, 6 m up, which shine down. Returns what imports them."""
     track = Track()
     track.loose[SKIES] = time_of_day(Forte_Summer_01=64_000, Forte_Winter_01=16_000, Overcast=8000)
     track.terrain(Model([quad(Material("diff1"), (-10, 0, -10), size=40)]))
-    post = track.template("post", Model([quad(Material("diff1"))]), folder="lamps", zipped=True)
-    track.place(post, [Record((2, 0, 3)), Record((12, 0, 3))])
+    post = track.template(
+        "post", model or Model([quad(Material("diff1"))]), folder="lamps", zipped=True, category="PROPS"
+    )
+    track.place(post, records or [Record((2, 0, 3)), Record((12, 0, 3))])
     track.race(7, [(0, 0, 0), (10, 0, 0), (20, 0, 0)], hides=[(12, 0, 3)])
     (archive,) = (name for name in track.zips if name.endswith("post.i.zip"))
     pose = struct.pack("<16fII", 1, 0, 0, 0, 0, 0, 1, 0, 0, -1, 0, 0, 0.5, 6, 1, 1, 9, 0)
     preset = bytes.fromhex("17000000 03000000 000101 0404 00007A43 0604 0000B442")
     track.zipped(archive, "post.lightsmodels.lightdb", b"PVSL" + bytes(12) + counted([pose]))
     track.zipped(archive, "post.lightspresets.lightdb", b"LDFB" + struct.pack("<4I", 0, 2, 1, 9) + preset)
-    media = track.write(tmp_path / "game")
+    media = track.write(folder / "game")
     return lambda **options: import_track(media, region=(-20, -20, 40, 40), **options)
+
+
+@pytest.fixture
+def street(tmp_path):
+    return lit_street(tmp_path)
 
 
 def test_each_season_has_the_games_sun():
@@ -106,7 +119,7 @@ def test_lamps_share_their_light_and_come_on_at_dusk(street):
     places = sorted((np.array(lamp.matrix_world)[:3, 3] + origin()).tolist() for lamp in lamps)
     assert np.array(places) == pytest.approx(np.array([(2.5, 4, 6), (12.5, 4, 6)]), abs=1e-3)
     assert all(lamp.matrix_world[2][2] == pytest.approx(1) for lamp in lamps)
-    (light,) = {lamp.original.data for lamp in lamps}
+    (light,) = {lamp.data for lamp in lamps}
     assert light.energy == 0 and light.spot_size == pytest.approx(math.pi / 2)
 
     def seen_watts():
@@ -130,11 +143,11 @@ def test_lamps_share_their_light_and_come_on_at_dusk(street):
 def test_added_seasons_double_no_lamp_and_keep_the_edits_to_the_games_light(street):
     street(seasons={"SUMMER"})
     set_light(15)
-    lights("Summer", "SUN")[0].original.data.energy = 33
+    lights("Summer", "SUN")[0].data.energy = 33
     street()
     by_season = [lights(season, "SPOT") for season in ("Spring", "Summer", "Autumn", "Winter")]
     assert list(map(len, by_season)) == [2] * 4 and lights("Summer", "SUN")[0].data.energy == 33
-    (light,) = {lamp.original.data for own in by_season for lamp in own}
+    (light,) = {lamp.data for own in by_season for lamp in own}
     set_light(12, sky="overcast")
     assert light.energy == 0, "a dull noon is not dusk"
 
@@ -147,56 +160,86 @@ def test_a_lamp_is_hidden_with_the_post_that_a_race_removes(street):
     assert len(lights("Summer", "SPOT")) == 2
 
 
-def spots():
-    """Where the lamps are in winter, in the game's metres east."""
-    bpy.context.view_layer.update()
-    shown = (lamp for lamp in lights("Winter", "SPOT") if not lamp.hide_render)
-    return sorted(round(lamp.matrix_world[0][3] + origin()[0], 3) for lamp in shown)
+def spots(season="Winter"):
+    """Where the lamps are, in the game's metres east."""
+    return sorted(round(lamp.matrix_world[0][3] + origin()[0], 3) for lamp in lights(season, "SPOT"))
 
 
-def select_post(east):
-    posts = (obj for obj in bpy.context.view_layer.objects if obj.type == "MESH" and obj.name.startswith("post"))
-    select(post := next(obj for obj in posts if abs(obj.location.x + origin()[0] - east) < 0.01))
-    return post
+def select_posts():
+    (posts,) = (obj for obj in bpy.context.view_layer.objects if obj.name.startswith("post"))
+    select(posts)
+    return posts
 
 
-def test_a_lamp_moves_hides_doubles_and_goes_with_its_post(street):
-    street()
-    post = select_post(2)
-    bpy.ops.transform.translate(value=(3, 0, 0))
-    assert spots() == [5.5, 12.5]
-    post.hide_render = True
-    assert spots() == [12.5]
-    post.hide_render = False
-    bpy.ops.object.duplicate_move(TRANSFORM_OT_translate={"value": (2, 0, 0)})
-    assert spots() == [5.5, 7.5, 12.5]
-    select_post(12)
-    bpy.ops.object.delete()
-    street()
-    assert spots() == [5.5, 7.5]
-    bpy.ops.trackside.restore_deleted()
-    select_post(12).location.x += 1
-    assert spots() == [5.5, 7.5, 13.5]
-
-
-def test_a_lamp_is_moved_or_deleted_without_its_post(street):
-    street()
-    (lamp,) = select_post(2).children
-    lamp.location.x += 1
-    assert spots() == [3.5, 12.5]
-    select_post(2).location.x += 1
-    assert spots() == [4.5, 12.5]
-    bpy.data.objects.remove(lamp)
-    assert spots() == [12.5] and not select_post(3).children
-
-
-def test_the_lamps_of_added_seasons_are_where_the_posts_now_are(street):
+def test_lamps_go_wherever_their_posts_do_in_seasons_that_are_added_too(street):
     street(seasons={"SUMMER"})
-    select_post(2).location.x += 3
-    select_post(12)
+    posts = select_posts()
+    bpy.ops.transform.translate(value=(3, 0, 0))
+    bpy.ops.object.transform_apply()
+    min(posts.data.vertices, key=lambda point: point.co.x).co.x += 1
+    street(texture_limit=64)
+    assert spots() == spots("Summer") == [6.5, 15.5]
+    select_posts()
     bpy.ops.object.delete()
     street()
-    assert spots() == [5.5]
+    assert spots() == []
+
+
+def test_a_post_with_lamps_has_each_seasons_material(tmp_path):
+    paints = {SUMMER: Material("diff1", name="bare"), WINTER: Material("uber_rock", name="frosty")}
+    lit_street(tmp_path, Model([quad(paints)]))()
+    for season, name in (("Summer", "bare"), ("Winter", "frosty")):
+        posts = drawn(season, only=lambda obj: obj.name.startswith("post"))
+        assert posts.materials.tolist() == [name] * 4 and spots(season) == [2.5, 12.5]
+
+
+def test_make_editable_gives_each_post_lamps_of_its_own(street):
+    street()
+    select_posts()
+    bpy.ops.trackside.make_editable()
+    assert spots() == [2.5, 12.5]
+    (lamp,) = min(bpy.context.selected_objects, key=lambda obj: obj.location.x).children
+    lamp.location.x += 1
+    street(texture_limit=64)
+    assert spots() == [3.5, 12.5]
+
+
+def test_a_style_lays_posts_with_their_lamps_and_clears_them_with_their_lamps(street):
+    street()
+    curve = line(10)
+    curve.location = -origin() + (-3, 3, 0)
+    bpy.ops.trackside.lay(curve=curve.name, module=select_posts().name, shape="POINT", spacing=5)
+    assert len(spots()) == 2 + 3
+    bpy.ops.trackside.decals(curve=curve.name)
+    curve.trackside_style.layers[1].clear = True
+    bpy.context.view_layer.update()
+    assert len(spots()) == 1 + 3 and spots()[-1] == 12.5
+
+
+@pytest.mark.parametrize("bend_budget", [0, 1])
+def test_each_piece_of_a_barrier_has_its_lamp(tmp_path, bend_budget):
+    curves = [Curve.bezier(*((4 * (k + third / 3), 0, 0) for third in range(4))) for k in range(3)]
+    rail = Model([wall(Material("environment", SplineDeform=True))])
+    lit_street(tmp_path, rail, list(map(Record.along, curves)))(bend_budget=bend_budget)
+    assert spots() == [0.5, 4.5, 8.5]
+
+
+def test_lamps_light_the_ground_and_are_exported(street, tmp_path):
+    street(seasons={"SUMMER"})
+    set_light(23)
+    addon("stills.cameras").add(bpy.context.scene, "Down", np.add((3, 6, 3), -origin()), np.add((3, 6.1, 0), -origin()))
+
+    def brightness(name):
+        bpy.ops.trackside.render_stills(directory=str(tmp_path / name), resolution=(8, 8), samples=4)
+        return np.reshape(bpy.data.images.load(str(next((tmp_path / name).glob("down*")))).pixels[:], (-1, 4))[
+            :, 1
+        ].mean()
+
+    lit = brightness("on")
+    bpy.ops.export_scene.trackside(filepath=str(tmp_path / "street.glb"))
+    bpy.context.scene.trackside_lamps = False
+    assert lit > 2 * brightness("off")
+    assert (tmp_path / "street.glb").read_bytes().count(b'"KHR_lights_punctual":{"light":') == 2
 
 
 def test_a_race_brings_its_lamps_too(sample):
@@ -212,7 +255,7 @@ def test_a_dark_winter_is_lit_the_same_beside_a_summer_that_still_has_sun(sample
     race = {"route": sample[1]["race"], "width": 20, "texture_limit": 64}
     import_track(sample[0], **race, seasons={"WINTER"})
     set_light(18.3)
-    light = lights("Winter", "SPOT")[0].original.data
+    light = lights("Winter", "SPOT")[0].data
     light.exposure += 0.5
     alone = levels("WINTER")
     assert abs(alone[0]) < 1 and alone[1] == 0.5 and alone[2] > 0

@@ -182,6 +182,12 @@ class Tree:
         kind = "VECTOR" if _is_vector(if_false) or _is_vector(if_true) else "FLOAT"
         return self.node("GeometryNodeSwitch", (condition, if_false, if_true), input_type=kind)[0]
 
+    def join(self, first: Field, second: Field) -> Field:
+        joined = self.node("GeometryNodeJoinGeometry", (second,))
+        # The later link of a join comes first.
+        self.connect(first, joined.node.input(0))
+        return joined[0]
+
     def capture(self, geometry: Field, domain: str, fields: Mapping[str, Field]) -> tuple[Field, dict[str, Field]]:
         """The geometry, and the fields frozen on it."""
         captured = self.node("GeometryNodeCaptureAttribute", (geometry,), domain=domain)

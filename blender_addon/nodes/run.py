@@ -20,7 +20,7 @@ Fields = dict[str, Field]
 
 
 def group() -> NodeTree:
-    return shared_group(NAME, "Geometry", _build, revision=3)
+    return shared_group(NAME, "Geometry", _build, revision=4)
 
 
 def cubic_group() -> NodeTree:
@@ -44,7 +44,8 @@ def _build(t: Tree) -> None:
     with t.frame("Pieces"):
         pieces, piece = _pieces(t, curves, segment)
     with t.frame("Module"):
-        source = t.node("GeometryNodeObjectInfo", (module,))["Geometry"]
+        parts = t.node("GeometryNodeSeparateComponents", (t.node("GeometryNodeObjectInfo", (module,))["Geometry"],))
+        source, riders = parts["Mesh"], parts["Instances"]
         index = t.node("GeometryNodeInputIndex")[0]
     with t.frame("Stations: the module's cross-sections, whose vertices all move alike"):
         stations, station_of_vertex = _stations(t, source)
@@ -72,10 +73,12 @@ def _build(t: Tree) -> None:
         place, turn = (_look_up(t, grid, matrices[name], own, "FLOAT4X4") for name in ("Place", "Turn"))
         bent = _without(t, _posed(t, copies, place, turn, t.attribute(f"{SCRATCH}normal")), SCRATCH)
     with t.frame("Rigid: each copy spans the chord of its piece"):
-        instances = _instances(t, points, mesh)
-        straight = _span_chords(t, instances, lambda name: t.sample(pieces, piece[name], index), start, end)
-    inputs = {"Switch": is_rigid, "False": bent, "True": straight}
-    t.output("Geometry", "Geometry", t.node("GeometryNodeSwitch", inputs, input_type="GEOMETRY")[0])
+        chord = _chord(t, lambda name: t.sample(pieces, piece[name], index), start, end)
+        shown = _either(t, is_rigid, bent, _placed(t, _instances(t, points, mesh), chord))
+    with t.frame("What the module instances, such as its lamps, cannot bend"):
+        count = t.node("GeometryNodeAttributeDomainSize", (riders,), component="INSTANCES")["Instance Count"]
+        whole = t.join(shown, _placed(t, _instances(t, points, riders), chord))
+    t.output("Geometry", "Geometry", _either(t, count, shown, whole))
 
 
 def _cubic(t: Tree) -> None:
@@ -214,6 +217,14 @@ def _instances(t: Tree, points: Field, mesh: Field) -> Field:
     return t.node("GeometryNodeInstanceOnPoints", {"Points": points, "Instance": mesh})[0]
 
 
+def _placed(t: Tree, instances: Field, matrix: Field) -> Field:
+    return t.node("GeometryNodeSetInstanceTransform", {"Instances": instances, "Transform": matrix})[0]
+
+
+def _either(t: Tree, condition: Field, if_false: Field, if_true: Field) -> Field:
+    return t.node("GeometryNodeSwitch", (condition, if_false, if_true), input_type="GEOMETRY")[0]
+
+
 def _pieces(t: Tree, curves: Field, segment: Fields) -> tuple[Field, Fields]:
     """One point for each piece. A lone piece is its segment's own cubic; several share its length equally."""
     index = t.node("GeometryNodeInputIndex")[0]
@@ -302,12 +313,10 @@ def _with_palette(t: Tree, mesh: Field, palette: Field) -> Field:
     index = t.node("GeometryNodeInputIndex")[0]
     slot = t.node("GeometryNodeInputMaterialIndex")[0]
     mesh, on_faces = t.capture(mesh, "FACE", {"Slot": slot})
-    joined = t.node("GeometryNodeJoinGeometry", (mesh,))
-    # The later link of a join comes first.
-    t.connect(palette, joined.node.input(0))
+    joined = t.join(palette, mesh)
     size = t.node("GeometryNodeAttributeDomainSize", (palette,))
     renumbered = t.node("GeometryNodeFieldAtIndex", {"Value": slot, "Index": on_faces["Slot"]}, domain="FACE")[0]
-    mesh = t.node("GeometryNodeSetMaterialIndex", (joined[0], on_faces["Slot"] < size["Face Count"], renumbered))[0]
+    mesh = t.node("GeometryNodeSetMaterialIndex", (joined, on_faces["Slot"] < size["Face Count"], renumbered))[0]
     return t.node("GeometryNodeDeleteGeometry", (mesh, index < size["Point Count"]))[0]
 
 
@@ -320,12 +329,11 @@ def _matrix(t: Tree, columns: list[Field]) -> Field:
     return t.node("FunctionNodeCombineMatrix", cells)[0]
 
 
-def _span_chords(t: Tree, instances: Field, piece: Callable[[str], Field], start: Field, end: Field) -> Field:
+def _chord(t: Tree, piece: Callable[[str], Field], start: Field, end: Field) -> Field:
     first = piece("P0")
     along, up = (piece("P3") - first) / (end - start), t.mix(piece("Up0"), piece("Up3"), 0.5)
     columns = [along, t.math("NORMALIZE", t.math("CROSS_PRODUCT", up, along)), up, first - along * start]
-    inputs = {"Instances": instances, "Transform": _matrix(t, columns)}
-    return t.node("GeometryNodeSetInstanceTransform", inputs)[0]
+    return _matrix(t, columns)
 
 
 def _bend(t: Tree, station: Field, piece: Fields, start: Field, end: Field, bend_all: Field) -> Fields:

@@ -62,6 +62,7 @@ class Assets:
     def _gather_models(self, keys: list[str], material_names: list[str]) -> None:
         for index, model in enumerate(self._source.models()):
             if mesh := self._meshes[model.mesh]:
+                lamps = self._source.lamps_of(index)
                 look = Look(
                     name=model.name,
                     mesh=self._mesh_keys[model.mesh],
@@ -72,9 +73,10 @@ class Assets:
                     texture_limit=self._texture_limit,
                     pivot=model.pivot,
                     x_range=model.x_range,
+                    has_lamps=bool(lamps),
                 )
                 materials = [self._materials[k] for k in model.materials]
-                self.models[index] = BuiltModel(look, mesh, materials, model.is_tree, model.only_in)
+                self.models[index] = BuiltModel(look, mesh, materials, model.is_tree, model.only_in, lamps)
                 # Before there are objects, because each new slot makes Blender visit them all.
                 meshes.fill_slots(mesh, materials)
 

@@ -9,7 +9,7 @@ from bpy.types import ID, Material, Mesh, Object
 from mathutils import Matrix, Vector
 
 from .. import names
-from ..nodes import modifiers, room, run, scatter, tree
+from ..nodes import lamps, modifiers, room, run, scatter, tree
 from . import looks, material_stamps, meshes, runs, scatters, trees
 from .blocks import ImportedBlocks
 from .looks import BuiltModel, Look
@@ -138,7 +138,8 @@ class Dresser:
         """Others may go on repeating the old one, so one that the artist has changed is copied."""
         self._replaced.add(old)
         self._dressed.add(mesh)
-        if mesh == model.mesh and chosen == model.materials and len(old.modifiers) == model.is_tree:
+        has_own_modifiers = len(old.modifiers) != model.is_tree + bool(modifiers.find(old, lamps.NAME))
+        if mesh == model.mesh and chosen == model.materials and not has_own_modifiers:
             shared = self._placer.prototype(model)
             if [slot.material for slot in shared.material_slots] == chosen:
                 return shared
@@ -146,6 +147,7 @@ class Dresser:
             made = self._copies[key] = self._placer.shelve(old.copy())
             made[names.KEY] = prototype_key(model)
             self._wear(made, mesh, chosen)
+            self._placer.lamps.fit(made, model)
         return self._copies[key]
 
     def _wear(self, obj: Object, mesh: Mesh, chosen: Materials) -> None:

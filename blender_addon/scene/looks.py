@@ -7,6 +7,8 @@ from dataclasses import dataclass, fields, replace
 
 from bpy.types import Material, Mesh, Object
 
+from trackside import _records
+
 from .. import names
 from . import seasons
 
@@ -28,6 +30,7 @@ class Look:
     pivot: list[float] | None
     x_range: list[float] | None
     is_rigid: bool = False
+    has_lamps: bool = False
 
     @functools.cached_property
     def text(self) -> str:
@@ -49,6 +52,7 @@ class BuiltModel:
     materials: list[Material]
     is_tree: bool
     only_in: str | None
+    lamps: list[_records.ModelLamp]
 
 
 @functools.lru_cache(maxsize=4096)

@@ -1,49 +1,56 @@
-"""Keeping a lamp with the model that it belongs to."""
+"""The lamps of a model. Its modifier instances them, so they go wherever a scatter, a run or a style puts it."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-
-from bpy.types import Object
+import bpy
+from bpy.types import Collection, Object
+from mathutils import Matrix, Quaternion
 
 from trackside import _records
 
 from .. import names
-from . import things
-from .holdings import as_ids
-from .tables import Ids
-
-ID = re.compile(r"lamp \d+ of ([0-9a-f]{16}) in \d+$")
-"""How the id of a model's lamp ends: with its number, its model's placement and its seasons."""
+from ..nodes import lamps, modifiers
+from .blocks import ImportedBlocks, Ledger
+from .lights import Lights
+from .looks import BuiltModel
 
 
-def among(objects: Iterable[Object]) -> Iterator[tuple[Object, int]]:
-    """Each with the id of its model's placement."""
-    for obj in objects:
-        if obj.type == "LIGHT" and obj.is_editable and (found := ID.search(str(obj.get(names.KEY, "")))):
-            yield obj, int(found[1], 16)
+class Fitter:
+    """The lamps of each model are in a collection that no scene has."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._lights = ledger, Lights(ledger)
+        self._earlier = ImportedBlocks(bpy.data.collections)
+        self._made: dict[str, Collection] = {}
+
+    def fit(self, obj: Object, model: BuiltModel) -> None:
+        """Give the object that scatters and runs repeat a model's lamps, in place of any others."""
+        modifier = modifiers.find(obj, lamps.NAME)
+        if model.lamps:
+            own = self._collection(f"{model.look.name} lamp", model.lamps)
+            modifiers.set_input(modifier or modifiers.add(obj, lamps.NAME, lamps.group(), {}), lamps.NAME, own)
+        elif modifier:
+            obj.modifiers.remove(modifier)
+
+    def _collection(self, name: str, own: list[_records.ModelLamp]) -> Collection:
+        key = repr(own)
+        if found := self._made.get(key) or self._earlier.find(key):
+            return found
+        collection = self._made[key] = self._ledger.add(bpy.data.collections.new(f"{name}s"))
+        collection[names.KEY] = key
+        for lamp in own:
+            obj = self._ledger.add(bpy.data.objects.new(name, self._lights.of(name, lamp["glow"])))
+            x, y, z, w = lamp["rotation"]
+            obj.matrix_basis = Matrix.LocRotScale(lamp["position"], Quaternion((w, x, y, z)), None)
+            collection.objects.link(obj)
+        return collection
 
 
-def of_placed(lamps: list[_records.Lamp], placed: Ids) -> list[_records.Lamp]:
-    """Without those whose models are not among the placed ones."""
-    ids = set(placed.tolist()) if lamps else set()
-    return [lamp for lamp in lamps if not (found := ID.search(lamp["id"])) or int(found[1], 16) in ids]
-
-
-def attach(objects: list[Object], new_lamps: list[Object]) -> None:
-    """Make lamps parts of their models' things, which are among the objects."""
-    new = defaultdict(list)
-    for obj, placement in among(new_lamps):
-        new[placement].append(obj)
-    for thing in things.among(sorted(objects, key=lambda obj: obj.name)).values():
-        ids = {int(as_ids(obj[names.ID])[0]) for obj in thing if names.ID in obj}
-        if lamps := [lamp for placement in ids for lamp in new.pop(placement, ())]:
-            earlier = {_name(obj): obj for obj, _ in among(thing)}
-            for lamp in lamps:
-                # The artist may have moved it in the seasons that the scene had.
-                lamp.matrix_basis = earlier.get(_name(lamp), lamp).matrix_basis
-            things.link([*thing, *lamps])
-
-
-def _name(lamp: Object) -> str:
-    return str(lamp[names.KEY].rpartition(" in ")[0].rpartition(" lamp ")[2])
+def make_real(obj: Object) -> list[Object]:
+    """Replace the lamps that an object instances with children, which are in no collection yet."""
+    if not (modifier := modifiers.find(obj, lamps.NAME)):
+        return []
+    collection = modifiers.get_input(modifier, lamps.NAME)
+    made = [lamp.copy() for lamp in (collection.objects if collection else ())]
+    for lamp in made:
+        lamp.parent = obj
+    obj.modifiers.remove(modifier)
+    return made

@@ -11,7 +11,7 @@ from trackside import _core
 
 from .. import names, units
 from ..nodes import modifiers, run, scatter
-from . import levels, meshes, seasons, things, trees
+from . import levels, meshes, model_lamps, seasons, things, trees
 from .blocks import ImportedBlocks, Ledger, shows_model
 from .homes import Homes
 from .looks import BuiltModel
@@ -31,6 +31,7 @@ class Placer:
         self._homeless: list[tuple[Object, tuple[str, ...]]] = []
         self._unshelved: list[Object] = []
         self.singles: list[Object] = []
+        self.lamps = model_lamps.Fitter(ledger)
 
     def place(self, outfit: Outfit, chosen: Flags | None) -> None:
         group, parts = outfit.group, outfit.parts
@@ -144,6 +145,7 @@ class Placer:
                 if model.is_tree:
                     trees.grow(obj, model.materials)
                     levels.follow_switches(obj)
+            self.lamps.fit(obj, model)
             self._prototypes[key] = self.shelve(obj)
         return self._prototypes[key]
 

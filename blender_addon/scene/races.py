@@ -9,7 +9,7 @@ from trackside import _core
 
 from .. import names
 from ..styles.groups import has_style
-from . import earlier, hiding, meshes, model_lamps, tables
+from . import earlier, hiding, meshes, tables
 from .history import History, Import
 from .holdings import Holding, as_ids
 from .tables import NO_IDS, Ids
@@ -47,14 +47,6 @@ def switch_marks(scene: Scene, track: str, ended: set[int], shown: int | None) -
             _switch(obj, not is_marked)
             has_switched = True
     return has_switched
-
-
-def switch_lamps(scene: Scene, hidden: Ids) -> None:
-    """A model's lamps are hidden and shown with it."""
-    for obj, placement in model_lamps.among(scene.objects):
-        is_hidden = tables.contains(hidden, np.array([placement], np.uint64))[0]
-        if is_hidden != (names.HIDDEN_BY_RACE in obj):
-            _switch(obj, is_hidden)
 
 
 def hidden(history: History, live: list[Import]) -> Ids:

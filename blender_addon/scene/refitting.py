@@ -232,4 +232,4 @@ def _shift_points(obj: Object, choices: tuple[Choice, ...]) -> None:
 
 def _shows(old: Look, new: Look, runs_too: bool, is_rigid: bool) -> bool:
     is_same_run = not runs_too or (old.x_range, old.is_rigid) == (new.x_range, is_rigid)
-    return (old.mesh, old.materials) == (new.mesh, new.materials) and is_same_run
+    return (old.mesh, old.materials, old.has_lamps) == (new.mesh, new.materials, new.has_lamps) and is_same_run

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .. import names
 from ..nodes import modifiers, scatter
-from . import levels, meshes, things
+from . import levels, meshes, model_lamps, things
 
 RAYS = [f"visible_{ray}" for ray in ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")]
 SWITCHES = ("is_holdout", "is_shadow_catcher", "pass_index", "color", "display_type")
@@ -58,8 +58,9 @@ def make_editable(points: Mesh, chosen: NDArray[np.bool_]) -> list[Object]:
             _inherit(obj, user)
             levels.show_only_in(obj, user.get(names.ONLY_IN))
             put(obj, place @ Matrix(matrix), reach, sheared)
-            for collection in collections:
-                collection.objects.link(obj)
+            for each in (obj, *model_lamps.make_real(obj)):
+                for collection in collections:
+                    collection.objects.link(each)
             made[things.lead_of(user), point].append(obj)
     for thing in (thing for thing in made.values() if len(thing) > 1):
         things.link(thing)

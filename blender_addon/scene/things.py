@@ -1,4 +1,4 @@
-"""The objects that show one imported thing through the year: its seasons, its decals and its lamps.
+"""The objects that show one imported thing through the year: its seasons and its decals.
 
 One of them leads, as the parent of the others, so they follow it without the add-on too. Each keeps its own place as
 its matrix, as after Ctrl+P, so that the artist can grab any of them, and `follow` brings the rest along.
@@ -40,15 +40,8 @@ def among(objects: Iterable[Object]) -> dict[Object, Thing]:
     return dict(found)
 
 
-def is_accessory(obj: Object) -> bool:
-    """Road paint can be moved or deleted without its road, and a lamp without its post."""
-    return obj.type == "LIGHT" or looks.is_decal(obj)
-
-
 def scope(obj: Object, thing: Thing) -> Thing:
-    """What an edit of one object reaches."""
-    if obj.type == "LIGHT":
-        return [obj]
+    """What an edit of one object reaches. Road paint can be moved or deleted without its road."""
     return list(filter(looks.is_decal, thing)) if looks.is_decal(obj) else thing
 
 
@@ -57,14 +50,7 @@ def link(thing: Thing, token: str = "") -> None:
 
     def rank(obj: Object) -> tuple[bool, ...]:
         is_led, is_summers = obj.parent in thing, bool(looks.mask_of(obj) >> seasons.SUMMER & 1)
-        return (
-            obj.type != "CURVES",
-            obj.type == "LIGHT",
-            looks.is_decal(obj),
-            is_led,
-            obj not in parents,
-            not is_summers,
-        )
+        return obj.type != "CURVES", looks.is_decal(obj), is_led, obj not in parents, not is_summers
 
     parents = {obj.parent for obj in thing}
     lead, token = min(thing, key=rank), token or os.urandom(8).hex()
@@ -92,7 +78,7 @@ def copy(thing: Thing, data: Mesh) -> Thing:
 
 def part_name(obj: Object) -> tuple[str, int, str]:
     """Tells apart the objects of a thing, and is the same for an object and its copies."""
-    return obj.type, looks.mask_of(obj), obj.get(names.KEY if obj.type == "LIGHT" else names.LOOK, "")
+    return obj.type, looks.mask_of(obj), obj.get(names.LOOK, "")
 
 
 def complete(copies: Thing, original: Thing) -> None:
@@ -126,7 +112,7 @@ def _was_separated(obj: Object, made: Object) -> bool:
 def take_along(thing: Thing, lead: Object) -> bool:
     """If the artist has given one of a thing's objects another parent, give it to all. Returns whether they had."""
     strays = [obj for obj in thing if obj != lead and obj.parent and obj.parent not in thing]
-    mover = next((obj for obj in (*strays, lead) if not is_accessory(obj)), None)
+    mover = next((obj for obj in (*strays, lead) if not looks.is_decal(obj)), None)
     if not mover or not (strays := [obj for obj in strays if obj.parent == mover.parent]):
         return False
     if lead.parent != mover.parent:
@@ -195,7 +181,7 @@ def _come_to_rest(lead: Object, thing: Thing) -> None:
 def _move_with(thing: Thing, moved: Thing) -> None:
     if not moved:
         return
-    mover = min(moved, key=lambda obj: (is_accessory(obj), lead_of(obj) != obj))
+    mover = min(moved, key=lambda obj: (looks.is_decal(obj), lead_of(obj) != obj))
     # A barrier stands where its path does, whichever part of it is moved.
     is_run = any(obj.type == "CURVES" for obj in thing)
     for obj in thing if is_run else scope(mover, thing):
@@ -255,7 +241,7 @@ def _stay_put(thing: Thing, applied: Thing) -> None:
 def link_seasonal_copies(objects: Iterable[Object], new: Container[Object]) -> None:
     """Some ground and buildings are a different placement in each season. Those on one spot are one thing.
 
-    The objects are the single ones of a track, of which some are `new`, and their lamps.
+    The objects are the single ones of a track, of which some are `new`.
     """
     spots: dict[tuple[float, ...], list[Thing]] = defaultdict(list)
     for lead, thing in among(objects).items():

@@ -14,7 +14,7 @@ from trackside import _core, _records
 from .. import names, units
 from ..styles.track_modules import TrackModules
 from ..wording import counted
-from . import earlier, holdings, model_lamps, patched_roads, races, scatters, seasons, stretches, tables, things
+from . import earlier, holdings, patched_roads, races, scatters, seasons, stretches, tables, things
 from .blocks import Ledger
 from .dressing import Dresser
 from .history import History, Import
@@ -182,8 +182,6 @@ class Update:
         """The curves, lamps and markers that the scene lacks."""
         found, imported = self._source.fixtures(), {own for each in self._past.history.imports for own in each.fixtures}
         found["curves"] = list(patched_roads.without_doubles(found["curves"], self._scene, self.track, imported))
-        placed = self._planned.table.ids[self._existing | self._missing != 0]
-        found["lamps"] = model_lamps.of_placed(found["lamps"], placed)
         return found
 
     def commit(self, fixtures: list[tuple[Object, _records.Fixture]], sky: _records.Sky | None) -> Collection | None:
@@ -201,10 +199,11 @@ class Update:
         self._dresser.clear_away()
         if self._placer.singles:
             singles = (obj for each in held if not each.path and not each.is_scatter for obj in each.shown)
-            lamps = (obj for obj, _ in model_lamps.among(self._scene.objects) if things.lead_of(obj) != obj)
-            things.link_seasonal_copies([*singles, *self._placer.singles, *lamps], set(self._placer.singles))
-        self._settle(fixtures)
-        races.switch_lamps(self._scene, self._hidden)
+            things.link_seasonal_copies([*singles, *self._placer.singles], set(self._placer.singles))
+        for obj, fixture in fixtures:
+            obj[names.KEY] = f"{self.track} {fixture['id']}"
+            obj[names.TRACK], obj[names.ORIGIN] = self.track, source.origin
+            homes.of_category((fixture["category"],) if fixture["category"] else ()).objects.link(obj)
         has_changed = bool(len(self._wanted) or fixtures or self.has_replaced or any(self._by_race) or has_switched)
         if has_changed or any(root.is_editable for root in self._past.roots):
             if sky:
@@ -218,19 +217,6 @@ class Update:
         homes.finish()
         earlier.remember_origins(self._scene)
         return homes.root if has_changed else None
-
-    def _settle(self, fixtures: list[tuple[Object, _records.Fixture]]) -> None:
-        homes = self._homes
-        for obj, fixture in fixtures:
-            obj[names.KEY] = f"{self.track} {fixture['id']}"
-            obj[names.TRACK], obj[names.ORIGIN] = self.track, self._source.origin
-            category, mask = (fixture["category"],) if fixture["category"] else (), fixture.get("seasons")
-            if isinstance(mask, int):
-                obj[names.SEASONS] = mask
-            (homes.of(category, mask) if isinstance(mask, int) else homes.of_category(category)).objects.link(obj)
-        if lamps := [obj for obj, _ in model_lamps.among(obj for obj, _ in fixtures)]:
-            ours = (obj for obj in self._scene.objects if earlier.is_same(self.track, obj.get(names.TRACK, "")))
-            model_lamps.attach([*{*ours, *self._placer.singles}.difference(lamps)], lamps)
 
     def _remove(self, holding: Holding, chosen: Flags) -> None:
         self.has_replaced = True

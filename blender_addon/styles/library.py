@@ -56,7 +56,7 @@ def seasonal_set(obj: Object) -> list[Object]:
         return [other for other in bpy.data.objects if other.data == obj.data and scatters.model_of(other)]
     if names.ID in obj and names.TRACK in obj:
         lead = things.lead_of(obj)
-        return [lead, *(child for child in lead.children if child.type == "MESH" and things.lead_of(child) == lead)]
+        return [lead, *(child for child in lead.children if things.lead_of(child) == lead)]
     return []
 
 

@@ -1,4 +1,4 @@
-"""What the artist does to an imported object is done to its other seasons, its decals and its lamps."""
+"""What the artist does to an imported object is done to its other seasons and its decals."""
 
 from collections import Counter
 from collections.abc import Container
@@ -37,7 +37,7 @@ class _Member:
 
     def __init__(self, obj: Object, lead: Object, thing: Thing) -> None:
         self.obj, self.data, self.lead, self.thing, self.token = obj, obj.data, lead, thing, obj[names.THING]
-        self.is_path, self.is_lamp, self.is_decal = obj.type == "CURVES", obj.type == "LIGHT", looks.is_decal(obj)
+        self.is_path, self.is_decal = obj.type == "CURVES", looks.is_decal(obj)
 
     def is_deleted(self) -> bool:
         return not (exists(self.obj) and self.obj.users_collection)
@@ -58,8 +58,6 @@ class _Member:
         return active if has_all and len(active.data.vertices) > len(self.data.vertices) else None
 
     def dependents(self, reshaped: set[ID]) -> Thing:
-        if self.is_lamp:
-            return []
         if whole := self.joined_to(reshaped):
             # It now stands in for the seasons in which it shows. The decals still lie on it.
             own = [obj for obj in self.survivors() if obj != whole and obj.type == "MESH" and not looks.is_decal(obj)]

@@ -55,15 +55,7 @@ fn add_entity(entity: &Standing, survey: &Survey, request: &Request, plan: &mut 
                 let (id, category) = (format!("lamp {:08x} {:08x}", entity.id, target.shown_as), category(LAMPS));
                 // A spot shines along its entity's +Y, and in the scene along its own -Z.
                 let rotation = rotation * DQuat::from_rotation_x(std::f64::consts::FRAC_PI_2);
-                plan.fixtures.lamps.push(Lamp {
-                    id,
-                    name: name.clone(),
-                    category,
-                    position,
-                    rotation,
-                    glow,
-                    seasons: None,
-                });
+                plan.fixtures.lamps.push(Lamp { id, name: name.clone(), category, position, rotation, glow });
             }
             Ok(_) => plan.report.note("Lamps of an unknown layout, left out", &target.object.name),
             Err(error) => plan.report.warn("Damaged lamps, left out", error),

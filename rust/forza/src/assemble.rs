@@ -12,7 +12,7 @@ use trackside_scene::*;
 use crate::assets::{MeshRecipe, TrackAssets};
 use crate::axes;
 use crate::install::Install;
-use crate::light::{self, ModelLamp};
+use crate::light;
 use crate::look::{self, Layer, Look};
 use crate::material::Materials;
 use crate::model::{self, Drawn, Store};
@@ -56,7 +56,7 @@ pub fn scene(
     let mut materials = Materials::new(install, &textures, plan.origin, &log);
     materials.use_frames(&frames);
     materials.seas = light::readable(light::seas(install), &log).unwrap_or_default();
-    let lamps: Vec<_> = models.par_iter().map(|model| ModelLamp::all_of(model, &store, &log)).collect();
+    let lamps: Vec<_> = models.par_iter().map(|model| light::lamps_of(model, &store, &log)).collect();
     let wanted_models = || wanted.iter().map(|&(source, variant, season)| (&models[source], variant, season));
     let ground_layers = match options.ground {
         GroundMaps::CloseUp => materials.read_close_up(wanted_models(), progress)?,
@@ -84,12 +84,12 @@ pub fn scene(
     };
     let (copies, ()) = rayon::join(|| distinct.into_par_iter().map(copy).collect(), || drop(materials));
     let mut tables = Tables::new(plan, request.decal_lift, &textures, copies);
-    let mut groups = BTreeMap::<(Vec<String>, Vec<(ModelId, Seasons)>, bool), Vec<Item>>::new();
+    let mut groups = BTreeMap::<(Vec<String>, Vec<(ModelId, Seasons)>), Vec<Item>>::new();
     let mut projectors = Vec::new();
     for (batch, mut items) in batches {
         progress.step()?;
         let mut shown = BTreeMap::<ModelId, Seasons>::new();
-        let (mut pivot, mut projected, mut lit) = (DVec3::ZERO, Vec::new(), BTreeMap::<usize, Seasons>::new());
+        let (mut pivot, mut projected) = (DVec3::ZERO, Vec::new());
         for key @ (source, variant, season) in uses(&batch).into_iter().flatten() {
             let model = &models[source];
             // Only lone files have a pivot, and those are the same in every season.
@@ -102,11 +102,10 @@ pub fn scene(
             {
                 log.warn(model::BAD_VARIANT, format_args!("{}: it has no variant {variant}", model.name));
             }
-            *lit.entry(source).or_default() |= season.into();
             let paint = looks[&key].projected.as_ref();
             projected.extend(paint.map(|paint| (model, (season, paint))));
             for layer in &looks[&key].layers {
-                *shown.entry(tables.model(model, variant, season, layer)).or_default() |= season.into();
+                *shown.entry(tables.model(model, variant, season, layer, &lamps[source])).or_default() |= season.into();
             }
         }
         for item in &mut items {
@@ -114,13 +113,7 @@ pub fn scene(
             if usize::from(item.placement.frame) >= frames.len() {
                 item.placement.frame = 0;
             }
-            let (placement, category) = (item.placement, batch.category.first().map_or("", String::as_str));
-            for (&source, &seasons) in &lit {
-                let own = lamps[source].iter().enumerate();
-                let placed =
-                    own.map(|(number, lamp)| lamp.placed(number, &models[source], &placement, category, seasons));
-                tables.plan.fixtures.lamps.extend(placed);
-            }
+            let placement = item.placement;
             projectors.extend(projected.first().map(|(model, _)| Projector {
                 name: model.name.clone(),
                 category: batch.category.clone(),
@@ -132,14 +125,16 @@ pub fn scene(
             }));
         }
         if !shown.is_empty() {
-            let has_lamps = lit.keys().any(|&source| !lamps[source].is_empty());
-            groups.entry((batch.category, shown.into_iter().collect(), has_lamps)).or_default().append(&mut items);
+            groups.entry((batch.category, shown.into_iter().collect())).or_default().append(&mut items);
         }
     }
-    for ((category, shown, has_lamps), items) in groups {
+    for ((category, shown), items) in groups {
         progress.check()?;
-        let shown = shown.into_iter().map(|(model, seasons)| Shown { model, seasons }).collect();
-        tables.add_groups(category, shown, items, has_lamps);
+        tables.add_groups(
+            category,
+            shown.into_iter().map(|(model, seasons)| Shown { model, seasons }).collect(),
+            items,
+        );
     }
 
     projectors.iter().skip(projection::MOST).for_each(|projector| log.warn(projection::TOO_MANY, &projector.name));
@@ -271,7 +266,7 @@ impl<'a> Tables<'a> {
         id
     }
 
-    fn model(&mut self, model: &Drawn, variant: u8, season: Season, layer: &Layer) -> ModelId {
+    fn model(&mut self, model: &Drawn, variant: u8, season: Season, layer: &Layer, lamps: &[ModelLamp]) -> ModelId {
         let suffix = if layer.is_decal { " decals" } else { "" };
         let recipe = MeshRecipe {
             parts: layer.parts.clone(),
@@ -301,7 +296,8 @@ impl<'a> Tables<'a> {
             let variant = if variant > 0 { format!(" v{variant}") } else { String::new() };
             let name = format!("{}{variant}{suffix}", model.name);
             let plain = Model::new(name, mesh, materials, x_range);
-            self.plan.models.push(Model { casts_shadow: !layer.is_decal, pivot: model.pivot, ..plain });
+            let lamps = if layer.is_decal { Vec::new() } else { lamps.into() };
+            self.plan.models.push(Model { casts_shadow: !layer.is_decal, pivot: model.pivot, lamps, ..plain });
             ModelId(self.plan.models.len() - 1)
         })
     }
@@ -325,7 +321,7 @@ impl<'a> Tables<'a> {
     }
 
     /// A curve alone bends nothing: placements become runs only if some mesh of theirs bends in some season.
-    fn add_groups(&mut self, category: Vec<String>, shown: Vec<Shown>, items: Vec<Item>, has_lamps: bool) {
+    fn add_groups(&mut self, category: Vec<String>, shown: Vec<Shown>, items: Vec<Item>) {
         let meshes = || shown.iter().map(|shown| self.plan[shown.model].mesh);
         let bends = meshes().flat_map(|mesh| &self.mesh_recipes[mesh.0].parts).any(|part| part.bend != Bend::Rigid);
         let reach = meshes().map(|mesh| self.plan[mesh].bounds.reach()).fold(0.0, f64::max);
@@ -339,9 +335,10 @@ impl<'a> Tables<'a> {
         let summer = shown.iter().find(|shown| shown.seasons.contains(Season::Summer)).unwrap_or(&shown[0]);
         let name = self.plan[summer.model].name.clone();
         let runs = pack(chain(&pieces)).into_iter().map(|chains| Arrangement::Run { chains, is_rigid: false });
-        // A lamp is an object, and can follow its model only if that is one too.
-        let lots = rigid.chunks(if has_lamps { 1 } else { usize::MAX });
-        for layout in runs.chain(lots.map(|lot| Arrangement::rigid(lot.into(), reach))) {
+        // Applying a single object's transform would move its mesh and leave its lamps behind.
+        let has_lamps = shown.iter().any(|shown| !self.plan[shown.model].lamps.is_empty());
+        let arrange = |rigid| if has_lamps { Arrangement::Scatter(rigid) } else { Arrangement::rigid(rigid, reach) };
+        for layout in runs.chain((!rigid.is_empty()).then(|| arrange(rigid))) {
             self.plan.groups.push(Group {
                 name: name.clone(),
                 category: category.clone(),

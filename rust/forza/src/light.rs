@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use glam::{DQuat, DVec3};
 use rustc_hash::FxHashSet;
-use trackside_scene::{Cone, Day, Daylight, Error, Glow, Lamp, Placement, Result, Season, Seasons};
+use trackside_scene::{Cone, Day, Daylight, Error, Glow, ModelLamp, Result, Season};
 
 use crate::archive::Zip;
 use crate::axes;
@@ -68,67 +68,36 @@ pub fn seas(install: &Install) -> Option<Result<[Sea; 4]>> {
     Zip::open(&in_media(install, "Water.zip")?).map_or_else(|error| Some(Err(error)), read)
 }
 
-/// A lamp in its model's space.
-#[derive(Debug, Clone, Copy)]
-pub struct ModelLamp {
-    position: DVec3,
-    direction: DVec3,
-    glow: Glow,
+/// Only the models of the second store have any that can be read.
+pub fn lamps_of(model: &Drawn, store: &Store, log: &Log) -> Vec<ModelLamp> {
+    let (Store::Track(models), Some(file)) = (store, model.files.first()) else { return Vec::new() };
+    readable(models.zip(file.entry).map(|zip| lamps_in(&zip?, model.pivot)), log).unwrap_or_default()
 }
 
-impl ModelLamp {
-    /// Only the models of the second store have any that can be read.
-    pub fn all_of(model: &Drawn, store: &Store, log: &Log) -> Vec<Self> {
-        let (Store::Track(models), Some(file)) = (store, model.files.first()) else { return Vec::new() };
-        readable(models.zip(file.entry).map(|zip| Self::all_in(&zip?)), log).unwrap_or_default()
-    }
+fn lamps_in(zip: &Zip, pivot: DVec3) -> Result<Vec<ModelLamp>> {
+    let entry = |ending: &str| zip.names().find(|name| name.ends_with(ending));
+    let Some((of_lights, of_presets)) = entry("lightsmodels.lightdb").zip(entry("lightspresets.lightdb")) else {
+        return Ok(Vec::new());
+    };
+    let lights = lights::lights(&zip.read(of_lights)?).map_err(|cause| zip.fault(of_lights, cause))?;
+    let presets = lights::presets(&zip.read(of_presets)?).map_err(|cause| zip.fault(of_presets, cause))?;
+    Ok(lights.iter().filter_map(|light| lamp(light, presets.get(&light.preset)?, pivot)).collect())
+}
 
-    fn all_in(zip: &Zip) -> Result<Vec<Self>> {
-        let entry = |ending: &str| zip.names().find(|name| name.ends_with(ending));
-        let Some((of_lights, of_presets)) = entry("lightsmodels.lightdb").zip(entry("lightspresets.lightdb")) else {
-            return Ok(Vec::new());
-        };
-        let lights = lights::lights(&zip.read(of_lights)?).map_err(|cause| zip.fault(of_lights, cause))?;
-        let presets = lights::presets(&zip.read(of_presets)?).map_err(|cause| zip.fault(of_presets, cause))?;
-        Ok(lights.iter().filter_map(|light| Self::new(light, presets.get(&light.preset)?)).collect())
-    }
-
-    /// The intensity's unit is unknown, and is taken as candela.
-    fn new(light: &Light, preset: &Preset) -> Option<Self> {
-        let [.., direction, position] = light.rows.map(|[x, y, z, _]| axes::point([x, y, z]));
-        let cone =
-            |degrees: f32| Cone { size: degrees.to_radians().min(PI), blend: (preset.penumbra / degrees).min(1.0) };
-        let glow = Glow {
-            colour: preset.colour.map(|part| part.max(0.0)),
-            watts: preset.intensity / Daylight::UNIT * 4.0 * PI,
-            range: preset.range.unwrap_or(USUAL_RANGE),
-            radius: BULB_RADIUS,
-            casts_shadow: true,
-            cone: preset.cone.map(cone),
-            waits_for_dusk: true,
-        };
-        let shines = preset.is_enabled && preset.intensity > 0.0 && position.is_finite();
-        shines.then_some(Self { position, direction, glow })
-    }
-
-    /// Lamp `number` of a model, at one of its placements.
-    pub fn placed(
-        &self,
-        number: usize,
-        model: &Drawn,
-        placement: &Placement,
-        category: &str,
-        seasons: Seasons,
-    ) -> Lamp {
-        let direction = placement.transform.transform_vector3(self.direction).normalize_or(DVec3::NEG_Z);
-        Lamp {
-            id: format!("lamp {number} of {} in {}", placement.id, seasons.bits()),
-            name: format!("{} lamp", model.name),
-            category: category.into(),
-            position: placement.transform.transform_point3(self.position - model.pivot),
-            rotation: DQuat::from_rotation_arc(DVec3::NEG_Z, direction),
-            glow: self.glow,
-            seasons: Some(seasons.bits()),
-        }
-    }
+/// The intensity's unit is unknown, and is taken as candela.
+fn lamp(light: &Light, preset: &Preset, pivot: DVec3) -> Option<ModelLamp> {
+    let [.., direction, position] = light.rows.map(|[x, y, z, _]| axes::point([x, y, z]));
+    let cone = |degrees: f32| Cone { size: degrees.to_radians().min(PI), blend: (preset.penumbra / degrees).min(1.0) };
+    let glow = Glow {
+        colour: preset.colour.map(|part| part.max(0.0)),
+        watts: preset.intensity / Daylight::UNIT * 4.0 * PI,
+        range: preset.range.unwrap_or(USUAL_RANGE),
+        radius: BULB_RADIUS,
+        casts_shadow: true,
+        cone: preset.cone.map(cone),
+        waits_for_dusk: true,
+    };
+    let shines = preset.is_enabled && preset.intensity > 0.0 && position.is_finite();
+    let rotation = DQuat::from_rotation_arc(DVec3::NEG_Z, direction.normalize_or(DVec3::NEG_Z));
+    shines.then_some(ModelLamp { position: position - pivot, rotation, glow })
 }

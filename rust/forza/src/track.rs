@@ -144,9 +144,7 @@ impl Opened for OpenTrack {
         }
         plan.report.merge(losses);
         if let Some(Chosen { id, name, drive }) = chosen {
-            let lamps = std::mem::take(&mut plan.fixtures.lamps);
             plan.fixtures = drive.fixtures(id, name, plan.origin);
-            plan.fixtures.lamps = lamps;
         }
         for mut road in roads.curves {
             road.polylines.iter_mut().for_each(|line| line.translate(-plan.origin));

@@ -75,7 +75,6 @@ pub fn lamps(lights: &[(DVec3, Light)], origin: DVec3, report: &mut Report) -> V
         category: LIGHTS.into(),
         position: position - origin,
         rotation: DQuat::IDENTITY,
-        seasons: None,
         glow: Glow {
             waits_for_dusk: false,
             colour: light.colour,

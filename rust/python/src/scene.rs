@@ -178,6 +178,10 @@ impl Scene {
         plan.models.iter().map(describe).collect()
     }
 
+    fn lamps_of(&self, py: Python, model: usize) -> PyResult<Py<PyAny>> {
+        record(py, &item(&self.0.plan.models, model)?.lamps)
+    }
+
     fn groups(&self) -> Vec<Group> {
         (0..self.0.plan.groups.len()).map(|index| Group { scene: self.0.clone(), index }).collect()
     }

@@ -95,7 +95,14 @@ class Glow(TypedDict):
 
 class Lamp(Posed):
     glow: Glow
-    seasons: int | None
+
+
+class ModelLamp(TypedDict):
+    """In the space of its model's mesh."""
+
+    position: Triple
+    rotation: Quaternion
+    glow: Glow
 
 
 class Fixtures(TypedDict):

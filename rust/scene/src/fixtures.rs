@@ -96,8 +96,15 @@ pub struct Lamp {
     pub position: DVec3,
     pub rotation: DQuat,
     pub glow: Glow,
-    /// A bit for each season in which it stands, with spring lowest; none in a source without seasons.
-    pub seasons: Option<u8>,
+}
+
+/// A lamp that is part of a model, in the space of its mesh.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[allow(missing_docs)]
+pub struct ModelLamp {
+    pub position: DVec3,
+    pub rotation: DQuat,
+    pub glow: Glow,
 }
 
 /// A named position, such as a place on a start grid. It faces along its +Y axis.

@@ -45,7 +45,7 @@ pub use categories::Categories;
 pub use daylight::{Day, Daylight, Keys};
 pub use error::{Error, Result};
 pub use estimate::Estimate;
-pub use fixtures::{Cone, Curve, CurveKind, Fixtures, Glow, Lamp, Marker, Polyline, RoadFacts};
+pub use fixtures::{Cone, Curve, CurveKind, Fixtures, Glow, Lamp, Marker, ModelLamp, Polyline, RoadFacts};
 pub use key::{Key, KeyBytes, KeyHasher};
 pub use material::Material;
 pub use mesh::{Bend, Edges, Lists, Mesh, Part, Welded};

@@ -102,12 +102,15 @@ pub struct Model {
     pub only_in: Option<WorldState>,
     /// The point of the game's model that is the mesh's zero. It may differ from one level of detail to the next.
     pub pivot: DVec3,
+    /// The lamps that stand wherever it does.
+    pub lamps: Vec<crate::ModelLamp>,
 }
 
 impl Model {
     /// A plain model, which casts shadows and always shows.
     pub fn new(name: String, mesh: MeshId, materials: Vec<MaterialId>, x_range: [f64; 2]) -> Self {
-        Self { name, mesh, materials, casts_shadow: true, x_range, tree: None, only_in: None, pivot: DVec3::ZERO }
+        let (tree, only_in, lamps) = (None, None, Vec::new());
+        Self { name, mesh, materials, casts_shadow: true, x_range, tree, only_in, pivot: DVec3::ZERO, lamps }
     }
 }
 

@@ -117,7 +117,6 @@ impl GameFiles {
             plan.limit_bending(budget);
         }
         let present = request.present_fixtures(&plan.track);
-        plan.fixtures.lamps.retain_mut(|lamp| keep_new_seasons(lamp, |id| present.contains(id)));
         let is_allowed = |category: &str| category.is_empty() || request.categories.allow(category);
         plan.fixtures.retain(|id, category| !present.contains(id) && is_allowed(category));
         Ok(scene)
@@ -147,12 +146,4 @@ impl GameFiles {
         }
         Ok(())
     }
-}
-
-/// A seasonal lamp's id ends in its seasons, so that it can come again for only those that the scene lacks.
-fn keep_new_seasons(lamp: &mut trackside_scene::Lamp, is_present: impl Fn(&str) -> bool) -> bool {
-    let (Some(wanted), Some((stem, _))) = (lamp.seasons, lamp.id.rsplit_once(" in ")) else { return true };
-    let new = (1..16).filter(|own| is_present(&format!("{stem} in {own}"))).fold(wanted, |new, own| new & !own);
-    (lamp.id, lamp.seasons) = (format!("{stem} in {new}"), Some(new));
-    new != 0
 }
