@@ -39,12 +39,21 @@ fn snorm(bytes: &[u8], index: usize) -> f64 {
     (f64::from(word(bytes, index) as i16) / 32_767.0).max(-1.0)
 }
 
+fn unorm(bytes: &[u8], index: usize) -> f32 {
+    f32::from(word(bytes, index)) / 65_535.0
+}
+
 fn half(bytes: &[u8], index: usize) -> f32 {
     f16::from_bits(word(bytes, index)).to_f32()
 }
 
 fn float(bytes: &[u8], index: usize) -> f32 {
     f32::from_le_bytes(bytes.as_chunks().0[index])
+}
+
+/// Mapping an array would cost a call for each vertex.
+fn three<T>(value: impl Fn(&[u8], usize) -> T, bytes: &[u8]) -> [T; 3] {
+    [value(bytes, 0), value(bytes, 1), value(bytes, 2)]
 }
 
 /// The change of axes is a mirror, so the winding turns round.
@@ -94,10 +103,8 @@ impl ModelFile<'_> {
         let positions = column("POSITION", 0)?.ok_or("it has no positions")?;
         let [scale, translate] = [draw.scale, draw.translate].map(|[x, y, z, _]| axes::point([x, y, z]));
         part.positions = match positions.format {
-            SNORM16_X4 => {
-                positions.decode(|b| axes::point([0, 1, 2].map(|k| snorm(b, k))) * scale + (translate - pivot))
-            }
-            FLOAT_X3 | FLOAT_X4 => positions.decode(|b| axes::point([0, 1, 2].map(|k| float(b, k))) - pivot),
+            SNORM16_X4 => positions.decode(|b| axes::point(three(snorm, b)) * scale + (translate - pivot)),
+            FLOAT_X3 | FLOAT_X4 => positions.decode(|b| axes::point(three(float, b)) - pivot),
             _ => positions.unsupported("positions")?,
         };
         if let Some(normals) = column("NORMAL", 0)? {
@@ -106,10 +113,10 @@ impl ModelFile<'_> {
                 // The normal's x is in the position's w.
                 SNORM16_X2 if positions.format == SNORM16_X4 => normals.each_vertex(|vertex| {
                     let (p, n) = (positions.value(vertex), normals.value(vertex));
-                    normal([snorm(p, 3), snorm(n, 0), snorm(n, 1)].map(|value| value as f32))
+                    normal([snorm(p, 3) as f32, snorm(n, 0) as f32, snorm(n, 1) as f32])
                 }),
-                HALF_X4 => normals.decode(|b| normal([0, 1, 2].map(|k| half(b, k)))),
-                FLOAT_X3 | FLOAT_X4 => normals.decode(|b| normal([0, 1, 2].map(|k| float(b, k)))),
+                HALF_X4 => normals.decode(|b| normal(three(half, b))),
+                FLOAT_X3 | FLOAT_X4 => normals.decode(|b| normal(three(float, b))),
                 _ => normals.unsupported("normals")?,
             };
         }
@@ -117,9 +124,9 @@ impl ModelFile<'_> {
             let Some(uvs) = column("TEXCOORD", set.into())? else { continue };
             let uv = |[u, v]: [f32; 2]| Vec2::new(u * u_scale + u_offset, 1.0 - (v * v_scale + v_offset));
             let decoded = match uvs.format {
-                UNORM16_X2 => uvs.decode(|b| uv([0, 1].map(|k| f32::from(word(b, k)) / 65_535.0))),
-                HALF_X2 => uvs.decode(|b| uv([0, 1].map(|k| half(b, k)))),
-                FLOAT_X2 => uvs.decode(|b| uv([0, 1].map(|k| float(b, k)))),
+                UNORM16_X2 => uvs.decode(|b| uv([unorm(b, 0), unorm(b, 1)])),
+                HALF_X2 => uvs.decode(|b| uv([half(b, 0), half(b, 1)])),
+                FLOAT_X2 => uvs.decode(|b| uv([float(b, 0), float(b, 1)])),
                 _ => uvs.unsupported("UVs")?,
             };
             part.uvs.insert(set, decoded);

@@ -85,9 +85,12 @@ fn drop_bad_triangles(triangles: &mut Vec<[u32; 3]>, positions: &[DVec3]) -> boo
     const COLLAPSED: u32 = 0;
     let of_vertex: Vec<u32> = positions.par_iter().with_min_len(GRAIN).map(|&place| scramble(place)).collect();
     // A sum is the same for any order of the corners.
-    let mark = |corners: &[u32; 3]| match has_area(corners.map(|vertex| positions[vertex as usize])) {
-        true => corners.iter().fold(0u32, |sum, &vertex| sum.wrapping_add(of_vertex[vertex as usize])).max(1),
-        false => COLLAPSED,
+    let mark = |&[a, b, c]: &[u32; 3]| {
+        let (a, b, c) = (a as usize, b as usize, c as usize);
+        match has_area([positions[a], positions[b], positions[c]]) {
+            true => of_vertex[a].wrapping_add(of_vertex[b]).wrapping_add(of_vertex[c]).max(1),
+            false => COLLAPSED,
+        }
     };
     let marks: Vec<u32> = triangles.par_iter().with_min_len(GRAIN).map(mark).collect();
 
@@ -129,16 +132,24 @@ struct Repeats(Vec<u64>);
 
 impl Repeats {
     fn among(numbers: &[u32]) -> Self {
-        let words = numbers.len() / 4 + 1;
-        let (mut seen, mut again) = (vec![0u64; words], vec![0u64; words]);
-        for &number in numbers {
-            let (word, bits) = Self::place(number, words);
-            if seen[word] & bits == bits {
-                again[word] |= bits;
-            }
-            seen[word] |= bits;
-        }
-        Self(again)
+        let mut seen = Self::for_count(numbers.len());
+        let again: Vec<u32> = numbers.iter().copied().filter(|&number| seen.insert(number)).collect();
+        // These are few, so their filter stays in the processor's cache.
+        let mut repeats = Self::for_count(4 * again.len());
+        again.into_iter().for_each(|number| _ = repeats.insert(number));
+        repeats
+    }
+
+    fn for_count(count: usize) -> Self {
+        Self(vec![0; count / 4 + 1])
+    }
+
+    /// Tells whether it may have been there.
+    fn insert(&mut self, number: u32) -> bool {
+        let (word, bits) = Self::place(number, self.0.len());
+        let before = self.0[word];
+        self.0[word] = before | bits;
+        before & bits == bits
     }
 
     fn may_include(&self, number: u32) -> bool {
