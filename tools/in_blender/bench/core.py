@@ -56,7 +56,7 @@ def _bending(path: Path, region: list[float]) -> Row:
 def rows(scratch: Path) -> Iterator[Row]:
     folder, region = written(scratch / "model", "model")
     file = next(folder.glob("*.modelbin"))
-    ours, theirs = cost(importing, file, region, repeats=5), cost(importing_with_numpy, file, repeats=2)
+    ours, theirs = cost(importing, file, region, repeats=5), cost(importing_with_numpy, file, repeats=5)
     yield Row(
         "A model of 2 million triangles, against NumPy and `from_pydata`", ours.seconds, theirs.seconds, most=1 / 30
     )

@@ -32,7 +32,7 @@ def _compare(scratch: Path, tenths: int, most: float) -> list[Row]:
     """Nothing if the glTF importer takes over ten minutes."""
     (path, region), file = written(scratch / str(tenths), "city", tenths / 10), scratch / "city.glb"
     session.command("export", path, "-o", file, "--region=" + ",".join(map(str, region)))
-    theirs = cost(importing_gltf, file, repeats=1, timeout=TEN_MINUTES + 30)
+    theirs = cost(importing_gltf, file, repeats=3 if tenths == 1 else 1, timeout=TEN_MINUTES + 30)
     if theirs.seconds > TEN_MINUTES:
         return []
     ours, name = cost(importing, path, region), f"`city` at scale {tenths / 10:g}, against the glTF importer"

@@ -44,7 +44,7 @@ def cost(
     timeout: float | None = None,
     **options: Any,
 ) -> Cost:
-    """That of the fastest of some runs; infinite if one passes the timeout."""
+    """That of the run with the median time; infinite if one passes the timeout."""
     env = os.environ | {"BENCH_CACHE": os.environ["TRACKSIDE_CACHE"], "RAYON_NUM_THREADS": str(threads or 0)}
     call, runs = json.dumps([case.__module__, case.__name__, arguments, options], default=str), []
     with tempfile.TemporaryDirectory() as folder:
@@ -56,7 +56,7 @@ def cost(
             except subprocess.TimeoutExpired:
                 return Cost(math.inf, math.inf, math.inf)
             runs.append(Cost(**json.loads(result.read_text(encoding="utf-8"))))
-    return min(runs, key=lambda run: run.seconds)
+    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
 
 
 def evaluate() -> None:
