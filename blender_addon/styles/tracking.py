@@ -194,7 +194,8 @@ class Tracker:
                 stand_ins.remove(curve)
                 has_strays = True
         if has_strays:
-            marked = [census.objects[uid] for uid in self._outputs]
+            # Blender reports nothing of an output that was applied outside the view layer on show.
+            marked = [obj for uid in self._outputs if marks.OUTPUT in (obj := census.objects[uid])]
             outputs.settle_strays(marked, [curve.obj for curve in self._curves.values()])
             changed |= self._outputs | census.update()
             self._outputs = {obj.session_uid for obj in marked if exists(obj) and marks.OUTPUT in obj}
