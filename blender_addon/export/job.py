@@ -14,7 +14,7 @@ from .. import names, units
 from ..scene import seasons, things
 from ..scene.blocks import Ledger
 from ..scene.importer import Step
-from ..stills import space, visibility
+from ..stills import exposure, space, visibility
 from ..wording import counted
 from . import gathering, writers
 from .baking import Baking
@@ -47,6 +47,7 @@ def steps(scene: Scene, active: ViewLayer, options: Options) -> Generator[Step, 
         with ExitStack() as undo:
             scratch = Path(undo.enter_context(writers.scratch_beside(path)))
             undo.callback(ledger.remove_all)
+            undo.enter_context(exposure.of_season(scene, layer.get(names.SEASON)))
             drawn = _gather(scene, active, layer, options.use_selection, form.most_copies, ledger)
             models = sorted((model for model in drawn.models if model.copies), key=lambda model: model.name.lower())
             if not models:

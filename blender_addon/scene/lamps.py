@@ -3,7 +3,7 @@
 from typing import cast
 
 import bpy
-from bpy.types import ID, PointLight, SpotLight
+from bpy.types import PointLight, SpotLight
 
 from .. import names
 
@@ -36,13 +36,7 @@ def switch(on: bool) -> None:
 def expose(stops: float) -> None:
     """On top of the artist's own exposure."""
     for light in in_file():
-        if change := advance(light, stops):
+        if change := stops - light.pop(names.ADVANCE, 0):
             light.exposure += change
-
-
-def advance(block: ID, stops: float) -> float:
-    """Record the stops that the scene's light gives something that all scenes share. Returns the change."""
-    before = float(block.pop(names.ADVANCE, 0))
-    if stops:
-        block[names.ADVANCE] = stops
-    return stops - before
+        if stops:
+            light[names.ADVANCE] = stops

@@ -29,6 +29,8 @@ SKY_SHARE, SUNSET_SHARE = 0.15, 0.006
 """The sky's light on level ground under a high sun and at sunset, as shares of the sun's greatest."""
 NIGHT_LUX = 1.0
 DARKEST_METERED_LUX = 10.0
+FAINTEST = 1e-6
+"""Emission is never quite 0, so that the artist's share of it can be worked out again."""
 DUSK_ELEVATION = 2.5
 """Lamps come on when the sun is lower than this many degrees."""
 LUMINANCE = Vector((0.2126, 0.7152, 0.0722))
@@ -61,7 +63,7 @@ class Light:
     exposures: list[float]
     advances: list[int]
     """The stops that each preset has been raised by, and its exposure lowered."""
-    emission: float
+    emissions: list[float]
     is_dusk: bool
 
 
@@ -79,7 +81,7 @@ def _of(scene: Scene) -> _records.Daylight:
 
 
 def at(scene: Scene, clock: Clock, shown: Sequence[int]) -> Light:
-    """`shown` are the seasons that the scene has, which share its lamps and its Emission."""
+    """`shown` are the seasons that the scene has, which share its lamps."""
     own = _of(scene)
     days = {day["name"].lower(): day for day in own["days"]}
     if clock.sky and clock.sky.lower() not in days:
@@ -91,7 +93,9 @@ def at(scene: Scene, clock: Clock, shown: Sequence[int]) -> Light:
         presets=[_preset(season, moment, 2 ** advances[season] / UNIT) for season, moment in enumerate(moments)],
         exposures=[moment.exposure - stops for moment, stops in zip(moments, advances, strict=True)],
         advances=advances,
-        emission=min(moment.emission for moment in seen) / UNIT,
+        emissions=[
+            max(moment.emission, FAINTEST) * 2 ** advances[season] / UNIT for season, moment in enumerate(moments)
+        ],
         is_dusk=any(_elevation(moment.to_sun) < DUSK_ELEVATION for moment in seen),
     )
 

@@ -5,27 +5,32 @@ precision and Cycles' noise threshold, so some of its stops go to the lights in 
 sky for that, but the lamps and the Emission are shared, and follow the season too.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
 from bpy.types import Scene
 
 from .. import names
 from ..nodes import settings
 from ..scene import lamps, seasons
+from .daylight import Light
 
 
-def start(scene: Scene, stops: Sequence[float], advances: Sequence[int]) -> None:
+def start(scene: Scene, light: Light, is_shared: bool = True) -> None:
+    """Without `is_shared`, the lamps and the Emission, which all scenes have, stay as they are."""
     stop(scene)
-    scene[names.EXPOSURES] = {"stops": [round(each, 2) for each in stops], "advances": advances, "added": 0.0}
+    state = {"stops": [round(each, 2) for each in light.exposures], "added": 0.0}
+    scene[names.EXPOSURES] = state | ({"advances": light.advances, "emissions": light.emissions} if is_shared else {})
     follow(scene)
 
 
 def stop(scene: Scene) -> None:
-    if names.EXPOSURES in scene:
+    if state := scene.get(names.EXPOSURES):
         _add(scene, 0.0)
-        _advance_emission(0)
-        lamps.expose(0)
+        if "advances" in state:
+            _scale_emission(1)
+            lamps.expose(0)
         del scene[names.EXPOSURES]
 
 
@@ -37,8 +42,9 @@ def follow(scene: Scene, season: int | None = None) -> None:
     if state := scene.get(names.EXPOSURES):
         state["season"] = season
         _add(scene, state["stops"][season])
-        _advance_emission(state["advances"][season])
-        lamps.expose(state["advances"][season] - lamps.NIGHT_STOPS)
+        if "advances" in state:
+            _scale_emission(state["emissions"][season])
+            lamps.expose(state["advances"][season] - lamps.NIGHT_STOPS)
 
 
 @contextmanager
@@ -57,8 +63,8 @@ def stops_of(scene: Scene, season: int | None) -> list[float]:
 
 
 def set_emission(scene: Scene, value: float) -> None:
-    """As it is before any advance."""
-    _advance_emission(0)
+    """As it is before the game's light multiplies it."""
+    _scale_emission(1)
     settings.set_value(settings.EMISSION, value)
     follow(scene)
 
@@ -70,7 +76,14 @@ def _add(scene: Scene, stops: float) -> None:
         view.exposure, state["added"] = round(view.exposure - state["added"] + stops, 4), stops
 
 
-def _advance_emission(stops: int) -> None:
+def _scale_emission(factor: float) -> None:
+    """The artist's own value is kept beside the factor, so that going there and back changes nothing."""
     for socket in settings.sockets(settings.EMISSION):
-        if change := lamps.advance(socket.id_data, stops):
-            socket.default_value *= 2**change
+        group, shown = socket.id_data, socket.default_value
+        own, before = group.pop(names.SCALED_EMISSION, (shown, 1))
+        if shown != np.float32(own * before):
+            own = shown / before
+        if shown != np.float32(own * factor):
+            socket.default_value = own * factor
+        if factor != 1:
+            group[names.SCALED_EMISSION] = own, factor

@@ -131,14 +131,13 @@ def set_up(scene: Scene, choice: Choice) -> None:
     state = {"season": choice.season, "haze": choice.hazy, "clock": asdict(choice.clock)}
     rig[names.TIME_OF_DAY], rig[names.LIGHT_STATE] = time, state | _scene_facts(scene)
     if by_hour:
-        exposure.start(scene, by_hour.exposures, by_hour.advances)
+        exposure.start(scene, by_hour)
     _set_emission(scene, choice)
     _set_lamps(scene, choice)
 
 
 def _set_emission(scene: Scene, choice: Choice) -> None:
-    by_hour = _daylight(scene, choice)
-    exposure.set_emission(scene, by_hour.emission if by_hour else presets.emission(choice.time))
+    exposure.set_emission(scene, 1.0 if _daylight(scene, choice) else presets.emission(choice.time))
 
 
 def _set_lamps(scene: Scene, choice: Choice) -> None:
@@ -247,7 +246,7 @@ def temporary_default(scene: Scene) -> Iterator[None]:
     try:
         scene.view_settings.exposure += own_exposure
         if by_hour := _daylight(scene, choice):
-            exposure.start(scene, by_hour.exposures, by_hour.advances)
+            exposure.start(scene, by_hour, is_shared=False)
         with overriding() as change:
             if scene.world:
                 change.set(scene.world, use_fake_user=True)

@@ -74,8 +74,9 @@ def _follow_active_layer() -> None:
 def _subscribe(*_: object) -> None:
     """Loading a file drops every subscription."""
     bpy.msgbus.clear_by_owner(_subscriber)
-    key: Any = (bpy.types.Window, "view_layer")
-    bpy.msgbus.subscribe_rna(key=key, owner=_subscriber, args=(), notify=_follow_active_layer)
+    for name in ("view_layer", "scene"):
+        key: Any = (bpy.types.Window, name)
+        bpy.msgbus.subscribe_rna(key=key, owner=_subscriber, args=(), notify=_follow_active_layer)
 
 
 @bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
