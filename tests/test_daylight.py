@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import shutil
 import struct
 from types import SimpleNamespace
@@ -56,10 +57,10 @@ def time_of_day(**peaks):
     return head + bytes(2) + counted([sky(*pair) for pair in peaks.items()])
 
 
-def lit_street(folder, model=None, records=None):
+def lit_street(folder, model=None, records=None, winter_lux=16_000):
     """Lamps of 250 candela, 6 m up, which shine down. Returns what imports them."""
     track = Track()
-    track.loose[SKIES] = time_of_day(Forte_Summer_01=64_000, Forte_Winter_01=16_000, Overcast=8000)
+    track.loose[SKIES] = time_of_day(Forte_Summer_01=64_000, Forte_Winter_01=winter_lux, Overcast=8000)
     track.terrain(Model([quad(Material("diff1"), (-10, 0, -10), size=40)]))
     post = track.template(
         "post", model or Model([quad(Material("diff1"))]), folder="lamps", zipped=True, category="PROPS"
@@ -193,22 +194,52 @@ def test_a_post_with_lamps_has_each_seasons_material(tmp_path):
         assert posts.materials.tolist() == [name] * 4 and spots(season) == [2.5, 12.5]
 
 
-def test_make_editable_gives_each_post_lamps_of_its_own(street):
-    street()
-    select_posts()
+def test_an_editable_post_keeps_its_lamp_through_new_seasons_and_an_applied_transform(street):
+    street(seasons={"SUMMER"})
+    posts = select_posts()
+    # A render leaves Cycles' properties on both.
+    posts.cycles.use_motion_blur = addon("scene.scatters").model_of(posts).cycles.use_motion_blur = False
     bpy.ops.trackside.make_editable()
-    assert spots() == [2.5, 12.5]
-    (lamp,) = min(bpy.context.selected_objects, key=lambda obj: obj.location.x).children
-    lamp.location.x += 1
-    street(texture_limit=64)
-    assert spots() == [3.5, 12.5]
-
-
-def test_a_style_lays_posts_with_their_lamps_and_clears_them_with_their_lamps(street):
+    west, east = sorted(bpy.context.selected_objects, key=lambda obj: obj.location.x)
     street()
+    west.rotation_euler.z += math.pi
+    assert spots() == [1.5, 12.5]
+    select(west)
+    bpy.ops.object.transform_apply(isolate_users=True)
+    bpy.context.view_layer.update()
+    assert spots() == [1.5, 12.5] and draw(bpy.types.TRACKSIDE_PT_model_lamps)
+    bpy.data.objects.remove(east)
+    assert spots() == [1.5]
+
+
+def test_applying_a_style_keeps_the_seasons_that_are_not_on_show(tmp_path):
+    paints = {SUMMER: Material("diff1", name="bare"), WINTER: Material("uber_rock", name="frosty")}
+    lit_street(tmp_path, Model([quad(paints)]))()
+    bpy.ops.trackside.lay(curve=(curve := line(10)).name, module=select_posts().name, shape="POINT", spacing=5)
+    bpy.context.view_layer.update()
+    bpy.ops.trackside.apply_style(curve=curve.name)
+    bpy.context.view_layer.update()
+    assert len(spots("Summer")) == len(spots("Winter")) == 2 + 3
+
+
+def test_an_appended_track_brings_no_stray_lamp(street, tmp_path):
+    street(seasons={"SUMMER"})
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "street.blend"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.append(directory=str(tmp_path / "street.blend/Collection"), filename="Brio")
+    assert spots(None) == [2.5, 12.5]
+
+
+@pytest.mark.parametrize("is_editable", [False, True])
+def test_a_style_lays_posts_with_their_lamps_and_clears_them_with_their_lamps(street, is_editable):
+    street()
+    posts = select_posts()
+    if is_editable:
+        bpy.ops.trackside.make_editable()
+        posts = bpy.context.object
     curve = line(10)
     curve.location = -origin() + (-3, 3, 0)
-    bpy.ops.trackside.lay(curve=curve.name, module=select_posts().name, shape="POINT", spacing=5)
+    bpy.ops.trackside.lay(curve=curve.name, module=posts.name, shape="POINT", spacing=5)
     assert len(spots()) == 2 + 3
     bpy.ops.trackside.decals(curve=curve.name)
     curve.trackside_style.layers[1].clear = True
@@ -222,6 +253,19 @@ def test_each_piece_of_a_barrier_has_its_lamp(tmp_path, bend_budget):
     rail = Model([wall(Material("environment", SplineDeform=True))])
     lit_street(tmp_path, rail, list(map(Record.along, curves)))(bend_budget=bend_budget)
     assert spots() == [0.5, 4.5, 8.5]
+
+
+def test_an_export_has_the_lamps_of_its_own_season(tmp_path):
+    street = lit_street(tmp_path, winter_lux=0)
+    street(seasons={"SUMMER", "WINTER"})
+    set_light(12)
+    bpy.context.scene.trackside_lamps = True
+
+    def candela(season):
+        bpy.ops.export_scene.trackside(filepath=str(tmp_path / f"{season}.glb"), season=season)
+        return float(re.search(rb'"intensity":([\d.e+-]+)', (tmp_path / f"{season}.glb").read_bytes())[1])
+
+    assert candela("WINTER") == pytest.approx(2**10 * candela("SUMMER"), rel=1e-4)
 
 
 def test_lamps_light_the_ground_and_are_exported(street, tmp_path):
@@ -258,12 +302,15 @@ def test_a_dark_winter_is_lit_the_same_beside_a_summer_that_still_has_sun(sample
     light = lights("Winter", "SPOT")[0].data
     light.exposure += 0.5
     alone = levels("WINTER")
-    assert abs(alone[0]) < 1 and alone[1] == 0.5 and alone[2] > 0
+    assert abs(alone[0]) < 1 and alone[1] == 0.5 and alone[2] == pytest.approx(2**10 / UNIT)
     import_track(sample[0], **race, seasons={"SUMMER", "WINTER"})
     set_light(18.3)
     assert lights("Summer", "SUN")[0].data.energy > 0
-    assert levels("SUMMER")[1:] == pytest.approx((0.5 - 10, alone[2] / 2**10))
+    summer = levels("SUMMER")
+    assert summer[1] == 0.5 - 10 and summer[2] < alone[2]
     assert levels("WINTER") == pytest.approx(alone)
+    addon("nodes.settings").set_value("Emission", 2 * alone[2])
+    assert levels("SUMMER")[2] == pytest.approx(2 * summer[2])
 
 
 def test_stills_take_the_games_light_and_each_seasons_exposure(street, tmp_path):

@@ -70,7 +70,8 @@ class Dresser:
         return bool(carrier.vertex_groups) or not self._is_unedited(mesh)
 
     def is_edited(self, obj: Object) -> bool:
-        extra_modifiers = sum(not room.is_made_by(each) for each in obj.modifiers) - (model_object(obj) != obj)
+        ours = (model_object(obj) != obj) + bool(modifiers.find(obj, lamps.NAME))
+        extra_modifiers = sum(not room.is_made_by(each) for each in obj.modifiers) - ours
         return bool(self.has_own_mesh(obj) or self._own_materials(obj) or extra_modifiers or obj in self._relied_on)
 
     @functools.cached_property
@@ -113,6 +114,8 @@ class Dresser:
         self._replaced.update(slot.material for slot in wearer(obj).material_slots if slot.material)
         if carrier == obj:
             self._wear(obj, mesh, chosen)
+            if old.has_lamps != model.look.has_lamps:
+                self._placer.lamps.fit(obj, model)
         elif modifier := modifiers.find(obj, run.NAME):
             if names.KEY in carrier and _key(carrier.data) == old.mesh:
                 modifiers.set_input(modifier, "Module", self._prototype(carrier, mesh, [*model.materials], model))

@@ -6,7 +6,7 @@ from mathutils import Matrix, Quaternion
 
 from trackside import _records
 
-from .. import names
+from .. import names, units
 from ..nodes import lamps, modifiers
 from .blocks import ImportedBlocks, Ledger
 from .lights import Lights
@@ -22,7 +22,7 @@ class Fitter:
         self._made: dict[str, Collection] = {}
 
     def fit(self, obj: Object, model: BuiltModel) -> None:
-        """Give the object that scatters and runs repeat a model's lamps, in place of any others."""
+        """Give an object that shows a model that model's lamps, in place of any others."""
         modifier = modifiers.find(obj, lamps.NAME)
         if model.lamps:
             own = self._collection(f"{model.look.name} lamp", model.lamps)
@@ -31,26 +31,38 @@ class Fitter:
             obj.modifiers.remove(modifier)
 
     def _collection(self, name: str, own: list[_records.ModelLamp]) -> Collection:
-        key = repr(own)
+        key = repr((own, units.metres()))
         if found := self._made.get(key) or self._earlier.find(key):
             return found
-        collection = self._made[key] = self._ledger.add(bpy.data.collections.new(f"{name}s"))
+        collection = self._made[key] = self._ledger.add(_new_collection(name))
         collection[names.KEY] = key
         for lamp in own:
             obj = self._ledger.add(bpy.data.objects.new(name, self._lights.of(name, lamp["glow"])))
             x, y, z, w = lamp["rotation"]
-            obj.matrix_basis = Matrix.LocRotScale(lamp["position"], Quaternion((w, x, y, z)), None)
+            # Its light is in the scene's unit already, so it is not enlarged with the model.
+            obj.matrix_basis = Matrix.LocRotScale(lamp["position"], Quaternion((w, x, y, z)), [units.metres()] * 3)
             collection.objects.link(obj)
         return collection
 
 
-def make_real(obj: Object) -> list[Object]:
-    """Replace the lamps that an object instances with children, which are in no collection yet."""
-    if not (modifier := modifiers.find(obj, lamps.NAME)):
-        return []
-    collection = modifiers.get_input(modifier, lamps.NAME)
-    made = [lamp.copy() for lamp in (collection.objects if collection else ())]
-    for lamp in made:
-        lamp.parent = obj
-    obj.modifiers.remove(modifier)
-    return made
+def of(obj: Object | None) -> list[Object]:
+    modifier = modifiers.find(obj, lamps.NAME)
+    collection = modifier and modifiers.get_input(modifier, lamps.NAME)
+    return list(collection.objects) if collection else []
+
+
+def transform(obj: Object, step: Matrix) -> None:
+    """Do to an object's lamps what was done to its vertices. Others share them, so it gets its own."""
+    if own := of(obj):
+        collection = _new_collection(own[0].name)
+        for lamp in own:
+            collection.objects.link(made := lamp.copy())
+            made.matrix_basis = step @ lamp.matrix_basis
+        modifiers.set_input(modifiers.find(obj, lamps.NAME), lamps.NAME, collection)
+
+
+def _new_collection(name: str) -> Collection:
+    collection: Collection = bpy.data.collections.new(f"{name}s")
+    # Appending the model to another file links this to the scene there.
+    collection.hide_viewport = collection.hide_render = True
+    return collection

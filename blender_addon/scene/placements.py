@@ -42,7 +42,7 @@ class Placer:
                     for part in parts
                 ]
                 self.singles += thing
-                if len(thing) == 1:
+                if len(thing) == 1 and not parts[0].model.lamps:
                     continue
             elif isinstance(layout, _core.Scatter):
                 points = self._ledger.add(bpy.data.meshes.new(f"{group.name} points"))
@@ -92,6 +92,7 @@ class Placer:
     def single(self, part: Part, matrix: Matrix, identity: Sequence[int], variation: Sequence[float]) -> Object:
         obj = self._show(part, part.model.mesh, matrix)
         meshes.set_materials(obj, part.model.materials)
+        self.lamps.fit(obj, part.model)
         obj[names.ID], obj[names.VARIATION] = identity, variation
         return obj
 

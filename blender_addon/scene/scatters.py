@@ -58,11 +58,10 @@ def make_editable(points: Mesh, chosen: NDArray[np.bool_]) -> list[Object]:
             _inherit(obj, user)
             levels.show_only_in(obj, user.get(names.ONLY_IN))
             put(obj, place @ Matrix(matrix), reach, sheared)
-            for each in (obj, *model_lamps.make_real(obj)):
-                for collection in collections:
-                    collection.objects.link(each)
+            for collection in collections:
+                collection.objects.link(obj)
             made[things.lead_of(user), point].append(obj)
-    for thing in (thing for thing in made.values() if len(thing) > 1):
+    for thing in (thing for thing in made.values() if len(thing) > 1 or model_lamps.of(thing[0])):
         things.link(thing)
     if chosen.all():
         bpy.data.batch_remove([*users, points] if points.users == len(users) else users)
@@ -74,6 +73,8 @@ def make_editable(points: Mesh, chosen: NDArray[np.bool_]) -> list[Object]:
 def _inherit(obj: Object, user: Object) -> None:
     """What the artist has done to a scatter holds for each of its objects."""
     for key in set(user.keys()) - {names.THING, names.REST, names.ONLY_IN, names.ID, names.VARIATION}:
+        # A group of properties, such as Cycles', cannot be assigned over another.
+        obj.pop(key, None)
         obj[key] = user[key]
     for name in RAYS:
         setattr(obj, name, getattr(obj, name) and getattr(user, name))

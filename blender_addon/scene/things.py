@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from .. import names
 from ..nodes import modifiers, run
-from . import looks, meshes, seasons
+from . import looks, meshes, model_lamps, seasons
 
 Thing = list[Object]
 
@@ -235,6 +235,8 @@ def _stay_put(thing: Thing, applied: Thing) -> None:
                 _take_step(obj, sharer)
             else:
                 obj.matrix_basis = Matrix(_rest(obj).tolist())
+        if _has_moved(obj):
+            model_lamps.transform(obj, obj.matrix_basis.inverted_safe() @ Matrix(_rest(obj).tolist()))
     bpy.data.batch_remove([data for data in old_data if data.users == 0])
 
 

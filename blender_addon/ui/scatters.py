@@ -5,7 +5,8 @@ import numpy as np
 from bpy.types import Context, Event, Mesh
 from numpy.typing import NDArray
 
-from ..scene import scatters
+from ..scene import dressing, model_lamps, scatters
+from ..scene.lamps import Lamp
 from .enums import OperatorResult
 from .sidebar import SidebarPanel
 
@@ -72,4 +73,26 @@ class TRACKSIDE_PT_scatter(SidebarPanel):
         layout.operator(TRACKSIDE_OT_make_editable.bl_idname, text=text, icon="OBJECT_DATA")
 
 
-classes = (TRACKSIDE_OT_make_editable, TRACKSIDE_PT_scatter)
+def _lights(context: Context) -> list[Lamp]:
+    obj = context.active_object
+    return list(dict.fromkeys(lamp.data for lamp in model_lamps.of(obj and dressing.model_object(obj))))
+
+
+class TRACKSIDE_PT_model_lamps(SidebarPanel):
+    bl_label = "Model's Lamps"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(_lights(context))
+
+    def draw(self, context: Context) -> None:
+        for light in _lights(context):
+            row = self.layout.row(align=True)
+            row.prop(light, "color", text="")
+            if light.energy:
+                row.prop(light, "energy")
+            else:
+                row.label(text="Off until dusk")
+
+
+classes = (TRACKSIDE_OT_make_editable, TRACKSIDE_PT_scatter, TRACKSIDE_PT_model_lamps)

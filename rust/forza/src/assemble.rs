@@ -335,10 +335,7 @@ impl<'a> Tables<'a> {
         let summer = shown.iter().find(|shown| shown.seasons.contains(Season::Summer)).unwrap_or(&shown[0]);
         let name = self.plan[summer.model].name.clone();
         let runs = pack(chain(&pieces)).into_iter().map(|chains| Arrangement::Run { chains, is_rigid: false });
-        // Applying a single object's transform would move its mesh and leave its lamps behind.
-        let has_lamps = shown.iter().any(|shown| !self.plan[shown.model].lamps.is_empty());
-        let arrange = |rigid| if has_lamps { Arrangement::Scatter(rigid) } else { Arrangement::rigid(rigid, reach) };
-        for layout in runs.chain((!rigid.is_empty()).then(|| arrange(rigid))) {
+        for layout in runs.chain((!rigid.is_empty()).then(|| Arrangement::rigid(rigid, reach))) {
             self.plan.groups.push(Group {
                 name: name.clone(),
                 category: category.clone(),
