@@ -155,7 +155,9 @@ impl ModelFile<'_> {
         if indices.is_empty() {
             return Ok(Default::default());
         }
-        let (low, high) = indices.iter().fold((u32::MAX, 0), |(low, high), &index| (index.min(low), index.max(high)));
+        let both = |a: (u32, u32), b: (u32, u32)| (a.0.min(b.0), a.1.max(b.1));
+        let span = |own: &[u32]| own.iter().map(|&index| (index, index)).fold((u32::MAX, 0), both);
+        let (low, high) = indices.par_chunks(3 * Part::GRAIN).map(span).reduce(|| (u32::MAX, 0), both);
         let mut vertices: Vec<u32>;
         if ((high - low) as usize) < 2 * indices.len() {
             vertices = (low..=high).collect();

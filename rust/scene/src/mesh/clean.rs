@@ -15,10 +15,12 @@ impl Part {
     /// Gives the cause, as a clause, if no mesh can take it.
     pub fn check(&self) -> Result<(), &'static str> {
         let count = self.positions.len();
+        let last =
+            self.triangles.as_flattened().par_chunks(3 * GRAIN).filter_map(|own| own.iter().copied().max()).max();
         let optional = [self.normals.len(), self.colours.len()];
         if optional.iter().any(|&len| len != 0 && len != count) || self.uvs.values().any(|uvs| uvs.len() != count) {
             Err("its vertex attributes differ in length")
-        } else if self.triangles.as_flattened().iter().copied().max().is_some_and(|last| last as usize >= count) {
+        } else if last.is_some_and(|last| last as usize >= count) {
             Err("a triangle names a vertex that does not exist")
         } else if !self.positions.par_iter().with_min_len(GRAIN).all(|position| position.as_vec3().is_finite()) {
             Err("a vertex position is not a finite number")
@@ -34,22 +36,26 @@ impl Part {
             normals.resize(positions.len(), Vec3::ZERO);
             normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
             uvs.values_mut().flatten().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
+            (normals.contains(&Vec3::ZERO), used_by(triangles, positions.len()))
         };
-        let had_repeats = if triangles.len() > GRAIN {
-            rayon::join(|| drop_bad_triangles(triangles, positions), mend).0
-        } else {
-            mend();
-            drop_bad_triangles(triangles, positions)
-        };
-        self.replace_zero_normals();
-        self.drop_unused_vertices();
+        let find = || bad_triangles(triangles, positions);
+        let ((bad, had_repeats), (lacks_normals, mut used)) =
+            if triangles.len() > GRAIN { rayon::join(find, mend) } else { (find(), mend()) };
+        if !bad.is_empty() {
+            let (mut bad, mut numbers) = (bad.into_iter().peekable(), 0..);
+            triangles.retain(|_| numbers.next().and_then(|number| bad.next_if_eq(&number)).is_none());
+            used = used_by(triangles, positions.len());
+        }
+        if lacks_normals {
+            self.replace_zero_normals();
+        }
+        if used.contains(&false) {
+            self.keep_vertices(&used);
+        }
         had_repeats
     }
 
     fn replace_zero_normals(&mut self) {
-        if !self.normals.contains(&Vec3::ZERO) {
-            return;
-        }
         let mut sums = vec![DVec3::ZERO; self.positions.len()];
         for corners in &self.triangles {
             let [a, b, c] = corners.map(|vertex| self.positions[vertex as usize]);
@@ -60,28 +66,31 @@ impl Part {
         }
     }
 
-    fn drop_unused_vertices(&mut self) {
+    fn keep_vertices(&mut self, used: &[bool]) {
         fn keep<T>(values: &mut Vec<T>, used: &[bool]) {
             let mut used = used.iter();
             values.retain(|_| used.next() == Some(&true));
         }
-        let mut used = vec![false; self.positions.len()];
-        self.triangles.as_flattened().iter().for_each(|&vertex| used[vertex as usize] = true);
-        if !used.contains(&false) {
-            return;
-        }
         let count_before = |count: &mut u32, &used: &bool| Some(std::mem::replace(count, *count + u32::from(used)));
         let renumbered: Vec<u32> = used.iter().scan(0, count_before).collect();
         self.triangles.as_flattened_mut().iter_mut().for_each(|vertex| *vertex = renumbered[*vertex as usize]);
-        keep(&mut self.positions, &used);
-        keep(&mut self.normals, &used);
-        keep(&mut self.colours, &used);
-        self.uvs.values_mut().for_each(|uvs| keep(uvs, &used));
+        keep(&mut self.positions, used);
+        keep(&mut self.normals, used);
+        keep(&mut self.colours, used);
+        self.uvs.values_mut().for_each(|uvs| keep(uvs, used));
     }
 }
 
+fn used_by(triangles: &[[u32; 3]], vertices: usize) -> Vec<bool> {
+    let mut used = vec![false; vertices];
+    triangles.as_flattened().iter().for_each(|&vertex| used[vertex as usize] = true);
+    used
+}
+
+/// The numbers of the collapsed and the repeated ones, and whether any was repeated.
+///
 /// Positions are compared, not indices: the back of a two-sided face may have vertices of its own.
-fn drop_bad_triangles(triangles: &mut Vec<[u32; 3]>, positions: &[DVec3]) -> bool {
+fn bad_triangles(triangles: &[[u32; 3]], positions: &[DVec3]) -> (Vec<usize>, bool) {
     const COLLAPSED: u32 = 0;
     let of_vertex: Vec<u32> = positions.par_iter().with_min_len(GRAIN).map(|&place| scramble(place)).collect();
     // A sum is the same for any order of the corners.
@@ -105,12 +114,8 @@ fn drop_bad_triangles(triangles: &mut Vec<[u32; 3]>, positions: &[DVec3]) -> boo
         had_repeats |= is_repeat;
         is_repeat || mark == COLLAPSED
     };
-    let bad: Vec<usize> = suspects.into_iter().filter(is_bad).map(|(triangle, _)| triangle).collect();
-    if !bad.is_empty() {
-        let (mut bad, mut numbers) = (bad.into_iter().peekable(), 0..);
-        triangles.retain(|_| numbers.next().and_then(|number| bad.next_if_eq(&number)).is_none());
-    }
-    had_repeats
+    let bad = suspects.into_iter().filter(is_bad).map(|(triangle, _)| triangle).collect();
+    (bad, had_repeats)
 }
 
 fn has_area([a, b, c]: [DVec3; 3]) -> bool {
