@@ -39,6 +39,9 @@ pub struct Files {
     unreadable: Vec<usize>,
 }
 
+/// A block's model in each season in which it shows.
+type Sources = [Option<std::result::Result<super::ModelSource, Absent>>; 4];
+
 /// The part of one file that lies in the area.
 struct Found {
     entry: usize,
@@ -46,7 +49,7 @@ struct Found {
     /// `None` if the file is gated and that was not asked for.
     category: Option<Vec<String>>,
     /// By template and level of detail.
-    blocks: Vec<(String, u8, Vec<Candidate>)>,
+    blocks: Vec<(String, Sources, Vec<Candidate>)>,
     is_race_only: bool,
     removed: Vec<Key>,
     /// The templates of ground that the race hides and that stays.
@@ -109,7 +112,7 @@ impl Files {
         let unreadable = self.unreadable.iter().copied().filter(may_reach);
         let entries: Vec<usize> = near.map(|file| file.entry).chain(unreadable).collect();
         progress.begin("Finding placements", entries.len())?;
-        let files = entries.par_iter().map(|&entry| progress.step().map(|()| read(chunk, entry, libraries, scope)));
+        let files = entries.par_iter().map(|&entry| progress.step().map(|()| read(models, entry, libraries, scope)));
         for file in files.collect::<Result<Vec<_>>>()? {
             progress.check()?;
             match file {
@@ -136,7 +139,8 @@ fn may_draw(path: &str) -> bool {
     has("do") || has("ulc") || !(has("so") || has("ulp"))
 }
 
-fn read(chunk: &Chunk, entry: usize, libraries: &Libraries, scope: &Scope) -> Result<Option<Found>> {
+fn read(models: &TrackModels, entry: usize, libraries: &Libraries, scope: &Scope) -> Result<Option<Found>> {
+    let chunk = &*models.chunk;
     let file = Placements::parse(&chunk.read(entry)?).map_err(|cause| chunk.fault(entry, cause))?;
     let (header, name) = (&file.header, category_name(&file.header.category));
     let seasons = scope.request.seasons & shown_in(header.hidden_in);
@@ -181,7 +185,9 @@ fn read(chunk: &Chunk, entry: usize, libraries: &Libraries, scope: &Scope) -> Re
             let lod = shared_lod.unwrap_or_else(|| scope.lod(place, place));
             by_lod.entry(lod).or_default().push((seasons, instance.variant, item));
         }
-        found.blocks.extend(by_lod.into_iter().map(|(lod, items)| (block.name.clone(), lod, items)));
+        let source = |season, lod| libraries.source(models, season, &found.library, &block.name, lod);
+        let sources = |lod| Season::ALL.map(|season| seasons.contains(season).then(|| source(season, lod)));
+        found.blocks.extend(by_lod.into_iter().map(|(lod, items)| (block.name.clone(), sources(lod), items)));
     }
     Ok(Some(found))
 }
@@ -218,7 +224,7 @@ fn add(found: Found, libraries: &Libraries, models: &TrackModels, selection: &mu
     if !found.has_usual_constants {
         selection.report.warn(crate::UNUSUAL_VALUES, chunk.path(found.entry));
     }
-    for (name, lod, mut items) in found.blocks {
+    for (name, sources, mut items) in found.blocks {
         let Some(&(seasons, ..)) = items.first() else { continue };
         let count = items.len();
         items.retain(|(.., item)| is_usable(&item.placement.transform));
@@ -226,8 +232,6 @@ fn add(found: Found, libraries: &Libraries, models: &TrackModels, selection: &mu
             selection.report.warn(UNUSABLE, fault(format!("{} of {name}", count - items.len())));
         }
         let library = &found.library;
-        let sources = Season::ALL
-            .map(|season| seasons.contains(season).then(|| libraries.source(models, season, library, &name, lod)));
         for (absent, heading) in [
             (Absent::NoTemplate, "Placements with no template in some season, as in a healthy install"),
             (Absent::NoFiles, "Placements whose model is not in the game's files, as in a healthy install"),
