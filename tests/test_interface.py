@@ -38,9 +38,10 @@ def test_panels_appear_for_what_is_selected():
     assert "trackside.hide_pieces" in draw(run)
 
 
-def test_every_panel_and_dialog_draws_real_data():
+def test_every_panel_and_dialog_draws_real_data(sample):
     bpy.ops.wm.open_mainfile(filepath=str(DATA / "saved/version_1.blend"), load_ui=False)
     import_track(DATA / "anvil/DataPC_01.forge")
+    import_track(sample[0], region=sample[1]["region"], only="Infrastructure", seasons={"SUMMER"}, texture_limit=0)
     line(20, "Road")["trackside_curve_kind"] = "ROAD"
     bpy.data.collections["Brio Map"].hide_viewport = False
     fence = bpy.data.objects["Fence"]
