@@ -182,6 +182,10 @@ class Tree:
         kind = "VECTOR" if _is_vector(if_false) or _is_vector(if_true) else "FLOAT"
         return self.node("GeometryNodeSwitch", (condition, if_false, if_true), input_type=kind)[0]
 
+    def either(self, condition: Field, if_false: Field, if_true: Field | None) -> Field:
+        """A switch between geometries, of which only one is worked out."""
+        return self.node("GeometryNodeSwitch", (condition, if_false, if_true), input_type="GEOMETRY")[0]
+
     def join(self, first: Field, second: Field) -> Field:
         joined = self.node("GeometryNodeJoinGeometry", (second,))
         # The later link of a join comes first.

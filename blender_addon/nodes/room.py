@@ -107,10 +107,6 @@ def _of_whole(t: Tree, value: Field) -> Field:
     return t.sample(t.node("GeometryNodePoints")[0], value, t.math("ADD", 0.0, 0.0))
 
 
-def _either(t: Tree, condition: Field, if_false: Field, if_true: Field | None) -> Field:
-    return t.node("GeometryNodeSwitch", (condition, if_false, if_true), input_type="GEOMETRY")[0]
-
-
 def _build_clear(t: Tree) -> None:
     t.tree.is_modifier = True
     geometry, room = t.input("Geometry", "Geometry"), _Room(t)
@@ -121,8 +117,8 @@ def _build_clear(t: Tree) -> None:
     rise = t.components(place)[2] - room.heights(place)[0]
     is_in_the_way = (room.distance(place) < reach) * (rise < HEADROOM) * (rise + height > 0.0)
     points = t.node("GeometryNodeDeleteGeometry", (geometry, is_in_the_way))[0]
-    whole = _either(t, _of_whole(t, is_in_the_way), geometry, None)
-    t.output("Geometry", "Geometry", _either(t, is_whole, points, whole))
+    whole = t.either(_of_whole(t, is_in_the_way), geometry, None)
+    t.output("Geometry", "Geometry", t.either(is_whole, points, whole))
 
 
 def _build_press_props(t: Tree) -> None:
@@ -132,7 +128,7 @@ def _build_press_props(t: Tree) -> None:
     move = room.downwards(room.press(foot, shoulder)[0])
     points = t.node("GeometryNodeSetPosition", {"Geometry": geometry, "Offset": move})[0]
     whole = t.node("GeometryNodeTransform", {"Geometry": geometry, "Translation": _of_whole(t, move)})[0]
-    t.output("Geometry", "Geometry", _either(t, is_whole, points, whole))
+    t.output("Geometry", "Geometry", t.either(is_whole, points, whole))
 
 
 def _store(t: Tree, mesh: Field, name: str, value: Field, where: Field | None = None, domain: str = "POINT") -> Field:

@@ -74,11 +74,11 @@ def _build(t: Tree) -> None:
         bent = _without(t, _posed(t, copies, place, turn, t.attribute(f"{SCRATCH}normal")), SCRATCH)
     with t.frame("Rigid: each copy spans the chord of its piece"):
         chord = _chord(t, lambda name: t.sample(pieces, piece[name], index), start, end)
-        shown = _either(t, is_rigid, bent, _placed(t, _instances(t, points, mesh), chord))
+        shown = t.either(is_rigid, bent, _placed(t, _instances(t, points, mesh), chord))
     with t.frame("What the module instances, such as its lamps, cannot bend"):
         count = t.node("GeometryNodeAttributeDomainSize", (riders,), component="INSTANCES")["Instance Count"]
         whole = t.join(shown, _placed(t, _instances(t, points, riders), chord))
-    t.output("Geometry", "Geometry", _either(t, count, shown, whole))
+    t.output("Geometry", "Geometry", t.either(count, shown, whole))
 
 
 def _cubic(t: Tree) -> None:
@@ -219,10 +219,6 @@ def _instances(t: Tree, points: Field, mesh: Field) -> Field:
 
 def _placed(t: Tree, instances: Field, matrix: Field) -> Field:
     return t.node("GeometryNodeSetInstanceTransform", {"Instances": instances, "Transform": matrix})[0]
-
-
-def _either(t: Tree, condition: Field, if_false: Field, if_true: Field) -> Field:
-    return t.node("GeometryNodeSwitch", (condition, if_false, if_true), input_type="GEOMETRY")[0]
 
 
 def _pieces(t: Tree, curves: Field, segment: Fields) -> tuple[Field, Fields]:

@@ -54,11 +54,10 @@ def _build(t: Tree) -> None:
     with t.frame("Crown Normal"):
         inputs = {"Geometry": skeleton, "Selection": _is(t, Role.CROWN_CENTRE), "Attribute": _position(t)}
         centre = t.node("GeometryNodeAttributeStatistic", inputs, data_type="FLOAT_VECTOR")["Mean"]
-        choices = (realize, crown_normal.on_instances(t, leaves, centre), crown_normal.realized(t, leaves, centre))
-        crown = t.node("GeometryNodeSwitch", choices, input_type="GEOMETRY")[0]
-    joined = t.node("GeometryNodeJoinGeometry", (crown,))
-    t.connect(wood, joined.node.input(0))
-    t.output("Geometry", "Geometry", joined[0])
+        crown = t.either(
+            realize, crown_normal.on_instances(t, leaves, centre), crown_normal.realized(t, leaves, centre)
+        )
+    t.output("Geometry", "Geometry", t.join(wood, crown))
 
 
 def _position(t: Tree) -> Field:
