@@ -16,8 +16,8 @@ def check(requirement: str | Path) -> None:
         run(sys.executable, "-m", "venv", folder / "env")
         python, command = (program_in(folder / "env", name) for name in ("python", "trackside"))
         run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", requirement, cwd=folder)
-        for preset in ("pass", "trees"):
-            run(command, "sample", preset, "--preset", preset, "--scale", "0.1", cwd=folder, quiet=True)
+        for preset, scale in (("city", "0.02"), ("trees", "0.1")):
+            run(command, "sample", preset, "--preset", preset, "--scale", scale, cwd=folder, quiet=True)
             for arguments in (["info"], ["verify"], ["export", "-o", f"{preset}.glb", "--texture-size=64"]):
                 run(command, *arguments, preset, "--quiet", cwd=folder, quiet=True)
             run(python, "-c", LOAD, preset, cwd=folder)
