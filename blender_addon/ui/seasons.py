@@ -70,13 +70,19 @@ def _follow_active_layer() -> None:
         exposure.follow(window.scene)
 
 
+def _follow_active_scene() -> None:
+    """Scenes share the lamps and the Emission. Which view layer renders stays the artist's choice."""
+    for window in bpy.context.window_manager.windows[:1]:
+        exposure.follow(window.scene)
+
+
 @bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def _subscribe(*_: object) -> None:
     """Loading a file drops every subscription."""
     bpy.msgbus.clear_by_owner(_subscriber)
-    for name in ("view_layer", "scene"):
+    for name, notify in (("view_layer", _follow_active_layer), ("scene", _follow_active_scene)):
         key: Any = (bpy.types.Window, name)
-        bpy.msgbus.subscribe_rna(key=key, owner=_subscriber, args=(), notify=_follow_active_layer)
+        bpy.msgbus.subscribe_rna(key=key, owner=_subscriber, args=(), notify=notify)
 
 
 @bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
